@@ -8,7 +8,7 @@ from tests.support.browser import chromium
 from tmbot.base.stats import Rate
 from tmbot.fleet.row import Figures, Row, Status
 from tmbot.fleet.table import Table
-from tmbot.render.commands.fleet import fleet_csv, fleet_html, fleet_markdown
+from tmbot.fleet.view import fleet_csv, fleet_html, fleet_markdown
 
 MARKUP = '<img src="x" onerror="document.title=1"> | [a](b) `<b>`'
 

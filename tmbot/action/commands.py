@@ -17,12 +17,12 @@ from tmbot.fixing import find_fixes
 from tmbot.github.comments import BODY_BYTES, Conversation
 from tmbot.github.pulls import can_write
 from tmbot.model.reading import read_model
-from tmbot.render.commands.triage import ruling_markdown
-from tmbot.render.escape import cut_to_bytes, fenced, markdown
 from tmbot.render.rules import rule_markdown
 from tmbot.rules.registry import all_rules
 from tmbot.triage.reading import Report
 from tmbot.triage.router import route
+from tmbot.triage.view import ruling_markdown
+from tmbot.views.escape import cut_to_bytes, fenced, markdown
 
 _LONGEST_ECHO = 60
 _ROOM_AROUND_A_PATCH = 500

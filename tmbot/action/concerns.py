@@ -11,10 +11,10 @@ from tmbot.base.text import shorten
 from tmbot.github.tracking import TrackingIssue
 from tmbot.history.dataset import Dataset
 from tmbot.history.score import Result, State
-from tmbot.render.escape import code, markdown
 from tmbot.render.markdown import source_url
 from tmbot.render.report.parts import cited, titled
 from tmbot.scorecard import Scorecard
+from tmbot.views.escape import code, markdown
 
 _TITLE = "The threat model does not cover every published advisory"
 _MENDED = "The threat model now covers every advisory that was listed here.\n"

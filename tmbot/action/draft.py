@@ -13,11 +13,11 @@ from tmbot.action.trees import trees_of
 from tmbot.action.verdict import verdict_on
 from tmbot.authoring.drafting import Draft, Drafter
 from tmbot.authoring.drafting.choosing import GeneratorKind, GeneratorSettings, make_generator
+from tmbot.authoring.drafting.view import draft_proposal
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.github.checks import Level
 from tmbot.github.proposals import Proposal, propose
 from tmbot.job import run_job
-from tmbot.render.commands.model_draft import draft_proposal
 
 
 def draft(context: Context) -> ExitCode:

@@ -15,8 +15,7 @@ from tmbot.fleet.plan import History, Settings, make_plan
 from tmbot.fleet.running import RunOptions, run_shards
 from tmbot.fleet.store import Store
 from tmbot.fleet.table import Table, gather
-from tmbot.github.checks import Level
-from tmbot.render.commands.fleet import (
+from tmbot.fleet.view import (
     REPORT,
     fleet_files,
     fleet_markdown,
@@ -25,6 +24,7 @@ from tmbot.render.commands.fleet import (
     plan_text,
     warnings,
 )
+from tmbot.github.checks import Level
 
 _HISTORY = {
     inputs.History.AUTO: History.FETCHED,

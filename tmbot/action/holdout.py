@@ -10,9 +10,9 @@ from tmbot.base.outcome import Outcome
 from tmbot.github.checks import Level
 from tmbot.holdout.artifact import Role
 from tmbot.holdout.evaluate import EvaluateRequest, SignedFile, evaluate
-from tmbot.render.commands.holdout_evaluate import REPORT, evaluation_page, report_files
-from tmbot.render.commands.holdout_steps import attested_page
-from tmbot.render.page import Page, as_markdown, as_text
+from tmbot.holdout.evaluation_view import REPORT, evaluation_page, report_files
+from tmbot.holdout.steps_view import attested_page
+from tmbot.views.page import Page, as_markdown, as_text
 
 
 def sign(context: Context) -> ExitCode:

@@ -24,7 +24,7 @@ from tmbot.base.retry import RetryPolicy
 from tmbot.github.checks import Level
 from tmbot.github.client import GitHub
 from tmbot.github.environment import api_url_in
-from tmbot.render.escape import markdown
+from tmbot.views.escape import markdown
 
 HANDLERS: dict[Mode, Callable[[Context], ExitCode]] = {
     Mode.CHECK: check,

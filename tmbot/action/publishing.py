@@ -14,7 +14,7 @@ from tmbot.github.checks import CheckRun, Checks, Level
 from tmbot.github.comments import Stamp
 from tmbot.github.errors import ForbiddenError
 from tmbot.github.pulls import PullRequest
-from tmbot.render.escape import markdown
+from tmbot.views.escape import markdown
 
 _FROM_A_FORK = "A fork's token is always read-only; the workflow for forks posts the result in its place."
 

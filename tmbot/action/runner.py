@@ -15,7 +15,7 @@ from tmbot.base.errors import StageError
 from tmbot.base.files import write_file
 from tmbot.base.tree import FolderTree
 from tmbot.github.checks import Annotation, Level
-from tmbot.render.escape import cut_to_bytes, markdown, terminal
+from tmbot.views.escape import cut_to_bytes, markdown, terminal
 
 SUMMARY_BYTES = limits.MIB  # one byte more, and the runner drops the whole summary
 

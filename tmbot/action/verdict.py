@@ -15,12 +15,12 @@ from tmbot.github import checks
 from tmbot.github.checks import Annotation, CheckRun, Conclusion, Level
 from tmbot.github.comments import BODY_BYTES
 from tmbot.render import annotations, outputs
-from tmbot.render.escape import cut_to_bytes, markdown
 from tmbot.render.markdown import render_markdown, render_stage
 from tmbot.render.report.verdict import verdict as headline_of
 from tmbot.render.text import render_text
 from tmbot.rules.finding import Severity
 from tmbot.scorecard import Scorecard
+from tmbot.views.escape import cut_to_bytes, markdown
 
 _ACCEPTED = "Threat model change accepted"
 _LEVELS = {Severity.ERROR: Level.FAILURE, Severity.WARNING: Level.WARNING, Severity.NOTE: Level.NOTICE}

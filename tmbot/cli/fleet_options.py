@@ -13,8 +13,7 @@ from tmbot.fleet.members import Extra, members_at, members_of
 from tmbot.fleet.plan import MOST_SHARDS, USUAL_SHARD, History, Plan, Settings, make_plan
 from tmbot.fleet.store import Store
 from tmbot.fleet.table import Table, gather
-from tmbot.history.sources import Sources
-from tmbot.render.commands.fleet import (
+from tmbot.fleet.view import (
     fleet_csv,
     fleet_files,
     fleet_html,
@@ -22,6 +21,7 @@ from tmbot.render.commands.fleet import (
     fleet_markdown,
     fleet_text,
 )
+from tmbot.history.sources import Sources
 
 
 def add_planning(parser: ArgumentParser) -> None:

@@ -7,11 +7,11 @@ from dataclasses import replace
 from tmbot.base.errors import InputError
 from tmbot.cli.output import print_notice
 from tmbot.history.dataset import PastReport
+from tmbot.history.ratify_view import proposal_text
 from tmbot.history.ratifying import Verdict, closing_claim_at, disposition_named, property_at
 from tmbot.history.rulings import Standing
 from tmbot.history.score import Result
 from tmbot.model.threat_model import ThreatModel
-from tmbot.render.commands.history_ratify import proposal_text
 
 _MENU = (
     "  y: agree | b LINE: backed by | x LINE: closed by | d DISPOSITION | c REASON: contested\n"

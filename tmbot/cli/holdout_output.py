@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tmbot.base.errors import InputError
 from tmbot.cli.output import print_result
-from tmbot.render.page import Page, as_markdown, as_text
+from tmbot.views.page import Page, as_markdown, as_text
 
 
 def print_page(form: str, page: Page, json: Mapping[str, object]) -> None:

@@ -9,7 +9,7 @@ from typing import TextIO
 
 from tmbot.base.errors import StageError, TmbotError
 from tmbot.base.progress import Progress, silent
-from tmbot.render.escape import terminal
+from tmbot.views.escape import terminal
 
 
 def add_format(parser: ArgumentParser, *others: str) -> None:

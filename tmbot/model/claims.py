@@ -8,14 +8,14 @@ from itertools import takewhile
 from tmbot.base.place import Place
 from tmbot.base.text import shorten
 from tmbot.model.claim import Claim, Provenance
+from tmbot.model.classify import Licence, licence_of
 from tmbot.model.cues import sentences
 from tmbot.model.document import BlockKind
 from tmbot.model.entries import Entry, as_one_entry, entries_of
+from tmbot.model.entry_scope import heading_cue
 from tmbot.model.fields import components_of, field, labelled_fields, row_fields, tier_of
-from tmbot.model.licensing import Licence, licence_of
 from tmbot.model.outline import Outline, Part
 from tmbot.model.run_ons import ENTRY_ID
-from tmbot.model.sides import heading_cue
 from tmbot.model.tags import QUESTION_ID, speaks_of_silence
 from tmbot.model.threat_model import Label
 from tmbot.model.titles import holds, is_about_process, is_aside

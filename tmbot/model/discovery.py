@@ -13,7 +13,7 @@ from tmbot.base.tree import Tree
 from tmbot.model import markup
 from tmbot.model.document import Document
 from tmbot.model.outline import Outline, parse_outline
-from tmbot.model.results import is_result
+from tmbot.model.own_output import is_result
 from tmbot.model.titles import holds
 from tmbot.model.vocabulary import Role
 

@@ -9,10 +9,10 @@ from tmbot import __version__
 from tmbot.base.outcome import Outcome
 from tmbot.base.place import Place
 from tmbot.base.text import shorten
-from tmbot.render import escape
 from tmbot.render.report.outline import Outline, outline_of
 from tmbot.render.report.parts import Group, Item, capitalized
 from tmbot.scorecard import Scorecard, Stage
+from tmbot.views import escape
 
 _MARKS = {Outcome.PASS: "✅", Outcome.FAIL: "❌", Outcome.ERROR: "⚠️", Outcome.NOT_MEASURED: "⚪", None: "📝"}
 _LONGEST_TEXT = 700

@@ -1,8 +1,8 @@
 """The files that a run leaves behind."""
 
+from tmbot.authoring.drafting.view import draft_files
 from tmbot.base.data import to_json
 from tmbot.render.badge import Badge
-from tmbot.render.commands.model_draft import draft_files
 from tmbot.render.html.report import render_html
 from tmbot.render.markdown import render_markdown
 from tmbot.render.sarif import sarif_of

@@ -6,9 +6,9 @@ from itertools import groupby
 from typing import Any
 
 from tmbot.model.vocabulary import Dialect
-from tmbot.render import escape
-from tmbot.render.page import aligned
 from tmbot.rules.rule import Rule
+from tmbot.views import escape
+from tmbot.views.page import aligned
 
 _INTRODUCTION = """\
 # Rules

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 from tmbot import __version__
 from tmbot.base.outcome import Outcome
 from tmbot.history.score import HistoryScore
+from tmbot.history.score_json import history_json
 from tmbot.model.vocabulary import Disposition
-from tmbot.render.history_json import history_json
-from tmbot.render.shapes import (
+from tmbot.rules.finding import Severity
+from tmbot.scorecard import Assessment, Scorecard, Stage
+from tmbot.views.shapes import (
     Json,
     claim_json,
     finding_json,
@@ -15,8 +17,6 @@ from tmbot.render.shapes import (
     outcome_json,
     question_json,
 )
-from tmbot.rules.finding import Severity
-from tmbot.scorecard import Assessment, Scorecard, Stage
 
 if TYPE_CHECKING:
     from tmbot.change.claims import ClaimChange
@@ -69,7 +69,7 @@ def _assessment(assessment: Assessment) -> Json:
 def _draft(assessment: Assessment) -> Json | None:
     if not assessment.draft:
         return None
-    from tmbot.render.commands.model_draft import draft_summary
+    from tmbot.authoring.drafting.view import draft_summary
 
     return draft_summary(assessment.draft)
 
@@ -132,7 +132,7 @@ def _history(assessment: Assessment) -> Json:
 def _retrieval(assessment: Assessment) -> Json | None:
     if not assessment.retrieval:
         return None
-    from tmbot.render.commands.eval_retrieval import retrieval_json
+    from tmbot.evaluation.retrieval.view import retrieval_json
 
     return retrieval_json(assessment.retrieval)
 

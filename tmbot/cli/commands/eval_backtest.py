@@ -15,10 +15,10 @@ from tmbot.evaluation.backtest import (
     reference_predictions,
     signal_predictions,
 )
+from tmbot.evaluation.backtest_view import backtest_json, backtest_text
 from tmbot.evaluation.corpus import CORPUS, Item, load_corpus, load_predictions
 from tmbot.evaluation.projects import load_model
 from tmbot.model.threat_model import ThreatModel
-from tmbot.render.commands.eval_backtest import backtest_json, backtest_text
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -15,8 +15,8 @@ from tmbot.cli.output import add_format, print_notice, print_result, progress_ba
 from tmbot.cli.target import open_model
 from tmbot.evaluation.mutation import MUTANTS
 from tmbot.evaluation.mutation.trial import Mutation, mutate
+from tmbot.evaluation.mutation.view import EXPECTED, case_files, mutation_json, mutation_text
 from tmbot.job import JobOptions, run_job
-from tmbot.render.commands.eval_mutate import EXPECTED, case_files, mutation_json, mutation_text
 from tmbot.rules.finding import Finding
 
 

@@ -24,10 +24,10 @@ from tmbot.evaluation.replay import (
     StubReader,
     replay_repeatedly,
 )
+from tmbot.evaluation.replay_view import SCORECARD, SUMMARY, replay_files, replay_json, replay_text
 from tmbot.history.dataset import Dataset
 from tmbot.history.loading import load_local_dataset
 from tmbot.model.threat_model import ThreatModel
-from tmbot.render.commands.eval_replay import SCORECARD, SUMMARY, replay_files, replay_json, replay_text
 from tmbot.triage.reading import Reader
 
 

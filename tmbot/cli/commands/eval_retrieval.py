@@ -21,7 +21,7 @@ from tmbot.evaluation.retrieval.external import (
 from tmbot.evaluation.retrieval.loading import load_local_rows, load_rows
 from tmbot.evaluation.retrieval.rows import Row, policy_name
 from tmbot.evaluation.retrieval.scoring import evaluate
-from tmbot.render.commands.eval_retrieval import claims_json, claims_text, retrieval_json, retrieval_text
+from tmbot.evaluation.retrieval.view import claims_json, claims_text, retrieval_json, retrieval_text
 
 TOKEN_VARIABLE = "TMBOT_RETRIEVER_TOKEN"
 _SECONDS = 60

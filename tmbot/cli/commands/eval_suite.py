@@ -19,7 +19,7 @@ from tmbot.cli.target import clone_token
 from tmbot.cli.triager_options import add_triager_options, reader_from
 from tmbot.evaluation.projects import Project, load_projects, timestamp
 from tmbot.evaluation.suite import Suite, SuiteResult
-from tmbot.render.commands.eval_suite import SCORECARD, SUMMARY, suite_files, suite_json, suite_text
+from tmbot.evaluation.suite_view import SCORECARD, SUMMARY, suite_files, suite_json, suite_text
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from tmbot.base.errors import ExitCode
 from tmbot.cli.fleet_options import add_planning, save_new_plan
 from tmbot.cli.output import add_format, print_notice, print_text
 from tmbot.fleet.store import PLAN
-from tmbot.render.commands.fleet import plan_text
+from tmbot.fleet.view import plan_text
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -14,6 +14,7 @@ from tmbot.cli.triager_options import add_triager_options, reader_from
 from tmbot.history.dataset import Dataset, PastReport
 from tmbot.history.kind import Kind
 from tmbot.history.loading import load_local_dataset, rulings_path
+from tmbot.history.ratify_view import overruled_exposure, recorded_json, recorded_text
 from tmbot.history.ratifying import (
     Verdict,
     closing_claim_at,
@@ -27,7 +28,6 @@ from tmbot.history.replay import replay
 from tmbot.history.rulings import Standing, rulings_json
 from tmbot.history.score import Memory, Result, State
 from tmbot.model.threat_model import ThreatModel
-from tmbot.render.commands.history_ratify import overruled_exposure, recorded_json, recorded_text
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from tmbot.cli.holdout_output import print_page
 from tmbot.cli.output import add_format
 from tmbot.github.client import GitHub
 from tmbot.holdout.attest import AttestRequest, attest
-from tmbot.render.commands.holdout_steps import attested_page
+from tmbot.holdout.steps_view import attested_page
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -11,8 +11,8 @@ from tmbot.cli.output import add_format
 from tmbot.github.client import GitHub
 from tmbot.holdout.artifact import Role
 from tmbot.holdout.evaluate import EvaluateRequest, SignedFile, evaluate
+from tmbot.holdout.evaluation_view import evaluation_page, report_files
 from tmbot.holdout.identity import GITHUB_ISSUER
-from tmbot.render.commands.holdout_evaluate import evaluation_page, report_files
 
 
 def configure(parser: ArgumentParser) -> None:

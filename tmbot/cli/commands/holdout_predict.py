@@ -13,7 +13,7 @@ from tmbot.cli.triager_options import add_triager_options, reader_from
 from tmbot.holdout.artifact import read_artifact
 from tmbot.holdout.pin import pin
 from tmbot.holdout.predict import cases_to_predict, predict
-from tmbot.render.commands.holdout_steps import predictions_page
+from tmbot.holdout.steps_view import predictions_page
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from tmbot.cli.output import add_format, print_notice
 from tmbot.holdout.artifact import read_artifact
 from tmbot.holdout.predict import cases_to_predict
 from tmbot.holdout.review import review
-from tmbot.render.commands.holdout_steps import review_page
+from tmbot.holdout.steps_view import review_page
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -16,6 +16,7 @@ from tmbot.authoring.scaffold import (
     workflow_files,
     workflow_names,
 )
+from tmbot.authoring.scaffold_view import setup_json, setup_text
 from tmbot.authoring.survey.documents import text_of
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_files
@@ -26,7 +27,6 @@ from tmbot.cli.commands.model_draft import require_room, save_draft
 from tmbot.cli.output import add_format, print_notice, print_result
 from tmbot.config import CONFIG_PATHS, HISTORY_FOLDER, Config, read_config
 from tmbot.job.selection import existing_model
-from tmbot.render.commands.init import setup_json, setup_text
 
 
 def configure(parser: ArgumentParser) -> None:

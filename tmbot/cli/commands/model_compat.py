@@ -5,8 +5,8 @@ from pathlib import Path
 
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.cli.output import add_format, print_result
-from tmbot.render.commands.model_companions import compat_json, compat_text, outcome_of
 from tmbot.rules import compat
+from tmbot.rules.companions_view import compat_json, compat_text, outcome_of
 from tmbot.rules.compat.graph import edges_of_folder, edges_of_manifest
 
 

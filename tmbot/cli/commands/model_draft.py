@@ -8,6 +8,7 @@ from pathlib import Path
 from tmbot.authoring.drafting import Assignment, Draft
 from tmbot.authoring.drafting.choosing import GeneratorKind
 from tmbot.authoring.drafting.generator import PREDICTIONS
+from tmbot.authoring.drafting.view import draft_json, draft_text
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_into
 from tmbot.base.target import Target
@@ -20,7 +21,6 @@ from tmbot.evaluation.corpus import load_corpus
 from tmbot.evaluation.suite import without_files, without_labels
 from tmbot.job.selection import existing_model
 from tmbot.model.companions import EXPORT, PROSE, SIDECAR
-from tmbot.render.commands.model_draft import draft_json, draft_text
 
 
 def configure(parser: ArgumentParser) -> None:

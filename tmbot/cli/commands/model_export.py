@@ -17,7 +17,7 @@ from tmbot.model.export.stamping import complete_stamp
 from tmbot.model.export.vocabulary import FILE_NAME
 from tmbot.model.sidecar import Sidecar, sidecar_of
 from tmbot.model.threat_model import Companion, ThreatModel
-from tmbot.render.commands.model_companions import export_json, export_text, outcome_of
+from tmbot.rules.companions_view import export_json, export_text, outcome_of
 from tmbot.rules.export import findings_in
 
 

@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 
 from tmbot.authoring.judge import judge_model
+from tmbot.authoring.judge.view import judgement_text
 from tmbot.base.errors import ExitCode
 from tmbot.cli.llm_options import add_llm_options, llm_from
 from tmbot.cli.output import add_format, print_notice, print_result
 from tmbot.cli.target import add_target, open_model
-from tmbot.render.commands.model_judge import judgement_text
 
 
 def configure(parser: ArgumentParser) -> None:

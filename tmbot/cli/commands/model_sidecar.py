@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from tmbot.authoring.sidecar import derive_sidecar
+from tmbot.authoring.sidecar.view import derivation_json, derivation_text
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_file
 from tmbot.base.target import Target
@@ -13,7 +14,6 @@ from tmbot.cli.output import add_format, print_result
 from tmbot.cli.target import add_target, open_model
 from tmbot.model.companions import SIDECAR
 from tmbot.model.threat_model import ThreatModel
-from tmbot.render.commands.model_sidecar import derivation_json, derivation_text
 
 
 def configure(parser: ArgumentParser) -> None:

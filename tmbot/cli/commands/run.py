@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tmbot.authoring.drafting.choosing import GeneratorKind
 from tmbot.authoring.drafting.generator import remove_stale
+from tmbot.authoring.drafting.view import DRAFT_FOLDER
 from tmbot.authoring.judge import judge_model
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_into
@@ -23,7 +24,6 @@ from tmbot.cli.triager_options import add_triager_options, reader_from
 from tmbot.history.loading import load_local_dataset
 from tmbot.history.sources import Sources
 from tmbot.job import JobOptions, run_job
-from tmbot.render.commands.model_draft import DRAFT_FOLDER
 from tmbot.render.outputs import output_files
 
 

@@ -16,9 +16,9 @@ from tmbot.cli.llm_options import add_llm_options
 from tmbot.cli.output import add_format, print_notice, print_result
 from tmbot.cli.target import add_target, open_model
 from tmbot.cli.triager_options import add_triager_options, reader_from
-from tmbot.render.commands.triage import ruling_json, ruling_markdown, ruling_text
 from tmbot.triage.reading import Report
 from tmbot.triage.router import route
+from tmbot.triage.view import ruling_json, ruling_markdown, ruling_text
 
 _ISSUE_URL = re.compile(r"https?://[^/]+/[^/]+/[^/]+/(?:issues|pull)/([0-9]+)(?:[/?#].*)?")
 

@@ -10,12 +10,12 @@ from tmbot.model.threat_model import Section, ThreatModel
 from tmbot.model.vocabulary import Basis
 from tmbot.render.annotations import Annotation, annotations_of
 from tmbot.render.html.margin import Note, notes_by_line
-from tmbot.render.html.templates import fill
 from tmbot.render.html.timeline import Timeline, timeline_of
 from tmbot.render.report.change import change_groups
 from tmbot.render.report.outline import Outline, outline_of
 from tmbot.render.report.parts import Group, cited
 from tmbot.scorecard import Assessment, Scorecard, Stage
+from tmbot.views.templates import fill
 
 _PARTS = {Stage.HISTORY: "history", Stage.GAPS: "gaps"}  # the other stages are under "findings"
 
@@ -49,7 +49,7 @@ class ModelView:
 def render_html(scorecard: Scorecard) -> str:
     annotations = annotations_of(scorecard)
     views = [_view(assessment, annotations) for assessment in scorecard.assessments]
-    return fill("report.html", scorecard=scorecard, views=views, cited=cited)
+    return fill("render/html/report.html", scorecard=scorecard, views=views, cited=cited)
 
 
 def _view(assessment: Assessment, annotations: Iterable[Annotation]) -> ModelView:

@@ -6,17 +6,17 @@ from textwrap import fill
 from tmbot.base.text import shorten
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
-from tmbot.render.escape import fenced, markdown
-from tmbot.render.shapes import (
+from tmbot.triage.gate import CloseStatus
+from tmbot.triage.reading import Match
+from tmbot.triage.reply import draft_reply
+from tmbot.triage.router import Ruling
+from tmbot.views.escape import fenced, markdown
+from tmbot.views.shapes import (
     Json,
     match_json,
     model_json,
     question_json,
 )
-from tmbot.triage.gate import CloseStatus
-from tmbot.triage.reading import Match
-from tmbot.triage.reply import draft_reply
-from tmbot.triage.router import Ruling
 
 _WIDTH = 100
 _MARGIN = 12

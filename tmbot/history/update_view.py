@@ -6,7 +6,7 @@ from tmbot.base.text import counted, shorten
 from tmbot.history.dataset import PastReport
 from tmbot.history.kind import Kind
 from tmbot.history.update import Update
-from tmbot.render.page import aligned
+from tmbot.views.page import aligned
 
 _MOST_LISTED = 20
 

@@ -8,9 +8,9 @@ from tmbot.holdout.accuracy import Aggregate, mistakes
 from tmbot.holdout.answers import Support
 from tmbot.holdout.evaluation import Evaluation, PerClass, Status
 from tmbot.holdout.evidence import Proof
+from tmbot.holdout.steps_view import agreement_section, notes_section
 from tmbot.holdout.task import PACKS
-from tmbot.render.commands.holdout_steps import agreement_section, notes_section
-from tmbot.render.page import Code, Page, Section, as_markdown, decimal
+from tmbot.views.page import Code, Page, Section, as_markdown, decimal
 
 REPORT = "holdout.md"
 

@@ -7,7 +7,7 @@ from tmbot.base.text import counted
 from tmbot.holdout.agreement import Agreement, AgreementReport
 from tmbot.holdout.manifest import Manifest
 from tmbot.holdout.review import Review
-from tmbot.render.page import Code, Page, Section, decimal
+from tmbot.views.page import Code, Page, Section, decimal
 
 if TYPE_CHECKING:
     from tmbot.holdout.attest import Attested

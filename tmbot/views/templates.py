@@ -1,4 +1,4 @@
-"""Filling in the templates of this folder. Whatever goes into one is escaped."""
+"""Filling in a template, named by its path in the package. Whatever goes into one is escaped."""
 
 from functools import cache
 from pathlib import Path
@@ -15,7 +15,7 @@ def fill(template: str, **values: object) -> str:
 @cache
 def _environment() -> Environment:
     return Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
+        loader=FileSystemLoader(Path(__file__).parents[1]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -5,7 +5,7 @@ from collections import defaultdict
 from tmbot.authoring.sidecar import Derivation, Omission
 from tmbot.base.text import counted
 from tmbot.model.threat_model import ThreatModel
-from tmbot.render.shapes import (
+from tmbot.views.shapes import (
     model_json,
     place_json,
 )

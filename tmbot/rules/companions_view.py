@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted, squeeze
-from tmbot.render.shapes import (
+from tmbot.rules.finding import Finding, Severity
+from tmbot.views.shapes import (
     finding_json,
     outcome_json,
 )
-from tmbot.rules.finding import Finding, Severity
 
 
 def compat_text(edges: int, findings: Sequence[Finding]) -> str:

@@ -14,9 +14,9 @@ from tmbot.base.text import counted, squeeze
 from tmbot.fleet.plan import Plan
 from tmbot.fleet.row import Row, Status
 from tmbot.fleet.table import Table
-from tmbot.render.escape import terminal
-from tmbot.render.html.templates import fill
-from tmbot.render.page import Section, as_markdown, as_text
+from tmbot.views.escape import terminal
+from tmbot.views.page import Section, as_markdown, as_text
+from tmbot.views.templates import fill
 
 SCHEMA_VERSION = 1
 REPORT = "fleet.md"
@@ -84,7 +84,7 @@ def fleet_markdown(table: Table) -> str:
 
 def fleet_html(table: Table) -> str:
     return fill(
-        "fleet.html",
+        "fleet/fleet.html",
         title=_TITLE,
         headline=headline(table),
         warnings=list(warnings(table)),

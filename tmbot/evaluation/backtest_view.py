@@ -7,7 +7,7 @@ from tmbot.base.text import counted
 from tmbot.evaluation.backtest import Answer, Backtest
 from tmbot.evaluation.replay import WIRING_CHECK
 from tmbot.model.vocabulary import Disposition
-from tmbot.render.shapes import (
+from tmbot.views.shapes import (
     outcome_json,
 )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tmbot.base.text import squeeze
-from tmbot.render.escape import code, markdown
+from tmbot.views.escape import code, markdown
 
 
 class Code(str):

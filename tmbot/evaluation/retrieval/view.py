@@ -8,8 +8,8 @@ from tmbot.base.text import counted, shorten, squeeze
 from tmbot.evaluation.retrieval.claims import fingerprint_of
 from tmbot.evaluation.retrieval.scoring import DEFINITIONS, PolicyScore, Retrieval, RowScore
 from tmbot.model.claim import Claim
-from tmbot.render.page import aligned
-from tmbot.render.shapes import (
+from tmbot.views.page import aligned
+from tmbot.views.shapes import (
     claim_json,
     outcome_json,
 )

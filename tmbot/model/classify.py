@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from tmbot.model.cues import Cue, cues_in, first_cue, is_conditional, sentences
 from tmbot.model.entries import Entry
+from tmbot.model.entry_scope import opening_of
 from tmbot.model.fields import field, scope_field
 from tmbot.model.labels import Use, uses_in
 from tmbot.model.outline import Outline
 from tmbot.model.placement import by_position
 from tmbot.model.run_ons import ENTRY_ID
-from tmbot.model.sides import opening_of
 from tmbot.model.threat_model import Label
 from tmbot.model.titles import holds
 from tmbot.model.vocabulary import BY_ROLE, Dialect, Disposition, Role

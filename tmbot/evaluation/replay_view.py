@@ -8,9 +8,9 @@ from tmbot.base.text import counted
 from tmbot.evaluation.corpus import PREDICTIONS, predictions_jsonl
 from tmbot.evaluation.replay import WIRING_CHECK, RepeatedReplay, ReplayEvaluation, Stability
 from tmbot.history.score import Result
-from tmbot.render.history_json import history_json, predictions_of
-from tmbot.render.page import Section, aligned, as_markdown
-from tmbot.render.shapes import (
+from tmbot.history.score_json import history_json, predictions_of
+from tmbot.views.page import Section, aligned, as_markdown
+from tmbot.views.shapes import (
     outcome_json,
 )
 

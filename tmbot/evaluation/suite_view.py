@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
+from tmbot.authoring.drafting.view import draft_summary
 from tmbot.base.data import to_json
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted, squeeze
+from tmbot.evaluation.backtest_view import backtest_json, backtest_verdict
 from tmbot.evaluation.suite import ProjectResult, SuiteResult
-from tmbot.render.commands.eval_backtest import backtest_json, backtest_verdict
-from tmbot.render.commands.model_draft import draft_summary
-from tmbot.render.page import Section, aligned, as_markdown
-from tmbot.render.shapes import (
+from tmbot.rules.finding import Severity
+from tmbot.views.page import Section, aligned, as_markdown
+from tmbot.views.shapes import (
     outcome_json,
 )
-from tmbot.rules.finding import Severity
 
 SCORECARD, SUMMARY = "scorecard.json", "summary.md"
 _WIRING_CHECK = "Wiring check: the stub answers with goldens and labels, so nothing here is a measurement."

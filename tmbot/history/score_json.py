@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from tmbot.history.kind import Kind
 from tmbot.history.score import HistoryScore, Result
-from tmbot.render.shapes import (
+from tmbot.views.shapes import (
     Json,
     claim_json,
     match_json,

@@ -7,11 +7,11 @@ from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted, squeeze
 from tmbot.evaluation.mutation.case import Case
 from tmbot.evaluation.mutation.trial import Mutation, Trial, Verdict
-from tmbot.render.shapes import (
+from tmbot.rules.finding import Severity
+from tmbot.views.shapes import (
     model_json,
     outcome_json,
 )
-from tmbot.rules.finding import Severity
 
 EXPECTED = "expected.json"
 

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 from tmbot.base.outcome import Outcome
 from tmbot.base.place import Place
-from tmbot.model.claim import Claim
-from tmbot.model.threat_model import Question, ThreatModel
-from tmbot.rules.finding import Finding
 
 if TYPE_CHECKING:
+    from tmbot.model.claim import Claim
+    from tmbot.model.threat_model import Question, ThreatModel
+    from tmbot.rules.finding import Finding
     from tmbot.triage.reading import Match
 
 Json = dict[str, Any]
@@ -22,11 +22,11 @@ def place_json(place: Place) -> Json:
     return {"path": place.path, "line": place.line, "end_line": place.end_line}
 
 
-def model_json(model: ThreatModel) -> Json:
+def model_json(model: "ThreatModel") -> Json:
     return {"path": model.path, "dialect": model.dialect}
 
 
-def finding_json(finding: Finding) -> Json:
+def finding_json(finding: "Finding") -> Json:
     return {
         "rule": finding.rule,
         "severity": finding.severity,
@@ -39,7 +39,7 @@ def finding_json(finding: Finding) -> Json:
     }
 
 
-def claim_json(claim: Claim) -> Json:
+def claim_json(claim: "Claim") -> Json:
     provenance = claim.provenance
     return {
         **place_json(claim.place),
@@ -57,7 +57,7 @@ def match_json(match: "Match") -> Json:
     return claim_json(match.claim) | {"evidence": match.evidence}
 
 
-def question_json(question: Question) -> Json:
+def question_json(question: "Question") -> Json:
     return {
         "id": question.id,
         "line": question.place.line,

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from tmbot.base.text import counted, squeeze
-from tmbot.render.escape import markdown
-from tmbot.render.shapes import (
+from tmbot.rules.finding import Severity
+from tmbot.views.escape import markdown
+from tmbot.views.shapes import (
     finding_json,
     outcome_json,
 )
-from tmbot.rules.finding import Severity
 
 if TYPE_CHECKING:
     from tmbot.authoring.drafting import Draft

@@ -8,7 +8,7 @@ from tmbot.history.kind import Kind
 from tmbot.history.rulings import Remembered, Standing
 from tmbot.history.score import Result
 from tmbot.model.claim import Claim
-from tmbot.render.shapes import (
+from tmbot.views.shapes import (
     claim_json,
 )
 
