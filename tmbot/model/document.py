@@ -2,10 +2,14 @@
 
 Text here is plain: emphasis marks, link targets and comments are gone. Code spans keep their backticks,
 and line breaks within a block are kept, so that an offset into its text can be turned into a line.
+Lines are counted through the whole document, included files and all: `Document.place` gives the file's own.
 """
 
+from bisect import bisect_right
 from enum import Enum, auto
 from typing import NamedTuple
+
+from tmbot.base.place import Place
 
 
 class BlockKind(Enum):
@@ -56,6 +60,14 @@ class Comment(NamedTuple):
     end_line: int
 
 
+class Origin(NamedTuple):
+    """From `line` of the document on, the text is that of a file, from its `file_line`."""
+
+    line: int
+    path: str
+    file_line: int = 1
+
+
 class Document(NamedTuple):
     """`blocks` is flat and in reading order; it holds the rows of `tables` too."""
 
@@ -64,3 +76,22 @@ class Document(NamedTuple):
     code_spans: tuple[CodeSpan, ...] = ()
     links: tuple[Link, ...] = ()
     comments: tuple[Comment, ...] = ()
+    origins: tuple[Origin, ...] = (Origin(1, ""),)
+
+    def place(self, line: int = 1, end_line: int = 0) -> Place:
+        """Where these lines are written. What runs on into another file ends where that begins."""
+        index = max(bisect_right(self.origins, line, key=lambda origin: origin.line) - 1, 0)
+        origin = self.origins[index]
+        for following in self.origins[index + 1 : index + 2]:
+            end_line = min(end_line, following.line - 1)
+        shift = origin.file_line - origin.line
+        return Place(origin.path, line + shift, max(end_line, line) + shift)
+
+    def lines_of(self, place: Place) -> range:
+        """The reverse of `place`. Empty for a file that is no part of the document."""
+        begun = [one for one in self.origins if one.path == place.path and one.file_line <= place.line]
+        if not begun:
+            return range(0)
+        origin = max(begun, key=lambda one: one.file_line)
+        shift = origin.line - origin.file_line
+        return range(place.line + shift, place.end_line + shift + 1)

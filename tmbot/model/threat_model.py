@@ -84,7 +84,7 @@ class Companion(NamedTuple):
 class ThreatModel:
     path: str
     raw: bytes
-    text: str  # the source, decoded, with `\n` line ends
+    text: str  # the source, decoded, with `\n` line ends and with its other files in place
     document: Document
     dialect: Dialect
     title: str = ""
@@ -105,12 +105,22 @@ class ThreatModel:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Every file of the prose, the main one first."""
+        return tuple(dict.fromkeys((self.path, *(origin.path for origin in self.document.origins))))
+
     @cached_property
     def claim_set(self) -> frozenset[Claim]:
         return frozenset(self.claims)
 
     def place(self, line: int = 1, end_line: int = 0) -> Place:
-        return Place(self.path, line, end_line)
+        return self.document.place(line, end_line)
+
+    def source(self, place: Place) -> list[str]:
+        """The lines as they are written there."""
+        lines = self.document.lines_of(place)
+        return self.lines[lines.start - 1 : lines.stop - 1] if lines else []
 
     def section(self, role: Role) -> Section | None:
         return next((section for section in self.sections if section.role is role), None)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tmbot.base import limits
 from tmbot.base.errors import InputError
 from tmbot.base.place import Place
-from tmbot.model.document import Block, BlockKind, CodeSpan, Comment, Document, Link, Table
+from tmbot.model.document import Block, BlockKind, CodeSpan, Comment, Document, Link, Origin, Table
 
 
 class Builder:
@@ -33,6 +33,7 @@ class Builder:
             tuple(self.code_spans),
             tuple(self.links),
             tuple(self.comments),
+            (Origin(1, self.path),),
         )
 
 
