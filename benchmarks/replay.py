@@ -1,4 +1,4 @@
-"""`tmbot run` with the built-in triager, on 1,000 reports and the largest real model."""
+"""`tmbot run` with the built-in reader, on 1,000 reports and the largest real model."""
 
 import json
 import sys

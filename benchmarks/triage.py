@@ -1,4 +1,4 @@
-"""The built-in triager against real advisories and reports, beside two triagers that read nothing.
+"""The built-in reader against real advisories and reports, beside two readers that read nothing.
 
     TMBOT_CORPUS=/path/to/data python -m benchmarks.triage
 
@@ -61,16 +61,16 @@ class Case:
 
     @property
     def cites_right_property(self) -> bool:
-        return self.is_valid and self._is_labelled(self.result.ruling.match, "backed_by")
+        return self.is_valid and self._is_labelled(self.result.routing.match, "backed_by")
 
     @property
     def shows_closing_clause(self) -> bool:
-        ruling = self.result.ruling
-        return any(self._is_labelled(match, "exposed_to") for match in (ruling.match, *ruling.exposed_to))
+        routing = self.result.routing
+        return any(self._is_labelled(match, "exposed_to") for match in (routing.match, *routing.exposed_to))
 
     @property
     def shows_any_clause(self) -> bool:
-        return bool(self.result.ruling.status or self.result.ruling.exposed_to)
+        return bool(self.result.routing.status or self.result.routing.exposed_to)
 
     def is_routed(self, route: str, source: str = "advisories") -> bool:
         return self.source == source and self.label.get("route") == route

@@ -229,9 +229,9 @@ def test_a_pipe_is_not_written_over(tmbot, here):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_removes_scratch_files_and_stops_the_users_command(here, stop):
     os.mkfifo(here / "started")
-    triager = f"sh -c 'echo $$ > {here}/started; exec sleep 60'"
+    reader = f"sh -c 'echo $$ > {here}/started; exec sleep 60'"
     with subprocess.Popen(
-        [*TMBOT, "run", PASTEBOX, "--triage-command", triager],
+        [*TMBOT, "run", PASTEBOX, "--triage-command", reader],
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
     ) as process:

@@ -32,7 +32,7 @@ def run_job(
     history: str | PathLike[str] | None = None,
     cry_wolf_threshold: float | None = None,
 ) -> JobResult:
-    """Run the main job with the built-in triager, as `tmbot run` does, and print and write nothing.
+    """Run the main job with the built-in reader, as `tmbot run` does, and print and write nothing.
 
     `target` is a folder, a model file or a git URL. Raises TmbotError if the input cannot be used.
     """

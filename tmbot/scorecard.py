@@ -76,7 +76,7 @@ class Assessment:
     def exposed(self) -> list[Result]:
         """Vulnerabilities that stay open, though a closing claim fits them well enough to look at."""
         still_open = (*self.vulnerabilities(State.NO_ROUTE), *self.vulnerabilities(State.BACKED))
-        return [result for result in still_open if result.ruling.exposed_to]
+        return [result for result in still_open if result.routing.exposed_to]
 
     @property
     def outcomes(self) -> dict[Stage, Outcome]:

@@ -10,7 +10,7 @@ from tests.support.llm import Said, citing, fake_llm
 from tests.support.server import Reply, serve
 from tests.support.small_model import OVERFLOW, SMALL_MODEL
 from tmbot.cli.llm_options import add_llm_options, llm_from
-from tmbot.cli.triager_options import add_command_options, add_triager_options, reader_from
+from tmbot.cli.reader_options import add_command_options, add_reader_options, reader_from
 
 ECHO_VALID = ("--triage-command", "echo VALID")
 
@@ -201,7 +201,7 @@ def test_an_empty_report_is_unusable(tmbot, tmp_path):
 
 def test_stages_share_their_flags_and_one_client():
     parser = ArgumentParser()
-    for add in (add_command_options, add_llm_options, add_triager_options) * 2:
+    for add in (add_command_options, add_llm_options, add_reader_options) * 2:
         add(parser)
     arguments = parser.parse_args(["--llm-model", "any", "--triager", "llm", "--timeout", "7"])
     assert reader_from(arguments).llm is llm_from(arguments)

@@ -76,7 +76,7 @@ def test_signals_go_through_the_router_and_an_escalated_close_counts_as_a_gap(tm
     assert card["rates"]["agreement"]["count"] == card["n"] - len(card["escalated"])
 
 
-def test_a_triager_that_crashes_is_an_error_rather_than_a_failure_of_the_model(tmbot):
+def test_a_reader_that_crashes_is_an_error_rather_than_a_failure_of_the_model(tmbot):
     folder = FIXTURES / "sqlite"
     run = tmbot("eval", "backtest", "--corpus", folder, "--model", folder, "--triage-command", "false")
     assert (run.code, "could not finish" in run.out) == (3, True)

@@ -27,7 +27,7 @@ def replay(tmbot, tmp_path, monkeypatch):
 
     def run(reports, *flags):
         write_lines(tmp_path / ".tmbot/history/reports.jsonl", reports)
-        command = f"{shlex.quote(sys.executable)} -S triager.py {{id}}.count"
+        command = f"{shlex.quote(sys.executable)} -S reader.py {{id}}.count"
         return tmbot(
             "eval", "replay", "--runner", "subprocess", "--command", command, "--format", "json", *flags
         )
@@ -131,6 +131,6 @@ def test_an_escalated_close_is_predicted_as_a_gap_as_in_the_backtest(tmbot, tmp_
 @pytest.mark.parametrize("command", [("run",), ("eval", "replay")])
 def test_a_triage_command_is_told_the_same_project_name_by_every_command(tmbot, tmp_path, command):
     history = write_lines(tmp_path / "reports.jsonl", [flat_report("a", "It crashes.")])
-    triager = "sh -c 'test $0 = zlib && echo VALID' {name}"
-    flags = ("--history", history, "--out", tmp_path / "out", "--triage-command", triager)
+    reader = "sh -c 'test $0 = zlib && echo VALID' {name}"
+    flags = ("--history", history, "--out", tmp_path / "out", "--triage-command", reader)
     assert tmbot(*command, FIXTURES / "zlib", *flags).code == 0

@@ -21,7 +21,7 @@ from tmbot.base.schemas import violations
 from tmbot.evaluation.projects import load_model
 from tmbot.history.loading import load_local_dataset
 from tmbot.history.replay import replay
-from tmbot.history.score import Memory, State
+from tmbot.history.score import RulingState, State
 
 OVERFLOW = "A crafted archive makes the decoder write outside its buffers: a heap buffer overflow."
 REPORTS = [flat_report("one", OVERFLOW), flat_report("two", "Hmm."), flat_report("noise", "Hm.", "rejected")]
@@ -37,7 +37,7 @@ def project(tmp_path, monkeypatch):
 
 def remembered(path):
     results = replay(model_of(), load_local_dataset(path), NamingReader()).results
-    return {result.past.id: (result.memory, result.state) for result in results if result.memory}
+    return {result.past.id: (result.ruling_state, result.state) for result in results if result.ruling_state}
 
 
 def test_import_merges_files_into_the_dataset_and_is_idempotent(tmbot, project):
@@ -72,12 +72,12 @@ def test_an_import_that_gives_no_dataset_writes_nothing(tmbot, project, records)
 @pytest.mark.parametrize(
     ("flags", "expected"),
     [
-        (["--backed-by", "10"], (Memory.RATIFIED, State.BACKED)),
-        (["--backed-by", "paths", "--backed-by", "THREAT_MODEL.md:9"], (Memory.RATIFIED, State.BACKED)),
-        (["--closed-by", "14"], (Memory.RATIFIED, State.CLOSED)),
-        (["--disposition", "model gap"], (Memory.RATIFIED, State.NO_ROUTE)),
-        (["--contested", "--reason", "Never reproduced"], (Memory.CONTESTED, State.NO_ROUTE)),
-        (["--accepted", "--closed-by", "14", "--reason", "Dropped"], (Memory.ACCEPTED, State.CLOSED)),
+        (["--backed-by", "10"], (RulingState.RATIFIED, State.BACKED)),
+        (["--backed-by", "paths", "--backed-by", "THREAT_MODEL.md:9"], (RulingState.RATIFIED, State.BACKED)),
+        (["--closed-by", "14"], (RulingState.RATIFIED, State.CLOSED)),
+        (["--disposition", "model gap"], (RulingState.RATIFIED, State.NO_ROUTE)),
+        (["--contested", "--reason", "Never reproduced"], (RulingState.CONTESTED, State.NO_ROUTE)),
+        (["--accepted", "--closed-by", "14", "--reason", "Dropped"], (RulingState.ACCEPTED, State.CLOSED)),
     ],
 )
 def test_a_ruling_given_by_flags_is_used_in_the_replay(tmbot, project, flags, expected):
@@ -127,8 +127,8 @@ def test_a_walk_asks_again_after_a_bad_answer_and_keeps_what_was_said_before_qui
     monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
     assert "[1/1] two" in tmbot("history", "ratify").err
     assert remembered(project / ".tmbot/history") == {
-        "one": (Memory.RATIFIED, State.BACKED),
-        "two": (Memory.RATIFIED, State.NO_ROUTE),
+        "one": (RulingState.RATIFIED, State.BACKED),
+        "two": (RulingState.RATIFIED, State.NO_ROUTE),
     }
 
 
@@ -139,10 +139,10 @@ def test_backing_that_was_ratified_on_a_real_model_is_lost_on_its_earlier_revisi
         flags = ("--backed-by", label["backed_by"][0][0], "--model", revision / "after", "--history", reports)
         assert tmbot("history", "ratify", name, *flags).code == 0
     for folder, expected in (
-        ("after", (Memory.RATIFIED, State.BACKED)),
-        ("before", (Memory.LOST, State.NO_ROUTE)),
+        ("after", (RulingState.RATIFIED, State.BACKED)),
+        ("before", (RulingState.LOST, State.NO_ROUTE)),
     ):
         score = replay(
             load_model(revision / folder / "THREAT_MODEL.md"), load_local_dataset(reports), NamingReader()
         )
-        assert [(result.memory, result.state) for result in score.results] == [expected] * 5
+        assert [(result.ruling_state, result.state) for result in score.results] == [expected] * 5

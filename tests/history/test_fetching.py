@@ -20,7 +20,7 @@ from tmbot.history.dataset import Dataset, PastReport
 from tmbot.history.fetching import fetch_dataset
 from tmbot.history.kind import Kind
 from tmbot.history.loading import load_local_dataset
-from tmbot.history.rulings import Remembered
+from tmbot.history.rulings import StoredRuling
 from tmbot.history.storing import dataset_files
 from tmbot.triage.reading import Report
 
@@ -252,7 +252,7 @@ def test_the_limit_takes_the_newest(databases):
 def test_imported_reports_their_text_and_rulings_are_kept(databases):
     own = PastReport("CVE-2099-0001", Kind.VULNERABILITY, Report("Ours", "Raw."), source="file:reports.jsonl")
     known = Dataset(
-        (own, replace(own, id="local-1")), "here", rulings=(Remembered("local-1", disposition="VALID"),)
+        (own, replace(own, id="local-1")), "here", rulings=(StoredRuling("local-1", disposition="VALID"),)
     )
     dataset = fetch_dataset(databases.sources(), known=known)
     assert {past.id: past.report.title for past in dataset.reports} == {

@@ -10,8 +10,8 @@ from tmbot.history.dataset import Dataset, PastReport
 from tmbot.history.kind import Kind
 from tmbot.history.ratifying import Verdict, with_verdict
 from tmbot.history.replay import replay
-from tmbot.history.rulings import Standing, parse_rulings, rulings_json
-from tmbot.history.score import Memory, State
+from tmbot.history.rulings import RulingKind, parse_rulings, rulings_json
+from tmbot.history.score import RulingState, State
 from tmbot.triage.reading import Reading, Report
 
 SIZE = "- **Size**: very large archives may exhaust memory or disk.\n"
@@ -67,7 +67,7 @@ def test_vulnerabilities_that_cannot_be_scored_are_not_said_to_be_absent():
 def test_a_failure_of_the_reader_is_an_error_and_no_catch():
     score = replay(model_of(), dataset_of("Bounds", "crash-the-reader", ""), NamingReader())
     assert (score.outcome, score.catch) == (Outcome.ERROR, Rate(1, 1))
-    assert score.error == "the triager failed on 1 of 2 reports: it crashed"
+    assert score.error == "the reader failed on 1 of 2 reports: it crashed"
 
 
 def test_the_reader_sees_no_advisory_id():
@@ -111,36 +111,38 @@ def test_one_constant_answer_is_called_out(dataset, is_constant):
 )
 def test_a_ruling_follows_its_claim_and_overrules_the_reader_without_asking_it(model):
     result, asked = replayed(ruled("Secrecy", "Bounds"), model)
-    assert (result.state, result.ruling.claim.name, asked) == (State.BACKED, "Bounds", False)
-    assert "Bounds" in model.split("\n")[result.ruling.claim.place.line - 1]
+    assert (result.state, result.routing.claim.name, asked) == (State.BACKED, "Bounds", False)
+    assert "Bounds" in model.split("\n")[result.routing.claim.place.line - 1]
 
 
 def test_a_ruling_stays_with_a_report_that_is_given_a_new_id():
     dataset = ruled("Secrecy", "Bounds")
     renamed = replace(dataset.reports[0], id="CVE-2100-0001", aliases=("CVE-2099-1000",))
-    assert replayed(replace(dataset, reports=(renamed,)))[0].memory is Memory.RATIFIED
+    assert replayed(replace(dataset, reports=(renamed,)))[0].ruling_state is RulingState.RATIFIED
 
 
 def test_a_claim_that_is_changed_in_substance_makes_the_ruling_stale():
     result, _ = replayed(
         ruled("text", "Bounds"), MODEL.replace("its buffers.", "its buffers, unless it is huge.")
     )
-    assert (result.state, result.memory) == (State.BACKED, Memory.STALE)
+    assert (result.state, result.ruling_state) == (State.BACKED, RulingState.STALE)
 
 
 @pytest.mark.parametrize(("body", "state"), [("Paths", State.NO_ROUTE), ("Secrecy", State.CLOSED)])
 def test_without_its_claim_a_report_can_be_closed_but_not_backed_by_a_property_passed_over(body, state):
     result, _ = replayed(ruled(body, "Bounds"), MODEL.replace(BOUNDS, ""))
-    assert (result.state, result.memory) == (state, Memory.LOST)
-    assert "no longer in the model" in result.memory_note
+    assert (result.state, result.ruling_state) == (state, RulingState.LOST)
+    assert "no longer in the model" in result.ruling_note
 
 
 def test_a_property_that_becomes_a_disclaimer_closes_the_report():
     result, _ = replayed(ruled("text", "Bounds"), MODEL.replace(BOUNDS, "") + BOUNDS)
-    assert (result.is_miss, result.memory) == (True, Memory.LOST)
+    assert (result.is_miss, result.ruling_state) == (True, RulingState.LOST)
 
 
-@pytest.mark.parametrize(("remaining", "memory"), [("zip-reader", Memory.LOST), ("tar-reader", Memory.STALE)])
+@pytest.mark.parametrize(
+    ("remaining", "memory"), [("zip-reader", RulingState.LOST), ("tar-reader", RulingState.STALE)]
+)
 def test_the_backing_is_lost_with_the_component_that_the_report_is_about(remaining, memory):
     def covering(*components):
         model = model_of()
@@ -148,7 +150,7 @@ def test_the_backing_is_lost_with_the_component_that_the_report_is_about(remaini
         return replace(model, claims=tuple(claims))
 
     dataset = ruled("A tar header overflows.", "Bounds", model=covering("tar-reader", "zip-reader"))
-    assert replayed(dataset, covering(remaining))[0].memory is memory
+    assert replayed(dataset, covering(remaining))[0].ruling_state is memory
 
 
 @pytest.mark.parametrize(("excluded", "is_miss"), [("tar-reader", True), ("zip-reader", False)])
@@ -163,14 +165,17 @@ def test_putting_the_component_of_its_property_out_of_scope_closes_the_report(ex
     dataset = ruled("A tar header overflows.", "Bounds", model=with_components(MODEL))
     edited = with_components(f"{MODEL}\n## Out of scope\n\n- **{excluded}**: it is not maintained.\n")
     result, _ = replayed(dataset, edited)
-    assert (result.is_miss, result.memory) == (is_miss, Memory.LOST if is_miss else Memory.RATIFIED)
+    assert (result.is_miss, result.ruling_state) == (
+        is_miss,
+        RulingState.LOST if is_miss else RulingState.RATIFIED,
+    )
 
 
 def test_a_new_closing_claim_can_close_or_expose_a_ratified_report():
     assert replayed(ruled("Size", "Bounds"), MODEL + SIZE)[0].is_miss
     result, _ = replayed(ruled("Secrecy maybe-Size", "Bounds"), MODEL + SIZE)
-    assert (result.state, result.memory) == (State.BACKED, Memory.RATIFIED)
-    assert [match.claim.name for match in result.ruling.exposed_to] == ["Size"]
+    assert (result.state, result.ruling_state) == (State.BACKED, RulingState.RATIFIED)
+    assert [match.claim.name for match in result.routing.exposed_to] == ["Size"]
 
 
 def test_a_wider_closing_claim_goes_to_the_reader():
@@ -196,14 +201,14 @@ def test_a_bare_answer_overrules_a_ruling_only_if_the_new_claim_could_license_it
 @pytest.mark.parametrize(
     ("model", "memory", "state"),
     [
-        (MODEL, Memory.RATIFIED, State.BACKED),
-        (MODEL.replace(BOUNDS, ""), Memory.STALE, State.BACKED),
-        (MODEL.replace(BOUNDS + PATHS, ""), Memory.LOST, State.NO_ROUTE),
+        (MODEL, RulingState.RATIFIED, State.BACKED),
+        (MODEL.replace(BOUNDS, ""), RulingState.STALE, State.BACKED),
+        (MODEL.replace(BOUNDS + PATHS, ""), RulingState.LOST, State.NO_ROUTE),
     ],
 )
 def test_a_backing_that_cites_no_claim_does_not_outlive_the_properties(model, memory, state):
     result, _ = replayed(ruled("nothing", disposition="VALID"), model)
-    assert (result.memory, result.state) == (memory, state)
+    assert (result.ruling_state, result.state) == (memory, state)
 
 
 def test_a_ratified_gap_is_backed_once_the_model_gains_its_property():
@@ -211,13 +216,13 @@ def test_a_ratified_gap_is_backed_once_the_model_gains_its_property():
     dataset = ruled("Bounds Paths", model=model_of(without), disposition="MODEL-GAP")
     result, asked = replayed(dataset, without)
     assert (result.state, asked) == (State.NO_ROUTE, False)
-    assert replayed(dataset)[0].ruling.claim.name == "Paths"
+    assert replayed(dataset)[0].routing.claim.name == "Paths"
 
 
-@pytest.mark.parametrize("standing", [Standing.CONTESTED, Standing.ACCEPTED])
+@pytest.mark.parametrize("standing", [RulingKind.CONTESTED, RulingKind.ACCEPTED])
 def test_a_report_that_is_set_aside_is_shown_and_is_no_miss(standing):
     result, _ = replayed(ruled("Secrecy", standing=standing, reason="Dropped in 2.0"))
-    assert (result.state, result.is_scored, result.memory_note) == (State.CLOSED, False, "Dropped in 2.0")
+    assert (result.state, result.is_scored, result.ruling_note) == (State.CLOSED, False, "Dropped in 2.0")
 
 
 def test_the_rulings_file_is_the_same_after_reading_it():

@@ -143,6 +143,6 @@ def test_a_truncated_model_is_partial(own, unsigned):
         ("labels_digest", "sha256:" + "0" * 64, "for other labels"),
     ],
 )
-def test_the_triager_must_have_answered_the_reports_that_were_labelled(own, unsigned, field, value, message):
+def test_the_reader_must_have_answered_the_reports_that_were_labelled(own, unsigned, field, value, message):
     run = unsigned(own.labels, edited(load(own.predictions), {field: value}))
     assert (run.code, message in run.err) == (2, True)

@@ -317,7 +317,7 @@ def test_nor_can_one_signer_of_both_or_a_self_hosted_runner(contextsec):
     assert_not_eligible(contextsec, "self-hosted", replace(LABELLER, runner="self-hosted"))
 
 
-def test_nor_can_a_triager_that_skips_a_report_or_routes_none(own):
+def test_nor_can_a_reader_that_skips_a_report_or_routes_none(own):
     edit(own.predictions, {"cases.0.predictions.off-by-one.failure": "timed out"})
     assert_not_eligible(own, "1 report in supported cases went unscored")
     gaps = {name: {"disposition": "MODEL-GAP"} for name in load(own.predictions)["cases"][0]["predictions"]}

@@ -90,7 +90,7 @@ def test_the_tool_must_be_the_pinned_commit_and_know_it(predict, out, monkeypatc
     assert load(out)["tool"]["git_commit"] == "1" * 40
 
 
-def test_a_failing_triager_is_no_success_and_its_command_is_not_recorded(predict, out):
+def test_a_failing_reader_is_no_success_and_its_command_is_not_recorded(predict, out):
     run = predict("--triage-command", "false a-made-up-key")
     assert (run.code, "failed on 4 reports" in run.err) == (3, True)
     assert "a-made-up-key" not in out.read_text()

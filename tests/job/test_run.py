@@ -63,7 +63,7 @@ def test_history_that_was_asked_for_and_routes_nothing_is_no_pass(run, repositor
     )
 
 
-def test_a_constant_triager_is_called_out_in_the_verdict(tmbot, tmp_path):
+def test_a_constant_reader_is_called_out_in_the_verdict(tmbot, tmp_path):
     done = tmbot("run", FIXTURES / "zlib", "--triage-command", "echo VALID", "--out", tmp_path)
     assert "one constant answer" in done.out.splitlines()[-1]
 

@@ -86,7 +86,7 @@ def fake_llm(answer):
 
 
 def citing(*applies, doubtful=()):
-    """A triager that cites the claims which hold these words."""
+    """A reader that cites the claims which hold these words."""
     return lambda call: {"applies": list(map(call.cite, applies)), "doubtful": list(map(call.cite, doubtful))}
 
 

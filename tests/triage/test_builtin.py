@@ -91,8 +91,8 @@ def rule(title, body="", model=FERRY):
     return route(model, reading)
 
 
-def exposures(ruling):
-    return " ".join(match.claim.text for match in ruling.exposed_to)
+def exposures(routing):
+    return " ".join(match.claim.text for match in routing.exposed_to)
 
 
 @pytest.mark.parametrize(
@@ -109,9 +109,9 @@ def exposures(ruling):
     ],
 )
 def test_a_report_is_backed_by_the_property_that_it_violates(title, body, claim):
-    ruling = rule(title, body)
-    assert ruling.disposition is Disposition.VALID
-    assert claim in ruling.claim.text
+    routing = rule(title, body)
+    assert routing.disposition is Disposition.VALID
+    assert claim in routing.claim.text
 
 
 @pytest.mark.parametrize(
@@ -152,10 +152,10 @@ CLOSABLE = [
 def test_a_report_closes_on_what_it_affirms_and_a_claim_excludes_and_the_evidence_quotes_it(
     title, body, claim
 ):
-    ruling = rule(title, body)
-    assert ruling.closes
-    assert claim in ruling.claim.text
-    quoted = ruling.match.evidence.partition("“")[2].rpartition("”")[0].strip("…")
+    routing = rule(title, body)
+    assert routing.closes
+    assert claim in routing.claim.text
+    quoted = routing.match.evidence.partition("“")[2].rpartition("”")[0].strip("…")
     assert quoted
     assert quoted in f"{title} {body}"
 
@@ -273,9 +273,9 @@ def test_a_near_miss_is_exposed():
 )
 def test_a_new_disclaimer_that_fits_exposes_a_report_that_a_property_still_backs(disclaimer):
     model = read(MODEL.replace("- **Timing attacks**", f"- {disclaimer}\n- **Timing attacks**"))
-    ruling = rule("Stored XSS through a queue name", "The dashboard shows it unescaped.", model)
-    assert ruling.disposition is Disposition.VALID
-    assert disclaimer.replace("*", "") in exposures(ruling)
+    routing = rule("Stored XSS through a queue name", "The dashboard shows it unescaped.", model)
+    assert routing.disposition is Disposition.VALID
+    assert disclaimer.replace("*", "") in exposures(routing)
 
 
 @pytest.mark.parametrize(
@@ -283,9 +283,9 @@ def test_a_new_disclaimer_that_fits_exposes_a_report_that_a_property_still_backs
     [("Open redirect after login", "reply_to"), ("A ticket can be replayed", "Reject replayed tickets")],
 )
 def test_a_duty_exposes_a_report_and_does_not_close_it(title, duty):
-    ruling = rule(title)
-    assert ruling.status is None
-    assert duty in exposures(ruling)
+    routing = rule(title)
+    assert routing.status is None
+    assert duty in exposures(routing)
 
 
 def test_likeness_adds_exposures_only_to_a_report_that_has_one():
@@ -311,8 +311,8 @@ def test_a_backed_report_is_not_exposed_to_a_claim_that_spares_it():
 def test_a_property_of_an_excluded_component_exposes_what_it_backs():
     text = (Path(__file__).parents[2] / "fixtures/zlib/threat-model.md").read_text(encoding="utf-8")
     title = "Buffer overflow in inflate on a crafted stream"
-    ruling = rule(title, model=read(text))
-    assert (ruling.claim.name, exposures(ruling)) == ("decoder-memory-safety", "")
+    routing = rule(title, model=read(text))
+    assert (routing.claim.name, exposures(routing)) == ("decoder-memory-safety", "")
     excluded = read(text.replace("| in | the compressed bytes", "| out | the compressed bytes"))
     assert rule(title, model=excluded).exposed_to[0].claim.components == ("inflate-core",)
 
@@ -328,24 +328,24 @@ def test_a_disclaimer_of_one_case_closes_beside_a_wider_promise():
     model = read(
         MODEL.replace("5. **", "5. **Bounded memory use.** Nothing is allocated without a limit.\n6. **")
     )
-    ruling = rule("Zip bomb exhausts memory", model=model)
-    assert ruling.closes
-    assert "Bounded memory" in ruling.backing.claim.text
+    routing = rule("Zip bomb exhausts memory", model=model)
+    assert routing.closes
+    assert "Bounded memory" in routing.backing.claim.text
 
 
 def test_of_two_properties_the_one_that_lists_the_reports_component_is_cited():
     promises = """5. **No buffer overflow** (`spooler`). Its buffers hold any file.
 6. **Memory safety** (`router`). Routes are checked.
 7. **"""
-    ruling = rule("Heap overflow in the router", model=read(MODEL.replace("5. **", promises)))
-    assert ruling.claim.components == ("router",)
+    routing = rule("Heap overflow in the router", model=read(MODEL.replace("5. **", promises)))
+    assert routing.claim.components == ("router",)
 
 
 def test_a_row_that_opens_with_an_id_is_about_its_statement():
     table = "| ID | Not provided |\n| --- | --- |\n| `any-address` | Protection against open redirects. |\n\n"
-    ruling = rule("Open redirect after login", model=read(MODEL.replace("## §10", f"{table}## §10")))
-    assert ruling.closes
-    assert ruling.claim.name == "any-address"
+    routing = rule("Open redirect after login", model=read(MODEL.replace("## §10", f"{table}## §10")))
+    assert routing.closes
+    assert routing.claim.name == "any-address"
 
 
 def test_a_report_without_words_is_unscored():
@@ -385,7 +385,7 @@ prose = st.lists(words | st.text(max_size=5), max_size=40).map(" ".join)
 
 @given(prose, prose, prose)
 def test_any_report_against_any_claim_is_read_and_cites_only_the_model(title, body, claim):
-    ruling = rule(
+    routing = rule(
         f"x {title}", body, read(MODEL.replace("Limit what you unpack.", f"\n- {claim}".replace("\0", "")))
     )
-    assert not ruling.failure
+    assert not routing.failure

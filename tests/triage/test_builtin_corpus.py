@@ -45,6 +45,6 @@ def test_a_disclaimer_added_to_the_mended_model_names_the_advisories_that_it_fit
 
     results = replay(model, load_local_dataset(folder / "reports.jsonl"), BuiltinReader()).results
 
-    shown = [(result.ruling.match, *result.ruling.exposed_to) for result in results]
+    shown = [(result.routing.match, *result.routing.exposed_to) for result in results]
     fitted = [any(match.claim.place.line == line + 1 for match in matches) for matches in shown]
     assert [number for number, fits in enumerate(fitted, 1) if fits] == named

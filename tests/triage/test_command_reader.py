@@ -13,7 +13,7 @@ from tests.support.small_model import OVERFLOW, SMALL_MODEL, read_small_model
 from tmbot.base.errors import InputError
 from tmbot.model.threat_model import Label
 from tmbot.model.vocabulary import Disposition
-from tmbot.triage.choosing import Triager, TriagerSettings, make_reader
+from tmbot.triage.choosing import ReaderKind, ReaderSettings, make_reader
 from tmbot.triage.command_output import read_output
 from tmbot.triage.reading import Report
 from tmbot.triage.router import route
@@ -25,7 +25,7 @@ def model(tmp_path_factory):
 
 
 def reader_of(command, environment=os.environ, **settings):
-    return make_reader(TriagerSettings(Triager.COMMAND, command=command, **settings), environment)
+    return make_reader(ReaderSettings(ReaderKind.COMMAND, command=command, **settings), environment)
 
 
 @pytest.mark.parametrize(
@@ -94,8 +94,8 @@ def test_a_disposition_is_found_in_any_chatter(model, disposition, before, after
 @pytest.mark.parametrize("label", ["PARKED", "PARKED (see §4) / later"])
 def test_a_models_own_label_that_cannot_be_classed_counts_as_closing(model, label):
     model = replace(model, labels=(Label(label, 1, None),))
-    ruling = route(model, read_output(f"I say {label}.", model))
-    assert (ruling.label, ruling.closes, ruling.uncited) == (label, True, True)
+    routing = route(model, read_output(f"I say {label}.", model))
+    assert (routing.label, routing.closes, routing.uncited) == (label, True, True)
 
 
 def test_the_command_gets_copies_opaque_names_and_no_token(model, tmp_path):

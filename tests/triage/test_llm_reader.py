@@ -33,8 +33,8 @@ def rule(model, llm, report=OVERFLOW, **settings):
 )
 def test_the_llm_proposes_and_the_router_decides(model, answer, expected, exposures):
     with fake_llm(answer) as llm:
-        ruling = rule(model, llm)
-    assert (str(ruling), len(ruling.exposed_to)) == (expected, exposures)
+        routing = rule(model, llm)
+    assert (str(routing), len(routing.exposed_to)) == (expected, exposures)
 
 
 @pytest.mark.parametrize(
@@ -53,9 +53,9 @@ def test_one_false_citation_leaves_the_report_unscored_and_uncached(model, forge
         return {"applies": [call.cite(SAFETY), call.cite(NO_BOUND) | forged], "doubtful": []}
 
     with fake_llm(answer) as llm:
-        ruling = rule(model, llm, cache=tmp_path / "cache")
-    assert ruling.disposition is None
-    assert reason in ruling.failure
+        routing = rule(model, llm, cache=tmp_path / "cache")
+    assert routing.disposition is None
+    assert reason in routing.failure
     assert not list((tmp_path / "cache").iterdir())
 
 
@@ -110,8 +110,8 @@ def test_reordering_entries_costs_no_call(tmp_path):
     with fake_llm(citing("constant time")) as llm:
         for order in (entries, entries[::-1]):
             text = SMALL_MODEL.replace("- **No bound", "".join(order) + "- **No bound")
-            ruling = rule(read_small_model(tmp_path, text), llm, cache=tmp_path / "cache")
-            assert "constant time" in ruling.claim.text
+            routing = rule(read_small_model(tmp_path, text), llm, cache=tmp_path / "cache")
+            assert "constant time" in routing.claim.text
     assert len(llm.calls) == 1
 
 
@@ -128,9 +128,9 @@ def test_a_long_model_is_cut_to_the_claims_most_like_the_report_and_says_so(tmp_
     filler = "".join(f"- Colour scheme {number} is not promised to stay pleasant.\n" for number in range(400))
     model = read_small_model(tmp_path, SMALL_MODEL.replace("- **No bound", filler + "- **No bound"))
     with fake_llm(citing(SAFETY)) as llm:
-        ruling = rule(model, llm, context=2000)
-    assert str(ruling) == "VALID"
-    assert "best-ranked of 403 claims" in ruling.notes[0]
+        routing = rule(model, llm, context=2000)
+    assert str(routing) == "VALID"
+    assert "best-ranked of 403 claims" in routing.notes[0]
     assert len(llm.calls[0].instructions + llm.calls[0].material) <= 1500 * 3
 
 
@@ -142,6 +142,6 @@ def test_a_report_too_long_for_the_context_is_unscored_and_not_cut(model):
 
 def test_nothing_is_paid_for_a_model_that_routes_nothing(tmp_path):
     with fake_llm(citing()) as llm:
-        ruling = rule(read_small_model(tmp_path, "# Threat model\n\nTo be written.\n"), llm)
-    assert (str(ruling), llm.calls) == ("MODEL-GAP", [])
-    assert "not asked" in ruling.notes[0]
+        routing = rule(read_small_model(tmp_path, "# Threat model\n\nTo be written.\n"), llm)
+    assert (str(routing), llm.calls) == ("MODEL-GAP", [])
+    assert "not asked" in routing.notes[0]

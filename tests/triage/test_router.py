@@ -59,8 +59,8 @@ def test_of_any_two_that_fit_the_earlier_wins_whichever_the_reader_put_first():
 
 
 def test_nothing_that_fits_is_a_gap():
-    ruling = ruling_on(claim(None))
-    assert (str(ruling), ruling.claim, ruling.closes) == ("MODEL-GAP", None, False)
+    routing = ruling_on(claim(None))
+    assert (str(routing), routing.claim, routing.closes) == ("MODEL-GAP", None, False)
 
 
 def test_among_equals_the_firmest_claim_licenses_and_then_the_readers_first():
@@ -70,8 +70,8 @@ def test_among_equals_the_firmest_claim_licenses_and_then_the_readers_first():
 
 def test_a_close_still_shows_the_property_that_it_outranks():
     promise = claim(VALID, line=2)
-    ruling = ruling_on(promise, claim(DISCLAIMED))
-    assert (str(ruling), ruling.backing.claim) == ("BY-DESIGN: property-disclaimed (closed)", promise)
+    routing = ruling_on(promise, claim(DISCLAIMED))
+    assert (str(routing), routing.backing.claim) == ("BY-DESIGN: property-disclaimed (closed)", promise)
 
 
 @pytest.mark.parametrize("policy", Policy)
@@ -119,9 +119,9 @@ def test_an_escalated_report_keeps_its_disposition_and_names_the_question_that_i
         Question("Q2", "?", Place("MODEL.md")),
     )
     guess = claim(INPUT, provenance=Provenance(Basis.INFERRED, questions=("Q1", "Q2")))
-    ruling = ruling_on(guess, questions=(answered, waiting))
-    assert (ruling.disposition, ruling.status, ruling.blocked_by) == (INPUT, ESCALATED, waiting)
-    assert not ruling.closes
+    routing = ruling_on(guess, questions=(answered, waiting))
+    assert (routing.disposition, routing.status, routing.blocked_by) == (INPUT, ESCALATED, waiting)
+    assert not routing.closes
 
 
 def test_the_models_own_label_is_used():
@@ -130,9 +130,9 @@ def test_the_models_own_label_is_used():
 
 def test_at_most_three_closing_claims_are_exposed_and_none_of_them_closes():
     promise, *closing = claim(VALID), *(claim(DISCLAIMED, line=line) for line in range(2, 7))
-    ruling = route(model_of(promise, *closing), Reading(matches(promise), matches(promise, *closing)))
-    assert ruling.disposition is VALID
-    assert ruling.exposed_to == matches(*closing[:3])
+    routing = route(model_of(promise, *closing), Reading(matches(promise), matches(promise, *closing)))
+    assert routing.disposition is VALID
+    assert routing.exposed_to == matches(*closing[:3])
 
 
 def test_an_outranked_close_is_exposed_with_its_own_evidence():
@@ -149,8 +149,10 @@ def test_a_sidecar_can_back_a_report_but_not_close_one():
 
 
 def test_a_failed_reading_is_unscored_whatever_else_it_says():
-    ruling = route(model_of(claim(INPUT)), Reading(matches(claim(INPUT)), failure="cut off", notes=("long",)))
-    assert (ruling.disposition, ruling.failure, ruling.notes, ruling.closes) == (
+    routing = route(
+        model_of(claim(INPUT)), Reading(matches(claim(INPUT)), failure="cut off", notes=("long",))
+    )
+    assert (routing.disposition, routing.failure, routing.notes, routing.closes) == (
         None,
         "cut off",
         ("long",),
@@ -170,8 +172,8 @@ def test_a_failed_reading_is_unscored_whatever_else_it_says():
 )
 def test_a_bare_label_is_uncited_and_closes_if_it_cannot_be_classed(label, shown):
     model = model_of(labels=(Label("ACCEPTED", 1, VALID), Label("SHELVED", 2, None)))
-    ruling = route(model, Reading(bare_label=label))
-    assert (str(ruling), ruling.uncited) == (shown, shown != "unscored")
+    routing = route(model, Reading(bare_label=label))
+    assert (str(routing), routing.uncited) == (shown, shown != "unscored")
 
 
 any_claims = st.lists(
@@ -194,13 +196,13 @@ def test_a_close_always_cites_a_claim_of_the_model_that_applies_and_is_no_guess(
     claims, invented, header, data
 ):
     applies = [each for each in claims + invented[:1] if data.draw(st.booleans())]
-    ruling = route(model_of(*claims, **header), Reading(matches(*applies), matches(*claims)))
-    assert bool(ruling.failure) == any(each not in claims for each in applies)
-    if ruling.closes:
-        assert ruling.claim in claims
-        assert ruling.claim in applies
-        assert ruling.claim.closes
-        assert ruling.claim.provenance != Provenance(Basis.INFERRED)
+    routing = route(model_of(*claims, **header), Reading(matches(*applies), matches(*claims)))
+    assert bool(routing.failure) == any(each not in claims for each in applies)
+    if routing.closes:
+        assert routing.claim in claims
+        assert routing.claim in applies
+        assert routing.claim.closes
+        assert routing.claim.provenance != Provenance(Basis.INFERRED)
 
 
 @given(any_claims, any_header, st.randoms())

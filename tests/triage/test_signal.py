@@ -20,7 +20,7 @@ def zlib(tmp_path):
     return Zlib.copy_to(tmp_path)
 
 
-def ruling(model, signal):
+def routing(model, signal):
     return route(model, read_signal(model, signal))
 
 
@@ -30,7 +30,7 @@ def items(path):
 
 def test_the_bundled_corpus_routes_as_labelled_and_cites_the_prose(zlib):
     model, corpus = zlib.model(), items(ZLIB / "corpus.jsonl")
-    rulings = [ruling(model, item["signal"]) for item in corpus]
+    rulings = [routing(model, item["signal"]) for item in corpus]
     assert [one.disposition for one in rulings] == [item["ground_truth_disposition"] for item in corpus]
     assert {one.disposition for one in rulings} == set(Disposition)
     assert [one.status == "escalated" for one in rulings] == [item["contested"] for item in corpus]
@@ -39,26 +39,26 @@ def test_the_bundled_corpus_routes_as_labelled_and_cites_the_prose(zlib):
 
 def test_an_operand_that_only_the_sidecar_trusts_closes_nothing(zlib):
     zlib.set("entry_points.0.parameters.0.attacker_controllable", False)
-    result = ruling(zlib.model(), NEEDS_THE_STREAM)
+    result = routing(zlib.model(), NEEDS_THE_STREAM)
     assert result.disposition is Disposition.VALID
     assert "not in the prose" in result.notes[0]
 
 
 def test_the_gate_takes_the_provenance_of_the_prose(zlib):
     zlib.set("components.4.provenance", {"kind": "documented", "source": "README"})
-    result = ruling(zlib.model(), {"component": "examples"})
+    result = routing(zlib.model(), {"component": "examples"})
     assert (result.status, result.blocked_by.id) == ("escalated", "Q1")
 
 
 def test_a_disclaimer_reaches_no_further_than_in_the_prose(zlib):
     zlib.set("properties_disclaimed.0.components.2", "deflate-core")
     signal = {"component": "deflate-core", "concerns_disclaimed_property": "expansion-limit"}
-    assert ruling(zlib.model(), signal).disposition is Disposition.MODEL_GAP
+    assert routing(zlib.model(), signal).disposition is Disposition.MODEL_GAP
 
 
 def test_a_property_may_stand_in_the_sidecar_alone(zlib):
     zlib.set("properties_claimed.3.id", "constant-time")
-    result = ruling(zlib.model(), {"violates_claimed_property": "constant-time"})
+    result = routing(zlib.model(), {"violates_claimed_property": "constant-time"})
     assert (result.disposition, result.claim.place.path) == (Disposition.VALID, "threat-model.yaml")
 
 
@@ -79,16 +79,16 @@ def test_a_property_may_stand_in_the_sidecar_alone(zlib):
     ],
 )
 def test_only_an_exact_fit_routes(signal, expected):
-    assert str(ruling(Zlib(ZLIB).model(), signal)) == expected
+    assert str(routing(Zlib(ZLIB).model(), signal)) == expected
 
 
 def test_a_misspelt_key_is_noted(zlib):
-    assert "Did you mean component?" in ruling(zlib.model(), {"componnet": "contrib"}).notes[0]
+    assert "Did you mean component?" in routing(zlib.model(), {"componnet": "contrib"}).notes[0]
 
 
 def test_without_a_sidecar_a_signal_is_unscored(zlib):
     zlib.sidecar.unlink()
-    assert "sidecar" in ruling(zlib.model(), NEEDS_THE_STREAM).failure
+    assert "sidecar" in routing(zlib.model(), NEEDS_THE_STREAM).failure
 
 
 def test_the_upstream_corpus_routes_as_labelled_or_is_a_gap(corpus):
@@ -96,4 +96,4 @@ def test_the_upstream_corpus_routes_as_labelled_or_is_a_gap(corpus):
     for item in items(corpus / "upstream/corpora/zlib/corpus.jsonl"):
         # Some contested labels name a flag, operand or capability that the golden lacks.
         allowed = {item["ground_truth_disposition"], *["MODEL-GAP"] * item["contested"]}
-        assert ruling(model, item["signal"]).disposition in allowed, item["id"]
+        assert routing(model, item["signal"]).disposition in allowed, item["id"]

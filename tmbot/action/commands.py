@@ -21,7 +21,7 @@ from tmbot.render.rules import rule_markdown
 from tmbot.rules.registry import all_rules
 from tmbot.triage.reading import Report
 from tmbot.triage.router import route
-from tmbot.triage.view import ruling_markdown
+from tmbot.triage.view import routing_markdown
 from tmbot.views.escape import cut_to_bytes, fenced, markdown
 
 _LONGEST_ECHO = 60
@@ -118,17 +118,17 @@ def _triage(request: _Request) -> ExitCode:
     [reading] = context.reader.read(
         model, [Report(request.issue.text("title", ""), request.issue.text("body", ""))]
     )
-    ruling = route(model, reading)
-    if ruling.failure:  # its reason can quote the triager, and so the ruling
-        reason = "" if context.event.is_public else f": {ruling.failure}"
-        raise StageError(f"the triager gave no usable answer{reason}", remedy="`tmbot triage` shows more.")
-    if context.event.is_public and not (ruling.closes and ruling.claim):
+    routing = route(model, reading)
+    if routing.failure:  # its reason can quote the reader, and so the routing
+        reason = "" if context.event.is_public else f": {routing.failure}"
+        raise StageError(f"the reader gave no usable answer{reason}", remedy="`tmbot triage` shows more.")
+    if context.event.is_public and not (routing.closes and routing.claim):
         policy = f"{context.event.url_of(context.event.repository)}/security/policy"
         return request.answer(
             "If this may be a security problem, please add no details here, and use the private channel "
             f"in the [security policy]({policy})."
         )
-    return request.answer(ruling_markdown(model, ruling))
+    return request.answer(routing_markdown(model, routing))
 
 
 def _explain(request: _Request) -> ExitCode:

@@ -86,12 +86,12 @@ def _text(concerns: Sequence[_Concern], blob_url: str) -> str:
 
 
 def _line(concern: _Concern, blob_url: str) -> str:
-    ruling, advisory = concern.result.ruling, markdown(shorten(titled(concern.result), 200))
-    if not ruling.claim:
+    routing, advisory = concern.result.routing, markdown(shorten(titled(concern.result), 200))
+    if not routing.claim:
         return f"- {advisory}, in {code(concern.model)}"
-    place = ruling.claim.place
-    claim = f"{markdown(cited(ruling.claim))}, [{code(str(place))}]({source_url(place, blob_url)})"
-    return f"- {advisory}: {code(ruling.label)} by the {claim}"
+    place = routing.claim.place
+    claim = f"{markdown(cited(routing.claim))}, [{code(str(place))}]({source_url(place, blob_url)})"
+    return f"- {advisory}: {code(routing.label)} by the {claim}"
 
 
 def _that_fit(lines: Sequence[str]) -> Iterator[str]:

@@ -16,7 +16,7 @@ from tmbot.github.pulls import Pulls
 from tmbot.history.sources import Sources
 from tmbot.llm.client import Llm
 from tmbot.llm.settings import LlmSettings
-from tmbot.triage.choosing import Triager, TriagerSettings, make_reader
+from tmbot.triage.choosing import ReaderKind, ReaderSettings, make_reader
 from tmbot.triage.reading import Reader
 
 
@@ -72,11 +72,11 @@ class Context:
     @cached_property
     def reader(self) -> Reader:
         inputs = self.inputs
-        if inputs.triager is Triager.LLM and not self.llm:
-            raise InputError("the llm triager needs a model", remedy="Name one with the input `llm-model`.")
-        if inputs.triager is Triager.COMMAND and not inputs.triage_command:
-            raise InputError("the command triager needs a command", remedy="Give the input `triage-command`.")
-        settings = TriagerSettings(
+        if inputs.triager is ReaderKind.LLM and not self.llm:
+            raise InputError("the llm reader needs a model", remedy="Name one with the input `llm-model`.")
+        if inputs.triager is ReaderKind.COMMAND and not inputs.triage_command:
+            raise InputError("the command reader needs a command", remedy="Give the input `triage-command`.")
+        settings = ReaderSettings(
             inputs.triager,
             llm=self.llm,
             command=inputs.triage_command,

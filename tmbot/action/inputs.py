@@ -11,7 +11,7 @@ from tmbot.base.data import Data
 from tmbot.base.errors import InputError
 from tmbot.base.records import Record, as_flag
 from tmbot.llm.settings import LlmSettings, Provider
-from tmbot.triage.choosing import COMMAND_SECONDS, Triager
+from tmbot.triage.choosing import COMMAND_SECONDS, ReaderKind
 
 _PLACE = "the action's inputs"
 _SECRET_NAMES = ("TOKEN", "LLM-KEY", "LLM_KEY", "API_KEY")
@@ -54,7 +54,7 @@ class Inputs:
     dataset_pull_request: bool = False
     generator: GeneratorKind = GeneratorKind.SURVEY
     generator_command: str = ""
-    triager: Triager = Triager.BUILTIN
+    triager: ReaderKind = ReaderKind.BUILTIN
     triage_command: str = ""
     triage_timeout: int = COMMAND_SECONDS
     judge: bool = False

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tmbot.change.claims import ClaimChange, Effect
 from tmbot.history.kind import Kind
-from tmbot.history.score import HistoryScore, Memory, Result, State
+from tmbot.history.score import HistoryScore, Result, RulingState, State
 from tmbot.triage.reading import Match
 
 
@@ -26,9 +26,9 @@ class Flip:
 
     @property
     def loses_ratified_backing(self) -> bool:
-        was_backed = self.base.memory is Memory.RATIFIED and self.base.state is State.BACKED
-        is_unbacked = self.head.memory is Memory.LOST or (
-            self.head.is_scored and not self.head.ruling.backing
+        was_backed = self.base.ruling_state is RulingState.RATIFIED and self.base.state is State.BACKED
+        is_unbacked = self.head.ruling_state is RulingState.LOST or (
+            self.head.is_scored and not self.head.routing.backing
         )
         return self.head.past.kind is Kind.VULNERABILITY and was_backed and is_unbacked
 
@@ -59,26 +59,26 @@ def find_flips(base: HistoryScore, head: HistoryScore, changes: Sequence[ClaimCh
 def find_exposures(results: Iterable[Result], changes: Sequence[ClaimChange]) -> Iterator[Exposure]:
     riskier = {change.after: change for change in changes if change.effect is Effect.CLOSES_MORE}
     for result in results:
-        if match := next((match for match in result.ruling.exposed_to if match.claim in riskier), None):
+        if match := next((match for match in result.routing.exposed_to if match.claim in riskier), None):
             yield Exposure(result, match, riskier[match.claim])
 
 
 def _is_routed_differently(before: Result, after: Result) -> bool:
     if State.UNSCORED in (before.state, after.state):
         return False
-    return (before.ruling.disposition, before.state) != (after.ruling.disposition, after.state)
+    return (before.routing.disposition, before.state) != (after.routing.disposition, after.state)
 
 
 def _cause(before: Result, after: Result, changes: Sequence[ClaimChange]) -> ClaimChange | None:
     """The edit of the claim that routes it now, or else of the one that routed it before."""
-    now, then = after.ruling.claim, before.ruling.claim
+    now, then = after.routing.claim, before.routing.claim
     causes = (
         *(change for change in changes if now and change.after == now),
         *(change for change in changes if then and change.before == then),
         *(
             change
             for change in changes
-            if change.moves_the_gate and before.ruling.status != after.ruling.status
+            if change.moves_the_gate and before.routing.status != after.routing.status
         ),
     )
     return causes[0] if causes else None

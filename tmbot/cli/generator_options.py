@@ -15,7 +15,7 @@ from tmbot.base.commands import without_secrets
 from tmbot.base.errors import InputError
 from tmbot.cli.llm_options import add_llm_options, llm_from
 from tmbot.cli.numbers import whole_number
-from tmbot.cli.triager_options import add_command_options
+from tmbot.cli.reader_options import add_command_options
 
 
 def add_generator_options(parser: ArgumentParser, purpose: str) -> None:

@@ -9,7 +9,7 @@ from tmbot.cli.output import print_notice
 from tmbot.history.dataset import PastReport
 from tmbot.history.ratify_view import proposal_text
 from tmbot.history.ratifying import Verdict, closing_claim_at, disposition_named, property_at
-from tmbot.history.rulings import Standing
+from tmbot.history.rulings import RulingKind
 from tmbot.history.score import Result
 from tmbot.model.threat_model import ThreatModel
 
@@ -41,9 +41,9 @@ def walk(results: Sequence[Result], model: ThreatModel) -> Iterator[tuple[PastRe
 def _verdict(answer: str, result: Result, model: ThreatModel) -> Verdict:
     letter, _, rest = answer.strip().partition(" ")
     rest = rest.strip()
-    as_read = Verdict.agreeing_with(result.ruling, model)
+    as_read = Verdict.agreeing_with(result.routing, model)
     match letter.lower(), bool(rest):
-        case (("y" | "yes"), _) if not result.ruling.failure:
+        case (("y" | "yes"), _) if not result.routing.failure:
             return replace(as_read, reason=rest)
         case "b", True:
             return Verdict(claims=tuple(property_at(model, line) for line in rest.replace(",", " ").split()))
@@ -52,9 +52,9 @@ def _verdict(answer: str, result: Result, model: ThreatModel) -> Verdict:
         case "d", True:
             return Verdict(disposition=disposition_named(model, rest))
         case "c", True:
-            return replace(as_read, standing=Standing.CONTESTED, reason=rest)
+            return replace(as_read, standing=RulingKind.CONTESTED, reason=rest)
         case "a", True:
-            return replace(as_read, standing=Standing.ACCEPTED, reason=rest)
+            return replace(as_read, standing=RulingKind.ACCEPTED, reason=rest)
     raise InputError(
         f"`{answer.strip()}` is not an answer here", remedy="Type a letter, and what follows it."
     )

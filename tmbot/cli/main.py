@@ -30,12 +30,12 @@ COMMANDS = {
     "model compat": "check models against those of their dependencies",
     "eval mutate": "plant defects, and show that the rules catch each",
     "eval backtest": "score dispositions against a labelled corpus",
-    "eval replay": "measure a triager on past reports, with repeats",
+    "eval replay": "measure a reader on past reports, with repeats",
     "eval suite": "generate, validate, backtest and judge several projects",
     "eval retrieval": "test that a search finds the results that it should",
     "holdout template": "write a file of labels for reviewers to fill in",
     "holdout review": "check the labels, and measure the reviewers' agreement",
-    "holdout predict": "run a pinned triager on the frozen cases",
+    "holdout predict": "run a pinned reader on the frozen cases",
     "holdout attest": "sign labels or predictions",
     "holdout evaluate": "verify both signatures, and score the predictions",
     "fleet plan": "split many repositories into shards",
@@ -45,7 +45,7 @@ COMMANDS = {
 GROUPS = {
     "history": "build the dataset of past reports, and rule on them",
     "model": "write and grade models",
-    "eval": "measure rules, triagers and retrievers",
+    "eval": "measure rules, readers and retrievers",
     "holdout": "measure accuracy on signed labels from outsiders",
     "fleet": "check many repositories in one run",
 }

@@ -1,1 +1,1 @@
-"""Measuring rules, triagers and retrievers against labelled data."""
+"""Measuring rules, readers and retrievers against labelled data."""

@@ -26,7 +26,7 @@ class Predictions:
     source: str  # who made them, for a person
     is_wiring_check: bool = False  # they are the labels themselves, so the score measures nothing
     escalated: tuple[str, ...] = ()  # closes that the provenance gate held back, which count as MODEL-GAP
-    failures: Mapping[str, str] = field(default_factory=dict)  # why the triager gave no answer, by id
+    failures: Mapping[str, str] = field(default_factory=dict)  # why the reader gave no answer, by id
     notes: tuple[str, ...] = ()  # what limits single readings, such as a signal that names nothing
 
 
@@ -147,18 +147,18 @@ def reader_predictions(
     readable = [item for item in corpus if item.report.text]
     readings = reader.read(model, [without_ids(item.report) for item in readable], progress=progress)
     by_id = {item.id: reading for item, reading in zip(readable, readings, strict=True)}
-    return _routed(model, by_id, f"the {reader.name} triager, with {model.path}")
+    return _routed(model, by_id, f"the {reader.name} reader, with {model.path}")
 
 
 def _routed(model: ThreatModel, readings: Mapping[str, Reading], source: str) -> Predictions:
-    rulings = {name: route(model, reading) for name, reading in readings.items()}
-    escalated = tuple(name for name, ruling in rulings.items() if ruling.status is CloseStatus.ESCALATED)
+    routings = {name: route(model, reading) for name, reading in readings.items()}
+    escalated = tuple(name for name, routing in routings.items() if routing.status is CloseStatus.ESCALATED)
     return Predictions(
-        {name: ruling.prediction for name, ruling in rulings.items() if ruling.prediction},
+        {name: routing.prediction for name, routing in routings.items() if routing.prediction},
         source,
         escalated=escalated,
-        failures={name: ruling.failure for name, ruling in rulings.items() if ruling.failure},
-        notes=tuple(f"{name}: {note}" for name, ruling in rulings.items() for note in ruling.notes),
+        failures={name: routing.failure for name, routing in routings.items() if routing.failure},
+        notes=tuple(f"{name}: {note}" for name, routing in routings.items() for note in routing.notes),
     )
 
 

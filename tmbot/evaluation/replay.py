@@ -20,10 +20,10 @@ from tmbot.triage.reading import Reader, Reading, Report
 
 STUB = "stub"
 WIRING_CHECK = (
-    "Wiring check: the answers are the data's own labels, so nothing here measures a model or a triager."
+    "Wiring check: the answers are the data's own labels, so nothing here measures a model or a reader."
 )
 
-# For the triagers that need none: the stub, and a command that brings its own.
+# For the readers that need none: the stub, and a command that brings its own.
 NO_MODEL = ThreatModel(PROSE, b"", "", Document(), Dialect.FREE_FORM)
 
 
@@ -79,7 +79,7 @@ class RepeatedReplay:
 
     @property
     def outcome(self) -> Outcome:
-        """A triager that closes a vulnerability one time in five is not safe, so every repeat must pass."""
+        """A reader that closes a vulnerability one time in five is not safe, so every repeat must pass."""
         return Outcome.worst(score.outcome for score in (self.headline, *self.passes))
 
 
@@ -129,9 +129,9 @@ def _with_nothing_missing(score: HistoryScore) -> HistoryScore:
 
 
 def _stability(results: Sequence[Result]) -> Stability:
-    answers = Counter(str(result.ruling) for result in results)
+    answers = Counter(str(result.routing) for result in results)
     commonest = answers.most_common(1)[0][0]
-    return Stability(next(result for result in results if str(result.ruling) == commonest), answers)
+    return Stability(next(result for result in results if str(result.routing) == commonest), answers)
 
 
 def _label_of(past: PastReport) -> str:

@@ -90,7 +90,7 @@ def _project_json(project: RepeatedReplay) -> dict[str, object]:
 def _setting(evaluation: ReplayEvaluation) -> str:
     first = evaluation.projects[0]
     threshold = f"cry-wolf threshold {first.headline.cry_wolf_threshold:g}"
-    return f"Triager: {evaluation.runner}; {counted(len(first.passes), 'repeat')}; {threshold}."
+    return f"Reader: {evaluation.runner}; {counted(len(first.passes), 'repeat')}; {threshold}."
 
 
 def _verdict(evaluation: ReplayEvaluation) -> str:
@@ -131,9 +131,9 @@ def _remarks(project: RepeatedReplay) -> Iterator[str]:
 
 
 def _routing(result: Result) -> str:
-    claim = result.ruling.claim
+    claim = result.routing.claim
     cited = f"by {claim.place}, “{claim.title}”" if claim else "citing no claim"
-    return f"{result.past.id} as {result.ruling.label}, {cited}"
+    return f"{result.past.id} as {result.routing.label}, {cited}"
 
 
 def _instability(stability: Stability) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tmbot.base import limits
 from tmbot.base.text import squeeze
 from tmbot.history.kind import Kind
-from tmbot.history.rulings import Remembered
+from tmbot.history.rulings import StoredRuling
 from tmbot.triage.reading import Report
 
 CONTROLS_PER_EPISODE = 5
@@ -78,7 +78,7 @@ class Dataset:
     origin: str  # where it was read from, for a person
     verified: bool = False  # its manifest's hashes were checked
     notes: tuple[str, ...] = ()  # what was skipped, and why
-    rulings: tuple[Remembered, ...] = ()
+    rulings: tuple[StoredRuling, ...] = ()
     recipe: Recipe = Recipe()
     fetched_at: str = ""  # when its reports last changed
     searched_months: tuple[str, ...] = ()  # those that were over when they were searched for controls

@@ -9,14 +9,14 @@ from tmbot.history.dataset import Dataset
 from tmbot.history.layout import EPISODES, read_layout
 from tmbot.history.loading import gather, is_layout, local_folder, rulings_beside
 from tmbot.history.merging import refreshed, without_retracted
-from tmbot.history.rulings import Remembered
+from tmbot.history.rulings import StoredRuling
 from tmbot.history.storing import stamped
 
 
 def import_files(paths: Sequence[Path], known: Dataset) -> tuple[Dataset, int]:
     """The dataset with what the files hold, in any form that `--history` takes, and how many records did."""
     harvest = Harvest()
-    rulings: list[Remembered] = []
+    rulings: list[StoredRuling] = []
     for path in paths:
         folder, file = local_folder(path)
         if is_layout(folder, file):

@@ -11,7 +11,7 @@ from tmbot.history.advisory_files import DATA_SUFFIXES, Harvest
 from tmbot.history.dataset import Dataset
 from tmbot.history.folder import Folder
 from tmbot.history.layout import EPISODES, MANIFEST, RULINGS, SOURCES, read_layout, read_recipe
-from tmbot.history.rulings import Remembered, parse_rulings
+from tmbot.history.rulings import StoredRuling, parse_rulings
 
 FLAT = "reports.jsonl"
 
@@ -65,7 +65,7 @@ def gather(harvest: Harvest, folder: Folder, file: str = "") -> None:
         )
 
 
-def rulings_beside(folder: Folder, file: str) -> tuple[Remembered, ...]:
+def rulings_beside(folder: Folder, file: str) -> tuple[StoredRuling, ...]:
     name = _rulings_file(file)
     return parse_rulings(folder.read_text(name), folder.shown(name)) if folder.has(name) else ()
 

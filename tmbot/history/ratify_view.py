@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tmbot.base.text import counted, shorten
 from tmbot.history.kind import Kind
-from tmbot.history.rulings import Remembered, Standing
+from tmbot.history.rulings import RulingKind, StoredRuling
 from tmbot.history.score import Result
 from tmbot.model.claim import Claim
 from tmbot.views.shapes import (
@@ -17,24 +17,24 @@ _WIDTH = 100
 
 def proposal_text(result: Result, position: int, total: int) -> str:
     """A report and how it was read, for a maintainer to rule on."""
-    past, ruling = result.past, result.ruling
+    past, routing = result.past, result.routing
     lines = [
         "",
         f"[{position}/{total}] {past.id} ({past.kind})  {past.report.title}",
         _indented(shorten(past.report.body, 700)),
         "",
-        f"  Read as: {ruling}" + (f": {ruling.failure}" if ruling.failure else ""),
+        f"  Read as: {routing}" + (f": {routing.failure}" if routing.failure else ""),
     ]
-    if result.memory:
-        lines.append(f"  Earlier ruling: {result.memory}. {result.memory_note}".rstrip())
-    if ruling.claim:
-        lines.append(_indented(f"line {ruling.claim.place.line}: {shorten(ruling.claim.text, 400)}"))
-    lines += [f"  Exposed to {_cited(match.claim)}" for match in ruling.exposed_to]
+    if result.ruling_state:
+        lines.append(f"  Earlier ruling: {result.ruling_state}. {result.ruling_note}".rstrip())
+    if routing.claim:
+        lines.append(_indented(f"line {routing.claim.place.line}: {shorten(routing.claim.text, 400)}"))
+    lines += [f"  Exposed to {_cited(match.claim)}" for match in routing.exposed_to]
     return "\n".join(lines)
 
 
 def recorded_text(
-    recorded: Sequence[tuple[Remembered, Kind]], forgotten: Sequence[str], notes: Sequence[str], path: str
+    recorded: Sequence[tuple[StoredRuling, Kind]], forgotten: Sequence[str], notes: Sequence[str], path: str
 ) -> str:
     lines = [f"{ruling.id}: {_said(ruling, kind)}" for ruling, kind in recorded]
     lines += [f"{name}: the ruling is forgotten" for name in forgotten]
@@ -46,7 +46,7 @@ def recorded_text(
 
 
 def recorded_json(
-    recorded: Sequence[tuple[Remembered, Kind]], forgotten: Sequence[str], notes: Sequence[str], path: str
+    recorded: Sequence[tuple[StoredRuling, Kind]], forgotten: Sequence[str], notes: Sequence[str], path: str
 ) -> dict[str, object]:
     rulings = [
         {
@@ -70,12 +70,12 @@ def recorded_json(
 def overruled_exposure(result: Result) -> list[str]:
     return [
         f"{result.past.id} is no longer shown as exposed to {_cited(match.claim)}"
-        for match in result.ruling.exposed_to
+        for match in result.routing.exposed_to
     ]
 
 
-def _said(ruling: Remembered, kind: Kind) -> str:
-    if ruling.standing is not Standing.RATIFIED:
+def _said(ruling: StoredRuling, kind: Kind) -> str:
+    if ruling.standing is not RulingKind.RATIFIED:
         return f"{ruling.standing}, and left out of every rate: {ruling.reason}"
     if not ruling.claims:
         return f"{ruling.disposition}, citing no claim"

@@ -7,35 +7,35 @@ from tmbot.base.errors import InputError, suggestion
 from tmbot.base.records import as_choice
 from tmbot.base.text import fold, shorten
 from tmbot.history.dataset import Dataset, PastReport
-from tmbot.history.rulings import Remembered, Standing
+from tmbot.history.rulings import RulingKind, StoredRuling
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition
-from tmbot.triage.router import Ruling
+from tmbot.triage.router import Routing
 
 _MOST_OFFERED = 12
 
 
 @dataclass(frozen=True)
 class Verdict:
-    standing: Standing = Standing.RATIFIED
+    standing: RulingKind = RulingKind.RATIFIED
     claims: tuple[Claim, ...] = ()
     disposition: str = ""
     reason: str = ""
 
     @classmethod
-    def agreeing_with(cls, ruling: Ruling, model: ThreatModel) -> "Verdict":
-        if ruling.claim in model.claim_set and ruling.claim:
-            return cls(claims=(ruling.claim,))
-        return cls(disposition=ruling.label)
+    def agreeing_with(cls, routing: Routing, model: ThreatModel) -> "Verdict":
+        if routing.claim in model.claim_set and routing.claim:
+            return cls(claims=(routing.claim,))
+        return cls(disposition=routing.label)
 
 
 def with_verdict(dataset: Dataset, past: PastReport, verdict: Verdict, model: ThreatModel) -> Dataset:
-    if verdict.standing is not Standing.RATIFIED and not verdict.reason:
+    if verdict.standing is not RulingKind.RATIFIED and not verdict.reason:
         problem = f"a report that is {verdict.standing} counts in no rate, so it needs a reason"
         raise InputError(problem, remedy="Give one with --reason.")
     weighed = tuple(claim for claim in model.claims if claim.disposition)
-    ruling = Remembered(
+    ruling = StoredRuling(
         past.id, verdict.standing, verdict.claims, verdict.disposition, verdict.reason, weighed
     )
     return replace(dataset, rulings=(*without_ruling(dataset, past).rulings, ruling))

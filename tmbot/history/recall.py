@@ -7,8 +7,8 @@ from functools import cached_property
 
 from tmbot.base.records import as_choice
 from tmbot.base.text import fold
-from tmbot.history.rulings import Remembered, Standing
-from tmbot.history.score import Memory
+from tmbot.history.rulings import RulingKind, StoredRuling
+from tmbot.history.score import RulingState
 from tmbot.model.claim import Claim
 from tmbot.model.matching import compare, pair_claims
 from tmbot.model.reach import Reach
@@ -59,11 +59,11 @@ class Changes:
 
 
 @dataclass(frozen=True)
-class Recollection:
+class AppliedRuling:
     """The part of a reading that is remembered, and the claims on which a reader still has a say."""
 
     reading: Reading = field(default_factory=Reading)
-    memory: Memory | None = None
+    ruling_state: RulingState | None = None
     note: str = ""
     open_claims: frozenset[Claim] | None = None  # None: all of them
 
@@ -87,36 +87,36 @@ class Recollection:
         return Reading((*self.reading.applies, *applies), exposed_to, notes=fresh.notes)
 
 
-def recall(ruling: Remembered, report: Report, changes: Changes) -> Recollection:
+def recall(ruling: StoredRuling, report: Report, changes: Changes) -> AppliedRuling:
     if ruling.claims:
-        recollection = _follow(ruling, report, changes)
+        applied = _follow(ruling, report, changes)
     elif ruling.disposition:
-        recollection = _bare(ruling, changes)
+        applied = _bare(ruling, changes)
     else:
-        recollection = Recollection()
-    if ruling.standing is Standing.RATIFIED:
-        return recollection
-    memory = Memory.CONTESTED if ruling.standing is Standing.CONTESTED else Memory.ACCEPTED
-    return replace(recollection, memory=memory, note=ruling.reason)
+        applied = AppliedRuling()
+    if ruling.standing is RulingKind.RATIFIED:
+        return applied
+    ruling_state = RulingState.CONTESTED if ruling.standing is RulingKind.CONTESTED else RulingState.ACCEPTED
+    return replace(applied, ruling_state=ruling_state, note=ruling.reason)
 
 
-def _follow(ruling: Remembered, report: Report, changes: Changes) -> Recollection:
+def _follow(ruling: StoredRuling, report: Report, changes: Changes) -> AppliedRuling:
     fates = [(old, changes.successors.get(old)) for old in ruling.claims]
     losses = [_loss(old, new, report, changes) for old, new in fates]
     kept = [(old, new) for (old, new), loss in zip(fates, losses, strict=True) if new and not loss]
     if not kept:
         turned = Reading(tuple(match for old, new in fates for match in _turned(old, new, report, changes)))
         still_open = changes.open_without_backing.difference(new for _, new in fates)
-        return Recollection(turned, Memory.LOST, " ".join(losses), still_open)
+        return AppliedRuling(turned, RulingState.LOST, " ".join(losses), still_open)
     evidence = f"A maintainer ratified it. {ruling.reason}".strip()
     reading = Reading(tuple(Match(new, evidence) for _, new in kept))
     changed = [new for old, new in kept if not _is_intact(old, new)]
     notes = [*filter(None, losses), *(f"“{new.title}” has changed since the ruling." for new in changed)]
-    memory = Memory.STALE if notes else Memory.RATIFIED
-    return Recollection(reading, memory, " ".join(notes) or ruling.reason, changes.unweighed_closers)
+    ruling_state = RulingState.STALE if notes else RulingState.RATIFIED
+    return AppliedRuling(reading, ruling_state, " ".join(notes) or ruling.reason, changes.unweighed_closers)
 
 
-def _bare(ruling: Remembered, changes: Changes) -> Recollection:
+def _bare(ruling: StoredRuling, changes: Changes) -> AppliedRuling:
     disposition = as_choice(ruling.disposition, Disposition)
     if disposition is Disposition.VALID and disposition in changes.weakened:
         return _bare_backing(changes)
@@ -124,18 +124,22 @@ def _bare(ruling: Remembered, changes: Changes) -> Recollection:
         note = (
             "The ruling cites no claim, and a closing claim has changed since, so the report was read again."
         )
-        return Recollection(memory=Memory.STALE, note=note)
+        return AppliedRuling(ruling_state=RulingState.STALE, note=note)
     # A report with no route is waiting for a new property as much as it risks a new close.
     open_claims = changes.unweighed if disposition is Disposition.MODEL_GAP else changes.unweighed_closers
-    return Recollection(Reading(bare_label=ruling.disposition), Memory.RATIFIED, ruling.reason, open_claims)
+    return AppliedRuling(
+        Reading(bare_label=ruling.disposition), RulingState.RATIFIED, ruling.reason, open_claims
+    )
 
 
-def _bare_backing(changes: Changes) -> Recollection:
+def _bare_backing(changes: Changes) -> AppliedRuling:
     """The ruling does not say which property backed the report, and one of them has gone or changed."""
     if not any(claim.disposition is Disposition.VALID for claim in changes.model.claims):
-        return Recollection(memory=Memory.LOST, note="The model has no property left to back it.")
+        return AppliedRuling(ruling_state=RulingState.LOST, note="The model has no property left to back it.")
     note = "The ruling cites no claim, and a property has changed since."
-    return Recollection(Reading(bare_label=Disposition.VALID), Memory.STALE, note, changes.unweighed_closers)
+    return AppliedRuling(
+        Reading(bare_label=Disposition.VALID), RulingState.STALE, note, changes.unweighed_closers
+    )
 
 
 def _turned(old: Claim, new: Claim | None, report: Report, changes: Changes) -> Iterator[Match]:

@@ -8,13 +8,13 @@ from tmbot.base.errors import StageError
 from tmbot.base.progress import Progress, silent
 from tmbot.base.text import counted, shorten
 from tmbot.history.dataset import Dataset, PastReport
-from tmbot.history.recall import Changes, Recollection, recall
-from tmbot.history.rulings import Remembered
-from tmbot.history.score import HistoryScore, Memory, Result
+from tmbot.history.recall import AppliedRuling, Changes, recall
+from tmbot.history.rulings import StoredRuling
+from tmbot.history.score import HistoryScore, Result, RulingState
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
 from tmbot.triage.reading import Reader, Reading, Report
-from tmbot.triage.router import Ruling, route
+from tmbot.triage.router import Routing, route
 
 NO_TEXT = "the dataset has no text for this report"
 
@@ -51,17 +51,17 @@ def replay(
     )
     if not dataset.reports:
         return score._replace(skipped=dataset.incomplete or f"there are no advisories in {dataset.origin}")
-    recalled = list(zip(dataset.reports, _recollections(model, dataset), strict=True))
+    recalled = list(zip(dataset.reports, _applied_rulings(model, dataset), strict=True))
     asked = {
-        index: _Question(blinded(past), recollection.open_claims)
-        for index, (past, recollection) in enumerate(recalled)
-        if recollection.needs_reader and past.report.text
+        index: _Question(blinded(past), applied.open_claims)
+        for index, (past, applied) in enumerate(recalled)
+        if applied.needs_reader and past.report.text
     }
     fresh = _ask(model, reader, asked, repeat, progress)
     named = _ids_in(model.text)
     results = tuple(
-        _result(model, past, recollection, fresh.get(index), named)
-        for index, (past, recollection) in enumerate(recalled)
+        _result(model, past, applied, fresh.get(index), named)
+        for index, (past, applied) in enumerate(recalled)
     )
     unaided = [results[index] for index, question in asked.items() if question.open_claims is None]
     constant = constant_answer(unaided)
@@ -90,25 +90,25 @@ def without_ids(report: Report, own: frozenset[str] = frozenset()) -> Report:
 
 
 def constant_answer(results: Sequence[Result]) -> list[str]:
-    """A warning if the triager said the same of everything, which scores well and shows nothing."""
-    answered = [result for result in results if not result.ruling.failure]
-    rulings = [result.ruling for result in answered]
+    """A warning if the reader said the same of everything, which scores well and shows nothing."""
+    answered = [result for result in results if not result.routing.failure]
+    routings = [result.routing for result in answered]
     mixed = len({result.past.kind for result in answered}) > 1
     # With vulnerabilities alone, VALID each time is the right answer if the claims that it cites differ.
-    answers = {(ruling.label, None if mixed else ruling.claim) for ruling in rulings}
+    answers = {(routing.label, None if mixed else routing.claim) for routing in routings}
     if len(answers) != 1 or len(answered) < (2 if mixed else _FEWEST_FOR_A_PATTERN):
         return []
-    return [constant_answer_note(rulings[0].label, len(answered))]
+    return [constant_answer_note(routings[0].label, len(answered))]
 
 
 def constant_answer_note(label: str, reports: int) -> str:
     return (
-        f"The triager gave one constant answer, {label}, for all {reports} reports that it read. "
+        f"The reader gave one constant answer, {label}, for all {reports} reports that it read. "
         "These rates do not show that it can tell reports apart."
     )
 
 
-def rulings_by_report(dataset: Dataset) -> dict[str, Remembered]:
+def rulings_by_report(dataset: Dataset) -> dict[str, StoredRuling]:
     """By the report's id. A ruling stays with a report that has since been given another id."""
     by_id = {ruling.id.casefold(): ruling for ruling in dataset.rulings}
     return {
@@ -119,7 +119,7 @@ def rulings_by_report(dataset: Dataset) -> dict[str, Remembered]:
     }
 
 
-def _recollections(model: ThreatModel, dataset: Dataset) -> Iterator[Recollection]:
+def _applied_rulings(model: ThreatModel, dataset: Dataset) -> Iterator[AppliedRuling]:
     rulings = rulings_by_report(dataset)
     changes: dict[int, Changes] = {}  # by identity: rulings share their copy of the model, and it is long
     for past in dataset.reports:
@@ -128,7 +128,7 @@ def _recollections(model: ThreatModel, dataset: Dataset) -> Iterator[Recollectio
                 changes[key] = Changes.since(ruling.weighed_against, model)
             yield recall(ruling, past.report, changes[key])
         else:
-            yield Recollection()
+            yield AppliedRuling()
 
 
 def _ask(
@@ -163,22 +163,25 @@ def _showing(model: ThreatModel, open_claims: frozenset[Claim] | None) -> Threat
 
 
 def _result(
-    model: ThreatModel, past: PastReport, recollection: Recollection, fresh: Reading | None, named: set[str]
+    model: ThreatModel, past: PastReport, applied: AppliedRuling, fresh: Reading | None, named: set[str]
 ) -> Result:
     if fresh:
-        reading = recollection.joined_with(fresh, model)
+        reading = applied.joined_with(fresh, model)
     else:
-        reading = Reading(failure=NO_TEXT) if recollection.needs_reader else recollection.reading
-    ruling = route(model, reading)
-    if reading.bare_label and not ruling.failure:
-        ruling = replace(ruling, exposed_to=route(model, replace(reading, bare_label="")).exposed_to)
-    memory, note = recollection.memory, recollection.note
-    if memory is Memory.RATIFIED and _is_overtaken(route(model, recollection.reading), ruling):
-        memory, note = Memory.STALE, "It is now routed by a claim that is new or wider since the ruling."
-    return Result(past, ruling, memory, note, named_in_model=not named.isdisjoint(past.ids))
+        reading = Reading(failure=NO_TEXT) if applied.needs_reader else applied.reading
+    routing = route(model, reading)
+    if reading.bare_label and not routing.failure:
+        routing = replace(routing, exposed_to=route(model, replace(reading, bare_label="")).exposed_to)
+    ruling_state, note = applied.ruling_state, applied.note
+    if ruling_state is RulingState.RATIFIED and _is_overtaken(route(model, applied.reading), routing):
+        ruling_state, note = (
+            RulingState.STALE,
+            "It is now routed by a claim that is new or wider since the ruling.",
+        )
+    return Result(past, routing, ruling_state, note, named_in_model=not named.isdisjoint(past.ids))
 
 
-def _is_overtaken(remembered: Ruling, now: Ruling) -> bool:
+def _is_overtaken(remembered: Routing, now: Routing) -> bool:
     return not now.failure and (remembered.disposition, remembered.claim) != (now.disposition, now.claim)
 
 
@@ -194,7 +197,7 @@ def _is_distinctive(name: str) -> bool:
 
 
 def _notes(dataset: Dataset, results: Sequence[Result]) -> Iterator[str]:
-    if textless := [result.past.id for result in results if result.ruling.failure == NO_TEXT]:
+    if textless := [result.past.id for result in results if result.routing.failure == NO_TEXT]:
         yield (
             f"Unscored for want of text: {counted(len(textless), 'report')} ({_listed(textless)}). "
             "`tmbot history fetch` gets it."
@@ -207,10 +210,10 @@ def _notes(dataset: Dataset, results: Sequence[Result]) -> Iterator[str]:
 def _error(read: Sequence[Result]) -> str:
     """A report that is set aside counts in no rate, so failing to read it costs nothing."""
     counting = [result for result in read if not result.is_set_aside]
-    if not (failed := [result for result in counting if result.ruling.failure]):
+    if not (failed := [result for result in counting if result.routing.failure]):
         return ""
     share = f"{len(failed)} of {counted(len(counting), 'report')}"
-    return f"the triager failed on {share}: {failed[0].ruling.failure}"
+    return f"the reader failed on {share}: {failed[0].routing.failure}"
 
 
 def _listed(ids: Sequence[str]) -> str:

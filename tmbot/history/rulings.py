@@ -22,23 +22,23 @@ VERSION = 1
 _RULE_AGAIN = "Restore the file, or remove this ruling and run `tmbot history ratify` again."
 
 
-class Standing(StrEnum):
+class RulingKind(StrEnum):
     RATIFIED = "ratified"
     CONTESTED = "contested"  # the maintainers dispute the report
     ACCEPTED = "accepted"  # it was real then, and is out of scope today
 
 
 @dataclass(frozen=True)
-class Remembered:
+class StoredRuling:
     id: str
-    standing: Standing = Standing.RATIFIED
+    standing: RulingKind = RulingKind.RATIFIED
     claims: tuple[Claim, ...] = ()  # those that back or close it; each is among `weighed_against`
     disposition: str = ""  # for a ruling that cites no claim
     reason: str = ""
     weighed_against: tuple[Claim, ...] = ()  # every claim that licensed a disposition at the time
 
 
-def parse_rulings(text: str, path: str) -> tuple[Remembered, ...]:
+def parse_rulings(text: str, path: str) -> tuple[StoredRuling, ...]:
     top = Record(parse_json(text, path))
     top.require_version("version", VERSION)
     top.refuse_unknown("version", "rulings", "models", "claims")
@@ -46,7 +46,7 @@ def parse_rulings(text: str, path: str) -> tuple[Remembered, ...]:
     claims = {key: _read_claim(stored.record(key), Place(path, n)) for n, key in enumerate(stored.fields, 1)}
     models = top.record("models")
     copies = {name: _look_up(models, name, models.texts(name), claims) for name in models.fields}
-    rulings: dict[str, Remembered] = {}
+    rulings: dict[str, StoredRuling] = {}
     for record in top.records("rulings"):
         ruling = _read_ruling(record, claims, copies)
         if rulings.setdefault(ruling.id.casefold(), ruling) is not ruling:
@@ -55,7 +55,7 @@ def parse_rulings(text: str, path: str) -> tuple[Remembered, ...]:
     return tuple(rulings.values())
 
 
-def rulings_json(rulings: Iterable[Remembered]) -> str:
+def rulings_json(rulings: Iterable[StoredRuling]) -> str:
     keys: dict[Claim, str] = {}
     models: dict[str, list[str]] = {}
     entries = []
@@ -79,15 +79,15 @@ def rulings_json(rulings: Iterable[Remembered]) -> str:
 
 def _read_ruling(
     record: Record, claims: Mapping[str, Claim], copies: Mapping[str, tuple[Claim, ...]]
-) -> Remembered:
+) -> StoredRuling:
     record.refuse_unknown("id", "standing", "claims", "disposition", "reason", "weighed_against")
     name = record.text("weighed_against")
     if name not in copies:
         raise record.wrong("weighed_against", "a key of `models`", _RULE_AGAIN)
     cited = [entry.text("key") for entry in record.records("claims", shorthand="key")]
-    ruling = Remembered(
+    ruling = StoredRuling(
         record.text("id"),
-        record.choice("standing", Standing, Standing.RATIFIED),
+        record.choice("standing", RulingKind, RulingKind.RATIFIED),
         claims=_look_up(record, "claims", cited, claims),
         disposition=record.text("disposition", ""),
         reason=record.text("reason", ""),
@@ -95,7 +95,7 @@ def _read_ruling(
     )
     if not all(claim in ruling.weighed_against for claim in ruling.claims):
         raise record.wrong("claims", "claims of the model that it was weighed against", _RULE_AGAIN)
-    if ruling.standing is Standing.RATIFIED and not (ruling.claims or ruling.disposition):
+    if ruling.standing is RulingKind.RATIFIED and not (ruling.claims or ruling.disposition):
         problem = "this ruling has neither `claims` nor a `disposition`"
         raise InputError(problem, place=record.place(), remedy=_RULE_AGAIN)
     return ruling

@@ -11,7 +11,7 @@ from tmbot.triage.gate import CloseStatus
 
 if TYPE_CHECKING:
     from tmbot.history.dataset import PastReport
-    from tmbot.triage.router import Ruling
+    from tmbot.triage.router import Routing
 
 
 class State(StrEnum):
@@ -22,7 +22,7 @@ class State(StrEnum):
     UNSCORED = "unscored"
 
 
-class Memory(StrEnum):
+class RulingState(StrEnum):
     """What a maintainer's remembered ruling did for a result."""
 
     RATIFIED = "ratified"  # it was applied
@@ -34,29 +34,29 @@ class Memory(StrEnum):
 
 class Result(NamedTuple):
     past: "PastReport"
-    ruling: "Ruling"
-    memory: Memory | None = None
-    memory_note: str = ""  # the maintainer's reason, or what became of the claim
+    routing: "Routing"
+    ruling_state: RulingState | None = None
+    ruling_note: str = ""  # the maintainer's reason, or what became of the claim
     named_in_model: bool = False  # the model has seen the answer
 
     @property
     def state(self) -> State:
-        if self.ruling.failure:
+        if self.routing.failure:
             return State.UNSCORED
-        if self.ruling.status:
-            return State.ESCALATED if self.ruling.status is CloseStatus.ESCALATED else State.CLOSED
-        return State.BACKED if self.ruling.disposition is Disposition.VALID else State.NO_ROUTE
+        if self.routing.status:
+            return State.ESCALATED if self.routing.status is CloseStatus.ESCALATED else State.CLOSED
+        return State.BACKED if self.routing.disposition is Disposition.VALID else State.NO_ROUTE
 
     @property
     def is_set_aside(self) -> bool:
         """A maintainer's own ruling outranks the dispute that a database records."""
-        if self.memory:
-            return self.memory in (Memory.CONTESTED, Memory.ACCEPTED)
+        if self.ruling_state:
+            return self.ruling_state in (RulingState.CONTESTED, RulingState.ACCEPTED)
         return self.past.contested
 
     @property
     def is_scored(self) -> bool:
-        return not self.ruling.failure and not self.is_set_aside
+        return not self.routing.failure and not self.is_set_aside
 
     @property
     def is_miss(self) -> bool:
@@ -64,7 +64,7 @@ class Result(NamedTuple):
 
     @property
     def cries_wolf(self) -> bool:
-        alarmed = self.ruling.disposition is not None and self.ruling.disposition.alarms
+        alarmed = self.routing.disposition is not None and self.routing.disposition.alarms
         return self.past.kind is Kind.CONTROL and self.is_scored and alarmed
 
 
@@ -75,7 +75,7 @@ class HistoryScore(NamedTuple):
     verified: bool = False
     cry_wolf_threshold: float | None = None
     notes: tuple[str, ...] = ()
-    is_constant: bool = False  # the triager said the same of every report
+    is_constant: bool = False  # the reader said the same of every report
     skipped: str = ""  # why there was nothing to replay
     error: str = ""  # why the stage, or part of it, could not run
     project: str = ""  # as the dataset names it
@@ -121,7 +121,7 @@ class HistoryScore(NamedTuple):
         if not self.scored(Kind.VULNERABILITY):
             return "every vulnerability has no text, could not be read or is set aside"
         if all(
-            result.ruling.disposition is Disposition.MODEL_GAP for result in self.results if result.is_scored
+            result.routing.disposition is Disposition.MODEL_GAP for result in self.results if result.is_scored
         ):
             return "no report was routed to any claim"
         return ""

@@ -38,31 +38,31 @@ def history_json(history: HistoryScore) -> Json:
 
 
 def predictions_of(history: HistoryScore) -> dict[str, str]:
-    return {result.past.id: label for result in history.results if (label := result.ruling.prediction)}
+    return {result.past.id: label for result in history.results if (label := result.routing.prediction)}
 
 
 def _result(result: Result) -> Json:
-    ruling = result.ruling
+    routing = result.routing
     return {
         "id": result.past.id,
         "title": result.past.report.title,
         "date": result.past.date or None,
         "kind": result.past.kind,
-        "disposition": ruling.answer,
-        "label": ruling.label or None,
+        "disposition": routing.answer,
+        "label": routing.label or None,
         "state": result.state,
-        "status": ruling.status,
-        "claim": claim_json(ruling.claim) if ruling.claim else None,
-        "evidence": ruling.match.evidence if ruling.match else None,
-        "blocked_by": ruling.blocked_by.id if ruling.blocked_by else None,
-        "exposed_to": [match_json(match) for match in ruling.exposed_to],
+        "status": routing.status,
+        "claim": claim_json(routing.claim) if routing.claim else None,
+        "evidence": routing.match.evidence if routing.match else None,
+        "blocked_by": routing.blocked_by.id if routing.blocked_by else None,
+        "exposed_to": [match_json(match) for match in routing.exposed_to],
         "scored": result.is_scored,
-        "uncited": ruling.uncited,
-        "failure": ruling.failure or None,
-        "ruling": result.memory,
-        "ruling_note": result.memory_note or None,
+        "uncited": routing.uncited,
+        "failure": routing.failure or None,
+        "ruling": result.ruling_state,
+        "ruling_note": result.ruling_note or None,
         "named_in_model": result.named_in_model,
-        "notes": list(ruling.notes),
+        "notes": list(routing.notes),
     }
 
 
@@ -74,7 +74,7 @@ def _replay_card(history: HistoryScore) -> Json:
             episodes[episode].append(result)
         if not result.past.episodes and result.past.kind is Kind.VULNERABILITY:
             episodes[result.past.id].append(result)
-    unscored = [result for result in results if result.ruling.failure]
+    unscored = [result for result in results if result.routing.failure]
     return {
         "n_episodes": len(episodes),
         "n_vulns_scored": history.catch.total,
@@ -82,8 +82,8 @@ def _replay_card(history: HistoryScore) -> Json:
         "n_contested": sum(result.is_set_aside for result in results),
         "misses": [_prediction(miss) | {"truth": miss.past.truth or "VALID"} for miss in history.misses],
         "cry_wolves": [_prediction(result) for result in results if result.cries_wolf],
-        "unknown_predictions": [_prediction(result) for result in unscored if result.ruling.unknown_answer],
-        "missing_predictions": [result.past.id for result in unscored if not result.ruling.unknown_answer],
+        "unknown_predictions": [_prediction(result) for result in unscored if result.routing.unknown_answer],
+        "missing_predictions": [result.past.id for result in unscored if not result.routing.unknown_answer],
         "per_episode": [_episode(name, history.project, members) for name, members in episodes.items()],
         "predictions": predictions_of(history),
     }
@@ -93,7 +93,7 @@ def _prediction(result: Result) -> Json:
     return {
         "id": result.past.id,
         "episode": result.past.episode or result.past.id,
-        "pred": result.ruling.prediction or result.ruling.unknown_answer,
+        "pred": result.routing.prediction or result.routing.unknown_answer,
     }
 
 

@@ -1,4 +1,4 @@
-"""Exactly which triager made the predictions: its version, its commit, and digests of its parts."""
+"""Exactly which reader made the predictions: its version, its commit, and digests of its parts."""
 
 import json
 from importlib import metadata

@@ -1,4 +1,4 @@
-"""Running the pinned triager on each frozen case. Nothing here is given a label."""
+"""Running the pinned reader on each frozen case. Nothing here is given a label."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,21 +16,21 @@ from tmbot.holdout.task import DISPOSITIONS
 from tmbot.model.reading import read_model
 from tmbot.model.threat_model import ThreatModel
 from tmbot.triage.reading import Reader
-from tmbot.triage.router import Ruling, route
+from tmbot.triage.router import Routing, route
 
 
 @dataclass(frozen=True)
 class CaseRun:
     case: FrozenCase
     model: ThreatModel | None
-    rulings: Mapping[str, Ruling]
+    routings: Mapping[str, Routing]
     truncated: bool = False  # the reader did not see the whole model
     problem: str = ""  # why there is no model
 
     @property
     def failures(self) -> list[str]:
-        """Of the triager. A case with no model is a finding about the case, and no failure."""
-        return [ruling.failure for ruling in self.rulings.values() if ruling.failure and self.model]
+        """Of the reader. A case with no model is a finding about the case, and no failure."""
+        return [routing.failure for routing in self.routings.values() if routing.failure and self.model]
 
     def as_json(self) -> dict[str, object]:
         source = {"repository": self.case.repository, "commit": self.case.commit}
@@ -40,7 +40,7 @@ class CaseRun:
             "source_provenance": {"status": "verified", "vcs": "git", "worktree": "clean", **source},
             "model": self._model_facts(),
             "reports_digest": self.case.reports_digest,
-            "predictions": {name: _ruling_json(ruling) for name, ruling in self.rulings.items()},
+            "predictions": {name: _routing_json(routing) for name, routing in self.routings.items()},
         }
 
     def _model_facts(self) -> dict[str, object]:
@@ -103,15 +103,15 @@ def _run(case: FrozenCase, tree: Tree, reader: Reader, progress: Progress) -> Ca
     try:
         model = _model_of(tree)
     except InputError as error:
-        unscored = dict.fromkeys(case.reports, Ruling(None, failure="there is no readable model"))
+        unscored = dict.fromkeys(case.reports, Routing(None, failure="there is no readable model"))
         problem = f"{error.place}: {error.problem}" if error.place else error.problem
         return CaseRun(case, None, unscored, problem=problem)
     # In the manifest's order, a report's position could hint at its label.
     names = sorted(case.reports, key=lambda name: digest_of(case.reports[name].text))
     readings = reader.read(model, [case.reports[name] for name in names], progress=progress)
-    rulings = {name: route(model, reading) for name, reading in zip(names, readings, strict=True)}
+    routings = {name: route(model, reading) for name, reading in zip(names, readings, strict=True)}
     truncated = any(reading.truncated for reading in readings)
-    return CaseRun(case, model, {name: rulings[name] for name in case.reports}, truncated)
+    return CaseRun(case, model, {name: routings[name] for name in case.reports}, truncated)
 
 
 def _model_of(tree: Tree) -> ThreatModel:
@@ -122,11 +122,11 @@ def _model_of(tree: Tree) -> ThreatModel:
     return model
 
 
-def _ruling_json(ruling: Ruling) -> dict[str, object]:
+def _routing_json(routing: Routing) -> dict[str, object]:
     return {
-        "disposition": ruling.disposition,
-        "status": ruling.status,
-        "claim_line": ruling.claim.place.line if ruling.claim else None,
-        "failure": ruling.failure or None,
-        "notes": ruling.notes,
+        "disposition": routing.disposition,
+        "status": routing.status,
+        "claim_line": routing.claim.place.line if routing.claim else None,
+        "failure": routing.failure or None,
+        "notes": routing.notes,
     }

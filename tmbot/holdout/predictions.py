@@ -57,7 +57,7 @@ def _check_same_cases(top: Form, pairs: list[tuple[Form, PredictedCase]], labels
         if case.commit != frozen.commit:
             form.wrong("commit", f"{frozen.commit}, as in the labels")
         if frozen.reports and case.reports_digest != frozen.reports_digest:
-            form.breach("reports_digest", "the triager read other reports than the reviewers did")
+            form.breach("reports_digest", "the reader read other reports than the reviewers did")
         if differing := sorted(case.answers.keys() ^ set(frozen.items(labels.task))):
             form.breach("predictions", f"labelled or predicted, but not both: {', '.join(differing)}")
     for name in unanswered:

@@ -37,12 +37,12 @@ def predictions_page(run: "PredictionRun", path: str) -> Page:
         [
             case.case.id,
             f"{case.model.path} ({case.model.dialect})" if case.model else case.problem,
-            str(len(case.rulings)),
-            str(sum(bool(ruling.failure) for ruling in case.rulings.values())),
+            str(len(case.routings)),
+            str(sum(bool(routing.failure) for routing in case.routings.values())),
         ]
         for case in run.cases
     ]
-    lines = [f"Triager: {run.tool['reader']}, at {run.tool['git_commit']}", f"Labels: {run.labels_digest}"]
+    lines = [f"Reader: {run.tool['reader']}, at {run.tool['git_commit']}", f"Labels: {run.labels_digest}"]
     return [Section(f"Wrote {path}", lines, [["Case", "Model", "Reports", "Unscored"], *rows])]
 
 

@@ -56,7 +56,7 @@ class Assessor:
         options, model = self.options, assessment.model
         required = set()
         if is_untouched and not self.past.reader.is_deterministic:
-            history = HistoryScore(skipped="the model is untouched, so the triager was not asked again")
+            history = HistoryScore(skipped="the model is untouched, so the reader was not asked again")
         else:
             history = self.past.replay(model, selected.entry)
             required |= {Stage.HISTORY} if options.require_history else set()

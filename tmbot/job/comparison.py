@@ -114,7 +114,7 @@ class _Comparison:
         past = self.assessor.past
         still_open = [result for result in now.scored(Kind.VULNERABILITY) if not result.is_miss]
         found = list(find_exposures(still_open, edits))
-        crowded = {each.past.id for each in still_open if len(each.ruling.exposed_to) == MOST_EXPOSURES}
+        crowded = {each.past.id for each in still_open if len(each.routing.exposed_to) == MOST_EXPOSURES}
         crowded -= {exposure.result.past.id for exposure in found}
         riskier = {edit.after for edit in edits if edit.effect is Effect.CLOSES_MORE and edit.claim.closes}
         if crowded and riskier and past.reader.is_deterministic:
@@ -127,14 +127,14 @@ class _Comparison:
     def _confirmed(
         self, flips: Sequence[Flip], earlier: ThreatModel, model: ThreatModel, entry: ModelEntry
     ) -> Sequence[Flip]:
-        """A triager whose answers can vary reads each flipped report once more, on both sides."""
+        """A reader whose answers can vary reads each flipped report once more, on both sides."""
         past = self.assessor.past
         if past.reader.is_deterministic or not flips:
             return flips
         flipped = {flip.id for flip in flips}
         was, now = (past.replay(side, entry, only=flipped, repeat=1) for side in (earlier, model))
         again = {(flip.id, flip.head.state) for flip in find_flips(was, now, ())}
-        unread = {result.past.id for result in (*was.results, *now.results) if result.ruling.failure}
+        unread = {result.past.id for result in (*was.results, *now.results) if result.routing.failure}
         return [
             replace(flip, confirmed=(flip.id, flip.head.state) in again or flip.id in unread)
             for flip in flips

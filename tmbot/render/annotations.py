@@ -29,9 +29,9 @@ def annotations_of(scorecard: Scorecard) -> list[Annotation]:
 
 def _annotations(assessment: Assessment) -> Iterator[Annotation]:
     for miss in assessment.own_misses:
-        match = miss.ruling.match
+        match = miss.routing.match
         place = match.claim.place if match else assessment.model.place()
-        message = f"{titled(miss)} is a real vulnerability, and would be closed as {miss.ruling.label}."
+        message = f"{titled(miss)} is a real vulnerability, and would be closed as {miss.routing.label}."
         title = f"Would close {miss.past.id}"
         yield Annotation(
             Stage.HISTORY,
@@ -49,7 +49,7 @@ def _annotations(assessment: Assessment) -> Iterator[Annotation]:
     exposures = (
         [(exposure.result, exposure.match) for exposure in change.exposures]
         if change
-        else [(result, result.ruling.exposed_to[0]) for result in assessment.exposed]
+        else [(result, result.routing.exposed_to[0]) for result in assessment.exposed]
     )
     for result, fit in exposures:
         message = f"This {cited(fit.claim)} may fit {titled(result)}, a real vulnerability. {fit.evidence}"

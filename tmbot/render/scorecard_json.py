@@ -101,7 +101,7 @@ def _validation(assessment: Assessment) -> Json:
 def _gaps(assessment: Assessment) -> Json:
     gaps = assessment.gaps
     results = assessment.history.results if assessment.history else ()
-    labels = [result.ruling.label for result in results if result.ruling.label]
+    labels = [result.routing.label for result in results if result.routing.label]
     return {
         "status": assessment.model.status,
         "confidence": dict(gaps.provenance),
@@ -117,7 +117,7 @@ def _gaps(assessment: Assessment) -> Json:
         "validation_errors": len(assessment.validation.of(Severity.ERROR)),
         "validation_warnings": len(assessment.validation.of(Severity.WARNING)),
         "model_gap_findings": sorted(
-            result.past.id for result in results if result.ruling.disposition is Disposition.MODEL_GAP
+            result.past.id for result in results if result.routing.disposition is Disposition.MODEL_GAP
         ),
         "triage_summary": {label: labels.count(label) for label in sorted(set(labels))},
     }
@@ -147,8 +147,8 @@ def _change(change: "Change") -> Json:
         "flips": [
             {
                 "id": flip.id,
-                "base": flip.base.ruling.answer,
-                "head": flip.head.ruling.answer,
+                "base": flip.base.routing.answer,
+                "head": flip.head.routing.answer,
                 "base_state": flip.base.state,
                 "head_state": flip.head.state,
                 "fails": flip.fails,

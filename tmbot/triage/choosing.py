@@ -15,15 +15,15 @@ if TYPE_CHECKING:
 COMMAND_SECONDS = 300
 
 
-class Triager(StrEnum):
+class ReaderKind(StrEnum):
     BUILTIN = "builtin"
     LLM = "llm"
     COMMAND = "command"
 
 
 @dataclass(frozen=True)
-class TriagerSettings:
-    triager: Triager = Triager.BUILTIN
+class ReaderSettings:
+    kind: ReaderKind = ReaderKind.BUILTIN
     llm: "Llm | None" = None  # the run's one client, so that every stage shares its budget
     command: str = ""
     timeout: float = COMMAND_SECONDS  # for one run of the command
@@ -31,22 +31,22 @@ class TriagerSettings:
     project: str = ""  # the command's `{name}`; empty: made from the model's title
 
 
-def make_reader(settings: TriagerSettings, environment: Mapping[str, str]) -> Reader:
+def make_reader(settings: ReaderSettings, environment: Mapping[str, str]) -> Reader:
     """Only the chosen reader is imported."""
-    if settings.command and settings.triager is not Triager.COMMAND:
-        problem = f"the {settings.triager} triager would ignore the triage command"
-        raise InputError(problem, remedy="Choose the command triager, or give no command.")
-    if settings.triager is Triager.LLM:
+    if settings.command and settings.kind is not ReaderKind.COMMAND:
+        problem = f"the {settings.kind} reader would ignore the triage command"
+        raise InputError(problem, remedy="Choose the command reader, or give no command.")
+    if settings.kind is ReaderKind.LLM:
         from tmbot.triage.llm import LlmReader
 
         if settings.llm is None:
-            raise InputError("the llm triager needs a model", remedy="Name one with --llm-model.")
+            raise InputError("the llm reader needs a model", remedy="Name one with --llm-model.")
         return LlmReader(settings.llm)
-    if settings.triager is Triager.COMMAND:
+    if settings.kind is ReaderKind.COMMAND:
         from tmbot.triage.command import CommandReader, parse_command
 
         if not settings.command:
-            raise InputError("the command triager needs a command", remedy="Give it with --triage-command.")
+            raise InputError("the command reader needs a command", remedy="Give it with --triage-command.")
         template = parse_command(settings.command)
         return CommandReader(template, environment, settings.timeout, settings.skill_dir, settings.project)
     from tmbot.triage.builtin import BuiltinReader

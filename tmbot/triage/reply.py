@@ -1,4 +1,4 @@
-"""A first draft of what to tell the reporter. It says no more than the ruling allows."""
+"""A first draft of what to tell the reporter. It says no more than the routing allows."""
 
 from tmbot.base.text import fold, shorten
 from tmbot.model.claim import Claim
@@ -6,7 +6,7 @@ from tmbot.model.tags import without_tags
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition
 from tmbot.triage.gate import CloseStatus
-from tmbot.triage.router import Ruling
+from tmbot.triage.router import Routing
 
 _THANKS = "Thank you for the report."
 _STAYS_OPEN = "The report stays open until a maintainer has decided. Please keep further details private."
@@ -31,15 +31,17 @@ _NEXT_STEPS = {
 }
 
 
-def draft_reply(model: ThreatModel, ruling: Ruling) -> str:
+def draft_reply(model: ThreatModel, routing: Routing) -> str:
     """Plain text in paragraphs. Empty for an unscored report, of which there is nothing to say."""
-    if ruling.failure:
+    if routing.failure:
         return ""
-    grounds = _GROUNDS[ruling.disposition] if ruling.disposition else f"it falls under {ruling.label}"
+    grounds = _GROUNDS[routing.disposition] if routing.disposition else f"it falls under {routing.label}"
     opening = f"{_THANKS} As we read it, {grounds}."
-    if ruling.claim is None:
-        return f"{opening} See {model.path}.\n\n{_next_step(ruling)}"
-    return f"{opening} {_citation(ruling.claim)} says:\n\n{_quotation(ruling.claim)}\n\n{_next_step(ruling)}"
+    if routing.claim is None:
+        return f"{opening} See {model.path}.\n\n{_next_step(routing)}"
+    return (
+        f"{opening} {_citation(routing.claim)} says:\n\n{_quotation(routing.claim)}\n\n{_next_step(routing)}"
+    )
 
 
 def _quotation(claim: Claim) -> str:
@@ -59,17 +61,17 @@ def _citation(claim: Claim) -> str:
     return f"{place.path} ({', '.join(filter(None, (claim.section, lines)))})"
 
 
-def _next_step(ruling: Ruling) -> str:
-    if ruling.status is None:
-        return _NEXT_STEPS.get(ruling.disposition or Disposition.MODEL_GAP, _STAYS_OPEN)
-    if ruling.claim is None:  # nobody is turned away without being shown why
+def _next_step(routing: Routing) -> str:
+    if routing.status is None:
+        return _NEXT_STEPS.get(routing.disposition or Disposition.MODEL_GAP, _STAYS_OPEN)
+    if routing.claim is None:  # nobody is turned away without being shown why
         return _STAYS_OPEN
-    question = f" (open question {ruling.blocked_by.id})" if ruling.blocked_by else ""
+    question = f" (open question {routing.blocked_by.id})" if routing.blocked_by else ""
     unconfirmed = f"The maintainers have not yet confirmed that statement{question}."
     return {
-        CloseStatus.CLOSED: f"So we are closing it as {ruling.label}. If that does not describe your "
+        CloseStatus.CLOSED: f"So we are closing it as {routing.label}. If that does not describe your "
         "finding, please tell us what differs and we will look again.",
-        CloseStatus.PROVISIONAL: f"{unconfirmed} We are closing the report for now as {ruling.label}, "
+        CloseStatus.PROVISIONAL: f"{unconfirmed} We are closing the report for now as {routing.label}, "
         "and will reopen it if they decide otherwise.",
         CloseStatus.ESCALATED: f"{unconfirmed} {_STAYS_OPEN}",
-    }[ruling.status]
+    }[routing.status]

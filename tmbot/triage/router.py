@@ -15,7 +15,7 @@ MOST_EXPOSURES = 3
 
 
 @dataclass(frozen=True)
-class Ruling:
+class Routing:
     disposition: Disposition | None  # None if unscored, or for a label that tmbot cannot class
     label: str = ""  # the disposition in the model's own words
     status: CloseStatus | None = None
@@ -52,19 +52,19 @@ class Ruling:
         return f"{self.label} ({self.status})" if self.status else self.label
 
 
-def route(model: ThreatModel, reading: Reading) -> Ruling:
+def route(model: ThreatModel, reading: Reading) -> Routing:
     if reading.failure:
-        ruling = Ruling(None, failure=reading.failure, unknown_answer=reading.unknown_answer)
+        routing = Routing(None, failure=reading.failure, unknown_answer=reading.unknown_answer)
     elif reading.bare_label:
-        ruling = _uncited(model, reading.bare_label)
+        routing = _uncited(model, reading.bare_label)
     elif all(_is_in(model, match.claim) for match in (*reading.applies, *reading.exposed_to)):
-        ruling = _cited(model, reading)
+        routing = _cited(model, reading)
     else:
-        ruling = Ruling(None, failure="the reader cited a claim that is not in the model")
-    return replace(ruling, notes=reading.notes)
+        routing = Routing(None, failure="the reader cited a claim that is not in the model")
+    return replace(routing, notes=reading.notes)
 
 
-def _cited(model: ThreatModel, reading: Reading) -> Ruling:
+def _cited(model: ThreatModel, reading: Reading) -> Routing:
     def rank(match: Match) -> tuple[int, int]:
         firmness = list(CloseStatus).index(gate(model, match.claim)) if match.claim.closes else 0
         return (match.claim.disposition or Disposition.MODEL_GAP).precedence, firmness
@@ -74,7 +74,7 @@ def _cited(model: ThreatModel, reading: Reading) -> Ruling:
     disposition = (winner and winner.claim.disposition) or Disposition.MODEL_GAP
     status = gate(model, winner.claim) if winner and disposition.closes else None
     waiting = winner and status in (CloseStatus.ESCALATED, CloseStatus.PROVISIONAL)
-    return Ruling(
+    return Routing(
         disposition,
         label=(winner and winner.claim.label) or disposition.value,
         status=status,
@@ -93,17 +93,17 @@ def _exposures(matches: Iterable[Match], winner: Match | None) -> tuple[Match, .
     return tuple(firsts.values())[:MOST_EXPOSURES]
 
 
-def _uncited(model: ThreatModel, text: str) -> Ruling:
+def _uncited(model: ThreatModel, text: str) -> Routing:
     disposition = as_choice(text, Disposition)
     if disposition:
         label = disposition.value
     elif own := model.label(text):
         disposition, label = own.disposition, own.text
     else:
-        return Ruling(None, failure=f"`{text}` is not a disposition of this model", unknown_answer=text)
+        return Routing(None, failure=f"`{text}` is not a disposition of this model", unknown_answer=text)
     # A label that cannot be classed might close the report, and assuming otherwise would hide a miss.
     status = CloseStatus.CLOSED if disposition is None or disposition.closes else None
-    return Ruling(disposition, label, status, uncited=True)
+    return Routing(disposition, label, status, uncited=True)
 
 
 def _is_in(model: ThreatModel, claim: Claim) -> bool:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.cli.output import add_format, print_result, progress_bar
+from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import open_model
-from tmbot.cli.triager_options import add_triager_options, reader_from
 from tmbot.evaluation.backtest import (
     Backtest,
     Predictions,
@@ -28,8 +28,8 @@ def configure(parser: ArgumentParser) -> None:
     source("predictions", metavar="PREDICTIONS", nargs="?", type=Path, help="a predictions.jsonl to score")
     source("--reference", action="store_true", help="score the labels against themselves, as a wiring check")
     source("--engine", metavar="SIDECAR", help="route each item's `signal` through this sidecar, or model")
-    source("--model", metavar="TARGET", help="have the triager read each item's summary against this model")
-    add_triager_options(parser)
+    source("--model", metavar="TARGET", help="have the reader read each item's summary against this model")
+    add_reader_options(parser)
     add_format(parser)
 
 
@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> ExitCode:
 
 def _predictions(arguments: Namespace, corpus: Sequence[Item]) -> Predictions:
     if not arguments.model and (arguments.triager or arguments.triage_command):
-        raise InputError("the triager would be ignored", remedy="Give it a model to read with --model.")
+        raise InputError("the reader would be ignored", remedy="Give it a model to read with --model.")
     reader = reader_from(arguments)
     if arguments.model:
         with open_model(arguments.model) as (_, model), progress_bar() as progress:

@@ -12,8 +12,8 @@ from tmbot.cli.folders import add_out_folder
 from tmbot.cli.history_options import add_dataset, dataset_path
 from tmbot.cli.numbers import positive_number, share
 from tmbot.cli.output import add_format, print_notice, print_result, progress_bar
+from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import add_target, open_model
-from tmbot.cli.triager_options import add_triager_options, reader_from
 from tmbot.evaluation.corpus import PREDICTIONS
 from tmbot.evaluation.projects import load_model, load_projects, timestamp
 from tmbot.evaluation.replay import (
@@ -53,10 +53,10 @@ def configure(parser: ArgumentParser) -> None:
     )
     text = "fail above this share of rejected reports called valid (default: 0)"
     add("--cry-wolf-threshold", type=share, default=0.0, metavar="RATE", help=text)
-    add("--ignore-rulings", action="store_true", help="have the triager read ratified reports too")
+    add("--ignore-rulings", action="store_true", help="have the reader read ratified reports too")
     text = "stub answers with the dataset's labels, as a wiring check; subprocess runs --command"
     add("--runner", type=str.lower, choices=(STUB, "subprocess"), help=text)
-    add_triager_options(parser)
+    add_reader_options(parser)
     add("--command", dest="triage_command", metavar="COMMAND", help="the same as --triage-command")
     add_out_folder(parser)
     add_format(parser)
@@ -64,7 +64,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> ExitCode:
     _refuse_contradictions(arguments)
-    # Everything is read first, so that a bad file is found before any triager is paid.
+    # Everything is read first, so that a bad file is found before any reader is paid.
     subjects = _projects(arguments) if arguments.config else [_target(arguments)]
     # An LLM's budget is for the whole run, so its reader is shared. A command is told each project's name.
     shared = None if arguments.triage_command else reader_from(arguments)
@@ -90,7 +90,7 @@ def _write(evaluation: ReplayEvaluation, out: Path) -> None:
 
 def _refuse_contradictions(arguments: Namespace) -> None:
     if arguments.runner == STUB and (arguments.triager or arguments.triage_command):
-        raise InputError("the stub would ignore the triager", remedy="Leave one of them out.")
+        raise InputError("the stub would ignore the reader", remedy="Leave one of them out.")
     if arguments.runner == "subprocess" and not arguments.triage_command:
         raise InputError("--runner subprocess needs a command", remedy="Give it with --command.")
     if arguments.config and (arguments.history or arguments.target != "."):

@@ -15,8 +15,8 @@ from tmbot.cli.generator_options import add_generator_options, generator_kind, o
 from tmbot.cli.llm_options import llm_from
 from tmbot.cli.numbers import positive_number
 from tmbot.cli.output import add_format, print_notice, print_result, progress_bar
+from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import clone_token
-from tmbot.cli.triager_options import add_triager_options, reader_from
 from tmbot.evaluation.projects import Project, load_projects, timestamp
 from tmbot.evaluation.suite import Suite, SuiteResult
 from tmbot.evaluation.suite_view import SCORECARD, SUMMARY, suite_files, suite_json, suite_text
@@ -33,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--judge", action="store_true", help="also grade each model with the LLM judge")
     add_out_folder(parser)
     add_generator_options(parser, "what writes each model, in place of --runner")
-    add_triager_options(parser)
+    add_reader_options(parser)
     add_format(parser)
 
 
@@ -87,6 +87,6 @@ def _refuse_contradictions(arguments: Namespace, kind: GeneratorKind | None) -> 
         remedy = "Add --runner subprocess for a command, and leave --runner out for a generator."
         raise InputError(f"the stub would ignore the {kind} generator", remedy=remedy)
     if is_stub and (arguments.triager or arguments.triage_command):
-        raise InputError("the stub would ignore the triager", remedy="Add --generator, or leave it out.")
+        raise InputError("the stub would ignore the reader", remedy="Add --generator, or leave it out.")
     if arguments.runner == "subprocess" and not (kind and kind.runs_a_program):
         raise InputError("--runner subprocess needs a command", remedy="Give it with --command.")

@@ -9,8 +9,8 @@ from tmbot.base.files import write_file
 from tmbot.cli.history_options import add_dataset, dataset_path
 from tmbot.cli.history_walk import walk
 from tmbot.cli.output import add_format, print_result, progress_bar
+from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import add_target, open_model
-from tmbot.cli.triager_options import add_triager_options, reader_from
 from tmbot.history.dataset import Dataset, PastReport
 from tmbot.history.kind import Kind
 from tmbot.history.loading import load_local_dataset, rulings_path
@@ -25,8 +25,8 @@ from tmbot.history.ratifying import (
     without_ruling,
 )
 from tmbot.history.replay import replay
-from tmbot.history.rulings import Standing, rulings_json
-from tmbot.history.score import Memory, Result, State
+from tmbot.history.rulings import RulingKind, rulings_json
+from tmbot.history.score import Result, RulingState, State
 from tmbot.model.threat_model import ThreatModel
 
 
@@ -45,11 +45,11 @@ def configure(parser: ArgumentParser) -> None:
     standing("--contested", action="store_true", help="you dispute it; it counts in no rate")
     standing("--accepted", action="store_true", help="it is out of scope today; it counts in no rate")
     standing(
-        "--all-backed", action="store_true", help="ratify each vulnerability that the triager finds backed"
+        "--all-backed", action="store_true", help="ratify each vulnerability that the reader finds backed"
     )
     standing("--forget", action="store_true", help="remove the ruling")
     add("--reason", default="", help="why, for whoever reads the ruling later")
-    add_triager_options(parser)
+    add_reader_options(parser)
     add_format(parser)
 
 
@@ -89,8 +89,8 @@ def _verdict_in(arguments: Namespace, model: ThreatModel) -> Verdict | None:
     claims = [property_at(model, where) for where in arguments.backed_by or ()]
     claims += [closing_claim_at(model, where) for where in arguments.closed_by or ()]
     disposition = disposition_named(model, arguments.disposition) if arguments.disposition else ""
-    standings = {Standing.CONTESTED: arguments.contested, Standing.ACCEPTED: arguments.accepted}
-    standing = next((standing for standing, chosen in standings.items() if chosen), Standing.RATIFIED)
+    standings = {RulingKind.CONTESTED: arguments.contested, RulingKind.ACCEPTED: arguments.accepted}
+    standing = next((standing for standing, chosen in standings.items() if chosen), RulingKind.RATIFIED)
     is_given = bool(claims or disposition or any(standings.values()))
     if is_given and (arguments.all_backed or arguments.forget):
         raise InputError("--all-backed and --forget take no ruling", remedy="Give one or the other.")
@@ -113,8 +113,8 @@ def _awaiting(
         score = replay(model, replace(dataset, reports=reports), reader_from(arguments), progress=progress)
     if score.error and arguments.all_backed:
         raise StageError(score.error, remedy="No ruling was recorded.")
-    undecided = (None, Memory.STALE, Memory.LOST)
-    results = [result for result in score.results if named or result.memory in undecided]
+    undecided = (None, RulingState.STALE, RulingState.LOST)
+    results = [result for result in score.results if named or result.ruling_state in undecided]
     return sorted(results, key=lambda result: not result.is_miss)
 
 
@@ -125,12 +125,15 @@ def _backed(
     backed = [
         result
         for result in results
-        if result.state is State.BACKED and result.is_scored and result.ruling.claim and not result.memory
+        if result.state is State.BACKED
+        and result.is_scored
+        and result.routing.claim
+        and not result.ruling_state
     ]
     notes = [note for result in backed for note in overruled_exposure(result)]
     if left := len(results) - len(backed):
         notes.append(f"Left for `tmbot history ratify` to ask about: {left}.")
-    verdicts = [replace(Verdict.agreeing_with(result.ruling, model), reason=reason) for result in backed]
+    verdicts = [replace(Verdict.agreeing_with(result.routing, model), reason=reason) for result in backed]
     return [(result.past, verdict) for result, verdict in zip(backed, verdicts, strict=True)], notes
 
 

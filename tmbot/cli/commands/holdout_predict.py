@@ -9,7 +9,7 @@ from tmbot.base.files import write_file
 from tmbot.base.text import counted
 from tmbot.cli.holdout_output import print_page, refuse_overwriting
 from tmbot.cli.output import add_format, progress_bar
-from tmbot.cli.triager_options import add_triager_options, reader_from
+from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.holdout.artifact import read_artifact
 from tmbot.holdout.pin import pin
 from tmbot.holdout.predict import cases_to_predict, predict
@@ -41,7 +41,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="COMMIT",
         help="the commit that this tmbot must be; needed if it was not installed from git",
     )
-    add_triager_options(parser)
+    add_reader_options(parser)
     add_format(parser)
 
 
@@ -55,7 +55,7 @@ def run(arguments: Namespace) -> ExitCode:
     write_file(arguments.out, to_json(result.as_json()))
     print_page(arguments.format, predictions_page(result, str(arguments.out)), result.as_json())
     if failures := [failure for case in result.cases for failure in case.failures]:
-        problem = f"the triager failed on {counted(len(failures), 'report')}, first with: {failures[0]}"
+        problem = f"the reader failed on {counted(len(failures), 'report')}, first with: {failures[0]}"
         raise StageError(problem, remedy="Mend that and run it again before signing.")
     return ExitCode.PASSED
 

@@ -18,9 +18,9 @@ from tmbot.cli.generator_options import add_generator_options, generator_kind, o
 from tmbot.cli.llm_options import llm_from
 from tmbot.cli.numbers import positive_number, share, whole_number
 from tmbot.cli.output import print_notice, progress_bar
+from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.results import add_result_options, print_scorecard
 from tmbot.cli.target import add_target
-from tmbot.cli.triager_options import add_triager_options, reader_from
 from tmbot.history.loading import load_local_dataset
 from tmbot.history.sources import Sources
 from tmbot.job import JobOptions, run_job
@@ -59,7 +59,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--judge", action="store_true", help="also grade the model with the LLM judge")
     add_generator_options(parser, "what drafts a model if the repository has none")
-    add_triager_options(parser)
+    add_reader_options(parser)
 
 
 def run(arguments: Namespace) -> ExitCode:

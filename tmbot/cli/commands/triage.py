@@ -14,11 +14,11 @@ from tmbot.base.target import without_credentials
 from tmbot.base.text import decode
 from tmbot.cli.llm_options import add_llm_options
 from tmbot.cli.output import add_format, print_notice, print_result
+from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import add_target, open_model
-from tmbot.cli.triager_options import add_triager_options, reader_from
 from tmbot.triage.reading import Report
 from tmbot.triage.router import route
-from tmbot.triage.view import ruling_json, ruling_markdown, ruling_text
+from tmbot.triage.view import routing_json, routing_markdown, routing_text
 
 _ISSUE_URL = re.compile(r"https?://[^/]+/[^/]+/[^/]+/(?:issues|pull)/([0-9]+)(?:[/?#].*)?")
 
@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add_target(parser, "--model")
     add_llm_options(parser, cached=False)  # the report may be unpublished, and an answer quotes it
-    add_triager_options(parser)
+    add_reader_options(parser)
     add_format(parser, "markdown")
 
 
@@ -37,14 +37,14 @@ def run(arguments: Namespace) -> ExitCode:
     with open_model(arguments.target) as (target, model):
         reader = reader_from(arguments, project=target.name)
         [reading] = reader.read(model, [_read_report(arguments.report)])
-    ruling = route(model, reading)
+    routing = route(model, reading)
     print_result(
         arguments.format,
-        json=ruling_json(model, ruling, reader.name),
-        text=ruling_text(model, ruling),
-        markdown=ruling_markdown(model, ruling),
+        json=routing_json(model, routing, reader.name),
+        text=routing_text(model, routing),
+        markdown=routing_markdown(model, routing),
     )
-    return ExitCode.COULD_NOT_RUN if ruling.failure else ExitCode.PASSED
+    return ExitCode.COULD_NOT_RUN if routing.failure else ExitCode.PASSED
 
 
 def _read_report(source: str) -> Report:

@@ -53,7 +53,7 @@ def _routes(assessment: Assessment) -> Iterator[Note]:
     for state, verb in _ROUTES.items():
         routed = defaultdict(list)
         for result in assessment.vulnerabilities(state):
-            if claim := result.ruling.claim:
+            if claim := result.routing.claim:
                 routed[claim.place].append(titled(result))
         for place, names in routed.items():
             yield Note(

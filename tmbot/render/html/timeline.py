@@ -45,7 +45,7 @@ def timeline_of(assessment: Assessment) -> Timeline | None:
     for advisory in advisories:
         result = advisory.result
         period = _period_of(_when(result), periods)
-        lanes[result.state][period].append(Mark(advisory, result.ruling.claim))
+        lanes[result.state][period].append(Mark(advisory, result.routing.claim))
         if advisory.exposed_to:
             lanes[_EXPOSED][period].append(Mark(advisory, advisory.exposed_to))
     used = {period for lane in lanes.values() for period in lane}
@@ -57,7 +57,7 @@ def _advisories(assessment: Assessment) -> list[Advisory]:
     results = assessment.history.results if assessment.history else ()
     real = [result for result in results if result.past.kind is Kind.VULNERABILITY]
     real.sort(key=lambda result: (_when(result), result.past.date, result.past.id))
-    exposed = {result.past.id: result.ruling.exposed_to[0].claim for result in assessment.exposed}
+    exposed = {result.past.id: result.routing.exposed_to[0].claim for result in assessment.exposed}
     return [Advisory(number, result, exposed.get(result.past.id)) for number, result in enumerate(real, 1)]
 
 

@@ -38,13 +38,13 @@ def consequences(change: "Change") -> Iterator[Item]:
     for flip in change.flips:
         if flip.fails:
             fate = (
-                f"be closed as `{flip.head.ruling.label}`"
+                f"be closed as `{flip.head.routing.label}`"
                 if flip.is_new_miss
                 else "lose its ratified backing"
             )
             affected[flip.cause, fate].append(flip.id)
     for flip in change.vulnerabilities_now(State.ESCALATED):
-        affected[flip.cause, f"be closed as `{flip.head.ruling.label}` once that is confirmed"].append(
+        affected[flip.cause, f"be closed as `{flip.head.routing.label}` once that is confirmed"].append(
             flip.id
         )
     for exposure in change.exposures:
@@ -130,11 +130,11 @@ def _flip(flip: "Flip") -> Item:
         place = cause.after.place if cause.after else None
         details.append(Item(f"The change {_edit(cause)}: {quoted(cause.claim, 110)}", place))
     if flip.loses_ratified_backing:
-        details.append(Item(f"It loses its ratified backing. {capitalized(flip.head.memory_note)}".strip()))
+        details.append(Item(f"It loses its ratified backing. {capitalized(flip.head.ruling_note)}".strip()))
     if not flip.confirmed:
         details.append(Item("A second reading did not repeat this, so it does not count."))
     return Item(
-        f"{titled(flip.head)}: from `{flip.base.ruling}` to `{flip.head.ruling}`", details=tuple(details)
+        f"{titled(flip.head)}: from `{flip.base.routing}` to `{flip.head.routing}`", details=tuple(details)
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from tmbot.history.score import HistoryScore, Memory, Result, State
+from tmbot.history.score import HistoryScore, Result, RulingState, State
 from tmbot.render.report.parts import Group, Item, capitalized, cited, quoted, titled
 from tmbot.scorecard import Assessment, Stage
 
@@ -37,7 +37,9 @@ def history_groups(assessment: Assessment) -> Iterator[Group]:
         "No route: no property was found for these", assessment.vulnerabilities(State.NO_ROUTE), brief=True
     )
     yield group("Backed by a property", assessment.vulnerabilities(State.BACKED), brief=True)
-    outdated = (result for result in history.results if result.memory in (Memory.STALE, Memory.LOST))
+    outdated = (
+        result for result in history.results if result.ruling_state in (RulingState.STALE, RulingState.LOST)
+    )
     yield group("Rulings to ratify again", outdated, brief=True)
     yield group(
         "Rejected reports that it would call valid", (r for r in history.results if r.cries_wolf), brief=True
@@ -49,15 +51,15 @@ def history_groups(assessment: Assessment) -> Iterator[Group]:
 
 
 def explained(result: Result) -> Item:
-    """The ruling, with all its evidence."""
-    ruling = result.ruling
-    details = [*evidence(ruling.match)] if ruling.match else [Item("The triager cited no claim.")]
-    if question := ruling.blocked_by:
+    """The routing, with all its evidence."""
+    routing = result.routing
+    details = [*evidence(routing.match)] if routing.match else [Item("The reader cited no claim.")]
+    if question := routing.blocked_by:
         details.append(Item(f"It closes for good once {question.id} confirms that claim.", question.place))
-    if ruling.backing and ruling.backing != ruling.match:
-        claim = ruling.backing.claim
+    if routing.backing and routing.backing != routing.match:
+        claim = routing.backing.claim
         details.append(Item(f"That outranks the {cited(claim)}: {quoted(claim, 80)}", claim.place))
-    return Item(f"{titled(result)}: `{ruling}`{_remarks(result)}", details=tuple(details))
+    return Item(f"{titled(result)}: `{routing}`{_remarks(result)}", details=tuple(details))
 
 
 def evidence(match: "Match") -> Iterator[Item]:
@@ -67,7 +69,7 @@ def evidence(match: "Match") -> Iterator[Item]:
 
 
 def _exposed(result: Result) -> Item:
-    best, *others = result.ruling.exposed_to
+    best, *others = result.routing.exposed_to
     also = (
         Item(f"Also the {cited(each.claim)}: {quoted(each.claim, 80)}", each.claim.place) for each in others
     )
@@ -75,19 +77,20 @@ def _exposed(result: Result) -> Item:
 
 
 def _brief(result: Result) -> Item:
-    claim = result.ruling.claim
+    claim = result.routing.claim
     details = (Item(f"{capitalized(cited(claim))}: {quoted(claim, 80)}", claim.place),) if claim else ()
     return Item(f"{titled(result)}{_remarks(result)}", details=details)
 
 
 def _remarks(result: Result) -> str:
     remarks = (
-        result.ruling.failure and f"unscored: {result.ruling.failure}",
-        result.ruling.uncited and "uncited",
-        result.memory and ": ".join(filter(None, [f"ruling {result.memory}", result.memory_note])),
-        result.is_set_aside and not result.memory and "disputed",
+        result.routing.failure and f"unscored: {result.routing.failure}",
+        result.routing.uncited and "uncited",
+        result.ruling_state
+        and ": ".join(filter(None, [f"ruling {result.ruling_state}", result.ruling_note])),
+        result.is_set_aside and not result.ruling_state and "disputed",
         result.named_in_model and "the model names it, so it has seen the answer",
-        *result.ruling.notes,
+        *result.routing.notes,
     )
     return "".join(f" [{remark}]" for remark in remarks if remark)
 
@@ -102,5 +105,5 @@ def _rates(history: HistoryScore) -> Iterator[str]:
         if history.controls_closed.total:
             yield f"Rejected reports closed: {history.controls_closed}"
     verified = "verified" if history.verified else "unverified"
-    yield f"Read by the {history.reader} triager, from {history.origin} ({verified})."
+    yield f"Read by the {history.reader} reader, from {history.origin} ({verified})."
     yield from map(capitalized, history.notes)

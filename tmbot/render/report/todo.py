@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted
-from tmbot.history.score import Memory, Result, State
+from tmbot.history.score import Result, RulingState, State
 from tmbot.model.claim import Claim
 from tmbot.model.vocabulary import Role
 from tmbot.render.report.gaps import weight
@@ -33,8 +33,8 @@ def next_steps(assessment: Assessment) -> list[Item]:
 
 def _mend_misses(assessment: Assessment) -> Iterator[Item]:
     misses, change = assessment.own_misses, assessment.change
-    for claim, _ in Counter(miss.ruling.claim for miss in misses).most_common(2):
-        ids = _ids([miss for miss in misses if miss.ruling.claim == claim])
+    for claim, _ in Counter(miss.routing.claim for miss in misses).most_common(2):
+        ids = _ids([miss for miss in misses if miss.routing.claim == claim])
         if claim:
             yield Item(f"Narrow the {cited(claim)}, which closes {ids}.", claim.place)
         else:
@@ -72,9 +72,9 @@ def _mend_history(assessment: Assessment) -> Iterator[Item]:
 
 def _cover_history(assessment: Assessment) -> Iterator[Item]:
     escalated = assessment.vulnerabilities(State.ESCALATED)
-    yield from _look_at([(result, result.ruling.claim) for result in escalated if result.ruling.claim])
-    told = {result.ruling.claim for result in (*assessment.own_misses, *escalated)}
-    exposures = [(result, result.ruling.exposed_to[0].claim) for result in assessment.exposed]
+    yield from _look_at([(result, result.routing.claim) for result in escalated if result.routing.claim])
+    told = {result.routing.claim for result in (*assessment.own_misses, *escalated)}
+    exposures = [(result, result.routing.exposed_to[0].claim) for result in assessment.exposed]
     yield from _look_at([(result, claim) for result, claim in exposures if claim not in told])
     unrouted = assessment.vulnerabilities(State.NO_ROUTE)
     if unrouted and Role.PROPERTIES_PROVIDED not in assessment.gaps.unsaid:
@@ -83,7 +83,9 @@ def _cover_history(assessment: Assessment) -> Iterator[Item]:
             f"`tmbot history ratify {unrouted[0].past.id} --backed-by LINE`."
         )
     results = assessment.history.results if assessment.history else ()
-    if outdated := [result for result in results if result.memory in (Memory.STALE, Memory.LOST)]:
+    if outdated := [
+        result for result in results if result.ruling_state in (RulingState.STALE, RulingState.LOST)
+    ]:
         yield Item(f"Ratify {_ids(outdated)} again: the claims behind those rulings have changed.")
 
 

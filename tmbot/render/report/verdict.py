@@ -98,10 +98,10 @@ def _reservations(assessment: Assessment) -> Iterator[str]:
         if history and history.misses:
             yield f"it would still close {counted(len(history.misses), *_VULNERABILITIES)}"
     elif history and history.is_constant:
-        yield "the triager gave one constant answer, which shows little"
-    elif history and any(result.ruling.uncited for result in history.results):
+        yield "the reader gave one constant answer, which shows little"
+    elif history and any(result.routing.uncited for result in history.results):
         vulnerabilities = counted(history.catch.total, *_VULNERABILITIES)
-        yield f"the triager closes none of {vulnerabilities}, though it cites no claim"
+        yield f"the reader closes none of {vulnerabilities}, though it cites no claim"
     elif history:
         yield f"it backs {history.backed.count} of {counted(history.backed.total, *_VULNERABILITIES)}"
         yield "closes none" + (f" ({len(assessment.exposed)} exposed)" if assessment.exposed else "")

@@ -1,4 +1,4 @@
-"""The flags that choose a triager. Adding them to a parser twice is harmless."""
+"""The flags that choose a reader. Adding them to a parser twice is harmless."""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tmbot.base.errors import InputError
 from tmbot.cli.llm_options import add_llm_options, add_timeout, is_first_time, llm_flags_given, llm_from
-from tmbot.triage.choosing import COMMAND_SECONDS, Triager, TriagerSettings, make_reader
+from tmbot.triage.choosing import COMMAND_SECONDS, ReaderKind, ReaderSettings, make_reader
 from tmbot.triage.reading import Reader
 
 
@@ -17,13 +17,13 @@ def add_command_options(parser: ArgumentParser) -> None:
         parser.add_argument("--skill-dir", type=Path, metavar="FOLDER", help="a command's {skill_dir}")
 
 
-def add_triager_options(parser: ArgumentParser) -> None:
+def add_reader_options(parser: ArgumentParser) -> None:
     if not is_first_time(parser, "triager"):
         return
     parser.add_argument(
         "--triager",
         type=str.lower,
-        choices=[triager.value for triager in Triager],
+        choices=[kind.value for kind in ReaderKind],
         help="what reads the reports (default: builtin)",
     )
     parser.add_argument(
@@ -40,14 +40,14 @@ def reader_from(
     arguments: Namespace, *, project: str = "", other_llm: bool = False, other_command: bool = False
 ) -> Reader:
     """`other_llm` and `other_command` say that another stage uses those flags, so they are not ignored."""
-    implied = Triager.BUILTIN if arguments.triage_command is None else Triager.COMMAND
-    triager = Triager(arguments.triager or implied)
+    implied = ReaderKind.BUILTIN if arguments.triage_command is None else ReaderKind.COMMAND
+    kind = ReaderKind(arguments.triager or implied)
     _refuse_ignored(
-        arguments, other_llm or triager is Triager.LLM, other_command or triager is Triager.COMMAND
+        arguments, other_llm or kind is ReaderKind.LLM, other_command or kind is ReaderKind.COMMAND
     )
-    settings = TriagerSettings(
-        triager,
-        llm=llm_from(arguments) if triager is Triager.LLM else None,
+    settings = ReaderSettings(
+        kind,
+        llm=llm_from(arguments) if kind is ReaderKind.LLM else None,
         command=arguments.triage_command or "",
         timeout=arguments.timeout or COMMAND_SECONDS,
         skill_dir=arguments.skill_dir,
