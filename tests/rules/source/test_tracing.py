@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.drift import code
-from tmbot.rules.source.tracing import Listing, trace
+from tmbot.rules.source.tracing import SourceLines, trace
 
 TWINS = """def read(x):
   if bad(x):
@@ -16,7 +16,7 @@ def write(y):
 
 
 def follow(old, new, first, last=0):
-    return trace(Listing(old), Listing(new), first, last or first)
+    return trace(SourceLines(old), SourceLines(new), first, last or first)
 
 
 @given(st.integers(1, 30), st.lists(st.integers(0, 30)))

@@ -87,5 +87,5 @@ def _statements(facts: Facts, pattern: str) -> Iterator[tuple[Place, re.Match[st
 
 
 def _names_by_header(facts: Facts, headers: list[str | None]) -> dict[str, set[str]]:
-    found = {path: declared_names(listing.text) for path, listing in facts.listings(headers).items()}
+    found = {path: declared_names(listing.text) for path, listing in facts.source_lines(headers).items()}
     return {path: names for path, names in found.items() if len(names) >= _FEWEST_NAMES}

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from tmbot.base.tree import Revision, Tree
 from tmbot.rules.source import objects
-from tmbot.rules.source.objects import Difference, FileAt
+from tmbot.rules.source.objects import FileAt, FileChanges
 from tmbot.rules.source.paths import Resolver, name_of, suffix_of
 
 _NAMESAKES_TRIED = 16
@@ -28,7 +28,7 @@ class Archive:
         self._revision = revision
         self._model_path = model_path
         self._resolver = resolver
-        self._differences: dict[str, Difference] = {}
+        self._differences: dict[str, FileChanges] = {}
 
     def files(self, cited: Iterable[FileAt]) -> dict[FileAt, OldFile]:
         """For each commit and path as the model writes it, the one file that it named then."""
@@ -83,7 +83,7 @@ class Archive:
                 found[commit, cited] = [(path, blobs[commit, path]) for path in meant]
         return found
 
-    def _since(self, commits: Iterable[str]) -> dict[str, Difference]:
+    def _since(self, commits: Iterable[str]) -> dict[str, FileChanges]:
         """The files that the tree has gained and lost since each commit, uncommitted changes included."""
         wanted = set(commits)
         for commit, change in objects.differences(self._revision, wanted - self._differences.keys()).items():
@@ -91,13 +91,13 @@ class Archive:
                 change.added | self._uncommitted.added,
                 change.removed | self._uncommitted.removed,
             )
-            self._differences[commit] = Difference(added - self._uncommitted.removed, removed - change.added)
+            self._differences[commit] = FileChanges(added - self._uncommitted.removed, removed - change.added)
         return {commit: self._differences[commit] for commit in wanted}
 
     @cached_property
-    def _uncommitted(self) -> Difference:
+    def _uncommitted(self) -> FileChanges:
         committed = objects.paths_at(self._revision)
-        return Difference(self._tree.paths - committed, committed - self._tree.paths)
+        return FileChanges(self._tree.paths - committed, committed - self._tree.paths)
 
     def _successors(self, lost: Mapping[FileAt, str]) -> dict[FileAt, str]:
         """The new file that holds most of each lost one. git cannot see a rename that is not committed."""

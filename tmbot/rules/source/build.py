@@ -36,7 +36,7 @@ def scope_matches(facts: Facts) -> Iterator[Problem]:
     excluded = _excluded_folders(facts)
     inside = tuple(f"{folder}/" for folder in (*excluded, *_NEVER_SHIPPED))
     outside = (path for path in facts.other_files if not path.startswith(inside))
-    builds = facts.listings(path for path in outside if re.search(_BUILD_FILE, path)) if excluded else {}
+    builds = facts.source_lines(path for path in outside if re.search(_BUILD_FILE, path)) if excluded else {}
     compiling = [
         (Place(path, number), line)
         for path, listing in builds.items()

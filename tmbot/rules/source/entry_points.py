@@ -37,7 +37,7 @@ def entry_point_gone(facts: Facts) -> Iterator[Problem]:
     for word, named in _names(facts):
         names.setdefault(word, named)
     absent = _absent(facts, set(names))
-    then = facts.past.words_then(sorted(absent)) if absent else {}
+    then = facts.history.words_then(sorted(absent)) if absent else {}
     # A table of routes or of commands names nothing in the source, and is none the worse for it.
     names_code = any(named.is_declared for word, named in names.items() if word not in absent)
     for word in sorted(absent):

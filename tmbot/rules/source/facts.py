@@ -1,30 +1,21 @@
 """What the source rules read. Nothing is read, run or imported until a rule asks for it."""
 
-from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tmbot.base.tree import Tree
 from tmbot.model.document import Block, BlockKind
-from tmbot.model.threat_model import ThreatModel
 from tmbot.rules.source import paths
+from tmbot.rules.source.cited_files import CitedFiles
 
 if TYPE_CHECKING:
     from tmbot.model.sidecar import Sidecar
-    from tmbot.rules.source.citations import Citation
-    from tmbot.rules.source.past import Past
-    from tmbot.rules.source.tracing import Listing
+    from tmbot.rules.source.git_history import GitHistory
 
 _FILES_TO_JUDGE_BY = 3
 _FOREIGN_SHARE = 0.1
 
 
-class Facts:
-    def __init__(self, model: ThreatModel, tree: Tree) -> None:
-        self.model = model
-        self.tree = tree
-        self._listings: dict[str, Listing | None] = {}
-
+class Facts(CitedFiles):
     @cached_property
     def other_files(self) -> frozenset[str]:
         companions = (companion.path for companion in (self.model.sidecar, self.model.export) if companion)
@@ -41,23 +32,13 @@ class Facts:
             return True
         if self.is_alone and not self.tree.revision:
             return False
-        return any(self.path_of(cited) for cited in self.line_citations) or bool(self.past.lost)
+        return any(self.path_of(cited) for cited in self.line_citations) or bool(self.history.lost)
 
     @cached_property
-    def citations(self) -> "list[Citation]":
-        from tmbot.rules.source.citations import citations_in
+    def history(self) -> "GitHistory":
+        from tmbot.rules.source.git_history import GitHistory
 
-        return citations_in(self.model)
-
-    @cached_property
-    def line_citations(self) -> "list[Citation]":
-        return [citation for citation in self.citations if citation.first]
-
-    @cached_property
-    def past(self) -> "Past":
-        from tmbot.rules.source.past import Past
-
-        return Past(self)
+        return GitHistory(self)
 
     @cached_property
     def sidecar(self) -> "Sidecar | None":
@@ -68,37 +49,6 @@ class Facts:
         return sidecar_of(self.model)
 
     @cached_property
-    def resolver(self) -> paths.Resolver:
-        revision = self.tree.revision if self.citations else None
-        written = (citation.path for citation in self.citations)
-        return paths.Resolver(self.tree.paths, self.model.path, revision.prefix if revision else "", written)
-
-    def path_of(self, citation: "Citation") -> str | None:
-        return self.resolver.resolve(citation.sought)
-
-    def is_missing(self, citation: "Citation") -> bool:
-        """Whether nothing in the tree answers to the cited path, and something could."""
-        readings = self.resolver.readings(citation.sought)
-        if not readings or self.resolver.candidates(citation.sought):
-            return False
-        return not any(map(self.holds, readings))
-
-    def holds(self, path: str) -> bool:
-        """What is inside a submodule cannot be seen, so it is taken to be there."""
-        return self.tree.is_file(path) or self.tree.is_folder(path) or f"{path}/".startswith(self._submodules)
-
-    def listings(self, wanted: Iterable[str | None]) -> "dict[str, Listing]":
-        """Those of the files that can be read. Ask for all at once: a call may start a process."""
-        from tmbot.rules.source.objects import text_of
-        from tmbot.rules.source.tracing import Listing
-
-        names = sorted(set(filter(None, wanted)))
-        unread = [name for name in names if name not in self._listings]
-        self._listings |= dict.fromkeys(unread)
-        self._listings |= {name: Listing(text_of(data)) for name, data in self.tree.read_many(unread)}
-        return {name: listing for name in names if (listing := self._listings[name])}
-
-    @cached_property
     def prose(self) -> list[Block]:
         return [block for block in self.model.document.blocks if block.kind is not BlockKind.CODE]
 
@@ -107,12 +57,6 @@ class Facts:
         """The model's lines that are inside a code block."""
         blocks = (block for block in self.model.document.blocks if block.kind is BlockKind.CODE)
         return frozenset(line for block in blocks for line in range(block.line, block.end_line + 1))
-
-    @cached_property
-    def _submodules(self) -> tuple[str, ...]:
-        listing = self.listings([".gitmodules"]).get(".gitmodules")
-        settings = (line.partition("=") for line in (listing.lines if listing else ()))
-        return tuple(f"{value.strip()}/" for key, _, value in settings if key.strip() == "path")
 
     def _is_of_another_project(self) -> bool:
         """A sample or vendored model: no file that it cites is here, nor much in their language."""

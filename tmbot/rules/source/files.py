@@ -14,7 +14,7 @@ from tmbot.rules.source.citations import Citation
 from tmbot.rules.source.facts import Facts
 
 if TYPE_CHECKING:
-    from tmbot.rules.source.past import Loss
+    from tmbot.rules.source.git_history import Loss
 
 _PAGE_SUFFIXES = ("", "htm", "html")  # what a site generator makes of a document
 
@@ -29,7 +29,7 @@ _PAGE_SUFFIXES = ("", "htm", "html")  # what a site generator makes of a documen
     remedy="Cite where the code is now, or remove the claim if the code is gone.",
 )
 def file_gone(facts: Facts) -> Iterator[Problem]:
-    lost = facts.past.lost if facts.citations else {}
+    lost = facts.history.lost if facts.citations else {}
     reported = {(link.line, paths.name_of(path)) for link, path in _broken_links(facts)}  # by DRIFT.link-gone
     for citation in facts.citations:
         key = citation.place.line, paths.name_of(citation.sought.rstrip("/"))
@@ -41,7 +41,7 @@ def file_gone(facts: Facts) -> Iterator[Problem]:
 def _gone(facts: Facts, citation: Citation, loss: "Loss | None") -> Problem | None:
     severity = Severity.WARNING
     if loss and loss.path_now:
-        if citation in facts.past.fates:
+        if citation in facts.history.fates:
             return None  # its lines were followed into the renamed file
         message = f"`{citation.path}` has been renamed to `{loss.path_now}`."
     elif loss:

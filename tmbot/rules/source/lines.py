@@ -1,21 +1,22 @@
-"""Rules on cited lines: that they exist, and are still the lines that were cited."""
+"""Rules on cited lines: that they exist, and are still the lines that were cited. And their fixes."""
 
+import posixpath
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 from tmbot.base.place import Place
 from tmbot.base.text import counted, shorten
 from tmbot.model.vocabulary import Dialect
-from tmbot.rules.finding import Severity
+from tmbot.rules.finding import Edit, Severity
 from tmbot.rules.rule import ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 from tmbot.rules.source import paths
 from tmbot.rules.source.facts import Facts
 
 if TYPE_CHECKING:
     from tmbot.rules.source.citations import Citation
-    from tmbot.rules.source.past import Fate
-    from tmbot.rules.source.rewriting import Rewrite
+    from tmbot.rules.source.git_history import Fate
 
 _NOT_CODE = ("#endif", "#else", "{", "}", "};")
 _C_COMMENTS = frozenset({"c", "cc", "cpp", "cs", "cxx", "go", "h", "hpp", "java", "js", "kt", "rs", "ts"})
@@ -24,6 +25,14 @@ _COMMENT_OR_STRING = (
     r"//[^\n]*+|(?<![^\s;,(){}])/\*.*?(?:\*/|\Z)"
     r"""|"(?:\\.|[^"\\\n])*+"?|(?<![\w&<\\])'(?:\\.|[^'\\\n])*+'|`[^`]*+`?"""
 )
+
+
+class _Rewrite(NamedTuple):
+    """Characters of the model's text, by offset, and what takes their place. A fix touches no others."""
+
+    at: int
+    old: str
+    new: str
 
 
 @rule(
@@ -36,16 +45,14 @@ _COMMENT_OR_STRING = (
     fixable=True,
 )
 def citation_moved(facts: Facts) -> Iterator[Problem]:
-    from tmbot.rules.source.rewriting import edits_for
-
-    fates = facts.past.fates
+    fates = facts.history.fates
     moved = {
         one: fate for one, fate in fates.items() if fate.trace.intact and _is_elsewhere(facts, one, fate)
     }
     # Citations can share a path. A new path would make them all new, so it waits until all can be mended.
     doubtful = {one.path_at for one, fate in fates.items() if not (fate.trace.intact and fate.trace.certain)}
     rewrites = {one: _rewrites(facts, one, fate, doubtful) for one, fate in moved.items()}
-    edits = edits_for(facts, (rewrite for some in rewrites.values() for rewrite in some))
+    edits = _edits_for(facts, (rewrite for some in rewrites.values() for rewrite in some))
     for citation, fate in _once_a_line(moved):
         now = _place_now(fate)
         fix = tuple(dict.fromkeys(edits[rewrite] for rewrite in rewrites[citation]))
@@ -69,7 +76,7 @@ def citation_moved(facts: Facts) -> Iterator[Problem]:
         the claim to record that you have looked.""",
 )
 def citation_changed(facts: Facts) -> Iterator[Problem]:
-    changed = {citation: fate for citation, fate in facts.past.fates.items() if not fate.trace.intact}
+    changed = {citation: fate for citation, fate in facts.history.fates.items() if not fate.trace.intact}
     for citation, fate in _once_a_line(changed):
         now = _place_now(fate)
         ending = (
@@ -92,10 +99,10 @@ def citation_changed(facts: Facts) -> Iterator[Problem]:
     remedy="Cite the line where the code is now.",
 )
 def line_gone(facts: Facts) -> Iterator[Problem]:
-    files = facts.listings(map(facts.path_of, facts.line_citations))
+    files = facts.source_lines(map(facts.path_of, facts.line_citations))
     for citation in facts.line_citations:
         listing = files.get(facts.path_of(citation) or "")
-        explained = citation.remote or citation in facts.past.fates or citation in facts.past.lost
+        explained = citation.remote or citation in facts.history.fates or citation in facts.history.lost
         if listing and citation.last > len(listing.all_lines) and not explained:
             yield Problem(citation.place, _past_the_end(citation, len(listing.all_lines)), str(citation))
 
@@ -111,7 +118,7 @@ def resolves(facts: Facts) -> Iterator[Problem]:
     citations = [
         one for one in facts.line_citations if not one.remote and one.place.line not in facts.code_lines
     ]
-    files = facts.listings(map(facts.path_of, citations))
+    files = facts.source_lines(map(facts.path_of, citations))
     code = {path: _without_comments(path, listing.text).split("\n") for path, listing in files.items()}
     for citation in citations:
         path = facts.path_of(citation)
@@ -143,15 +150,13 @@ def _needs_new_path(facts: Facts, citation: "Citation", fate: "Fate") -> bool:
     return fate.file.path_now != fate.file.path and fate.file.path_now != facts.path_of(citation)
 
 
-def _rewrites(facts: Facts, citation: "Citation", fate: "Fate", doubtful: set[int]) -> "list[Rewrite]":
-    from tmbot.rules.source.rewriting import redirected, renumbered
-
+def _rewrites(facts: Facts, citation: "Citation", fate: "Fate", doubtful: set[int]) -> list[_Rewrite]:
     now = _place_now(fate)
-    numbers = [renumbered(citation, now.line, now.end_line)] if fate.trace.certain else []
+    numbers = [_renumbered(citation, now.line, now.end_line)] if fate.trace.certain else []
     if not _needs_new_path(facts, citation, fate):
         return numbers
     can_be_cited = re.fullmatch(r"[\w./@+-]+", now.path) and citation.path_at not in doubtful
-    return [redirected(facts, citation, now.path), *numbers] if can_be_cited else []
+    return [_redirected(facts, citation, now.path), *numbers] if can_be_cited else []
 
 
 def _once_a_line(fates: "dict[Citation, Fate]") -> "Iterator[tuple[Citation, Fate]]":
@@ -185,3 +190,44 @@ def _without_comments(path: str, text: str) -> str:
         text,
         flags=re.DOTALL,
     )
+
+
+def _renumbered(citation: "Citation", first: int, last: int) -> _Rewrite:
+    """In the citation's own spelling: its dash, and its `L`."""
+    numbers = iter((first, last))
+    new = re.sub(r"(?<![C\d])\d+", lambda _: str(next(numbers)), citation.lines_text)
+    return _Rewrite(citation.lines_at, citation.lines_text, new)
+
+
+def _redirected(facts: Facts, citation: "Citation", path: str) -> _Rewrite:
+    """As short as it was written, if that is enough to find the file."""
+    if citation.sought.startswith(("./", "../")):
+        new = posixpath.relpath(f"/{path}", f"/{posixpath.dirname(facts.model.path)}")
+        new = f"./{new}" if citation.path.startswith("./") and not new.startswith("../") else new
+    elif "/" not in citation.sought and facts.resolver.candidates(paths.name_of(path)) == [path]:
+        new = paths.name_of(path)
+    else:
+        new = f"/{path}" if citation.path.startswith("/") else path
+    return _Rewrite(citation.path_at, citation.path, new)
+
+
+def _edits_for(facts: Facts, rewrites: Iterable[_Rewrite]) -> dict[_Rewrite, Edit]:
+    """One edit for each line, shared by its rewrites, since one's new number may be the next one's old."""
+    text = facts.model.text
+    by_line: dict[int, list[_Rewrite]] = defaultdict(list)
+    line, counted_to = 1, 0
+    for rewrite in sorted(set(rewrites)):
+        line, counted_to = line + text.count("\n", counted_to, rewrite.at), rewrite.at
+        by_line[line].append(rewrite)
+    edits: dict[_Rewrite, Edit] = {}
+    for line, together in by_line.items():
+        position = text.rfind("\n", 0, together[0].at) + 1
+        old = facts.model.lines[line - 1]
+        end, pieces = position + len(old), []
+        for rewrite in together:
+            pieces += [text[position : rewrite.at], rewrite.new]
+            position = rewrite.at + len(rewrite.old)
+        edits |= dict.fromkeys(
+            together, Edit(facts.model.place(line), old, "".join(pieces) + text[position:end])
+        )
+    return edits

@@ -13,7 +13,7 @@ FileAt = tuple[str, str]  # a commit, and a path in the tree
 
 
 @dataclass(frozen=True)
-class Difference:
+class FileChanges:
     """How the set of files has changed since a commit."""
 
     added: frozenset[str]
@@ -52,7 +52,7 @@ def read_blobs(revision: Revision, object_ids: Iterable[str]) -> Iterator[tuple[
             yield object_id, text_of(content)
 
 
-def differences(revision: Revision, commits: Iterable[str]) -> dict[str, Difference]:
+def differences(revision: Revision, commits: Iterable[str]) -> dict[str, FileChanges]:
     """For each commit, the files that the revision has gained and lost."""
     if not (wanted := sorted(set(commits))):
         return {}
@@ -66,7 +66,7 @@ def differences(revision: Revision, commits: Iterable[str]) -> dict[str, Differe
         elif (path := next(fields)).startswith(revision.prefix):
             changes[-1][field].add(path.removeprefix(revision.prefix))
     return {
-        commit: Difference(frozenset(change["A"]), frozenset(change["D"]))
+        commit: FileChanges(frozenset(change["A"]), frozenset(change["D"]))
         for commit, change in zip(wanted, changes, strict=True)
     }
 

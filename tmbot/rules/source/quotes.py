@@ -43,17 +43,17 @@ class Quote(NamedTuple):
 def quote_gone(facts: Facts) -> Iterator[Problem]:
     flat = cache(_flattened)
     quotes = list(_quotes(facts))
-    now = facts.listings(facts.path_of(one) for quote in quotes for one in quote.citations)
+    now = facts.source_lines(facts.path_of(one) for quote in quotes for one in quote.citations)
     absent = [
         quote
         for quote in quotes
         if (texts := [now[path].text for path in map(facts.path_of, quote.citations) if path in now])
         and not any(_flattened(quote.text) in flat(text) for text in texts)
     ]
-    then = facts.past.files_then(one for quote in absent for one in quote.citations) if absent else {}
+    then = facts.history.files_then(one for quote in absent for one in quote.citations) if absent else {}
     for quote in absent:
         for citation in quote.citations:
-            olds = (then.get((commit, citation.sought)) for commit in facts.past.commits_of(citation))
+            olds = (then.get((commit, citation.sought)) for commit in facts.history.commits_of(citation))
             was_there = any(old and old.path_now and _flattened(quote.text) in flat(old.text) for old in olds)
             if was_there or (facts.path_of(citation) and _statement_after(facts, citation) == quote.text):
                 verb = "is no longer" if was_there else "is not"
@@ -71,9 +71,9 @@ def quote_gone(facts: Facts) -> Iterator[Problem]:
 )
 def quote_elsewhere(facts: Facts) -> Iterator[Problem]:
     quoted = {one: statement for one in facts.line_citations if (statement := _statement_after(facts, one))}
-    files = facts.listings(map(facts.path_of, quoted))
+    files = facts.source_lines(map(facts.path_of, quoted))
     for citation, statement in quoted.items():
-        fate, path = facts.past.fates.get(citation), facts.path_of(citation)
+        fate, path = facts.history.fates.get(citation), facts.path_of(citation)
         if path not in files or (fate and fate.trace.lines != citation.lines):
             continue
         wanted = _flattened(statement)
@@ -101,7 +101,7 @@ def attributed(facts: Facts) -> Iterator[Problem]:
         if paths.suffix_of(match[2]) in paths.CODE_SUFFIXES
         and len(piece := _longest_piece(match[1])) >= _SHORTEST_ATTRIBUTED
     ]
-    files = facts.listings(path for *_, name in found for path in facts.resolver.candidates(name))
+    files = facts.source_lines(path for *_, name in found for path in facts.resolver.candidates(name))
     flat = {path: _flattened(listing.text) for path, listing in files.items()}
     for place, piece, name in found:
         candidates = facts.resolver.candidates(name)

@@ -95,11 +95,12 @@ def _declared(facts: Facts) -> dict[str, list[str]]:
     if any(path.endswith(("pyproject.toml", "setup.py", "setup.cfg")) for path in nearest):
         nearest = [path for path in nearest if not _is_for_development(facts, path, nearest)]
     return {
-        path: runtime_dependencies(path, listing.text) for path, listing in facts.listings(nearest).items()
+        path: runtime_dependencies(path, listing.text)
+        for path, listing in facts.source_lines(nearest).items()
     }
 
 
 def _is_for_development(facts: Facts, path: str, beside: list[str]) -> bool:
     """Beside a Python package's own manifest, requirements.txt counts only if the manifest reads it."""
-    others = (listing.text for other, listing in facts.listings(beside).items() if other != path)
+    others = (listing.text for other, listing in facts.source_lines(beside).items() if other != path)
     return path.endswith("requirements.txt") and not any("requirements.txt" in text for text in others)

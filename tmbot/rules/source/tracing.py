@@ -15,7 +15,7 @@ _ALIKE = 0.6
 _WIDTH_COMPARED = 200
 
 
-class Listing:
+class SourceLines:
     """The lines of a file that are not blank. An index counts those alone, and a number counts them all."""
 
     def __init__(self, text: str) -> None:
@@ -61,7 +61,7 @@ class Trace:
     certain: bool = True  # False if other lines fit just as well
 
 
-def trace(old: Listing, new: Listing, first: int, last: int) -> Trace | None:
+def trace(old: SourceLines, new: SourceLines, first: int, last: int) -> Trace | None:
     """None if there was nothing at those lines to follow."""
     start, stop = bisect_left(old.numbers, first), bisect_right(old.numbers, last)
     if start >= stop or last > len(old.all_lines):
@@ -82,7 +82,7 @@ def trace(old: Listing, new: Listing, first: int, last: int) -> Trace | None:
     return Trace(False, (ends[0], max(ends)) if ends else None, was)
 
 
-def _find(old: Listing, new: Listing, start: int, stop: int) -> list[int]:
+def _find(old: SourceLines, new: SourceLines, start: int, stop: int) -> list[int]:
     """Where the run of lines is in the new file, likeliest first. More than one place means doubt."""
     size = stop - start
     scores = _fits(old, new, start, size)
@@ -96,14 +96,14 @@ def _find(old: Listing, new: Listing, start: int, stop: int) -> list[int]:
     return in_step[:1] or [index for index in own if above.now < index < below.now]
 
 
-def _fits(source: Listing, target: Listing, start: int, size: int) -> dict[int, float]:
+def _fits(source: SourceLines, target: SourceLines, start: int, size: int) -> dict[int, float]:
     """Each place in the target that has the same run of lines, and how alike their surroundings are."""
     places = target.places_of(source.lines[start : start + size])
     sides = _sides(source, start, size)
     return {index: sum(map(_overlap, sides, _sides(target, index, size))) for index in places}
 
 
-def _sides(listing: Listing, start: int, size: int) -> tuple[list[str], list[str]]:
+def _sides(listing: SourceLines, start: int, size: int) -> tuple[list[str], list[str]]:
     """The lines above and those below, nearest first."""
     above = listing.lines[max(start - _CONTEXT, 0) : start]
     return above[::-1], listing.lines[start + size : start + size + _CONTEXT]
@@ -117,7 +117,7 @@ def _overlap(one: list[str], other: list[str]) -> float:
     return sum(1 / (1 + distance) for distance in sorted(shared))
 
 
-def _successor(old: Listing, new: Listing, index: int) -> int | None:
+def _successor(old: SourceLines, new: SourceLines, index: int) -> int | None:
     """The line itself, or else the one most like it between the nearest lines that have not changed."""
     from difflib import SequenceMatcher
 
@@ -136,7 +136,7 @@ def _successor(old: Listing, new: Listing, index: int) -> int | None:
     return best if best is not None and (len(between) == 1 or likeness[best] >= _ALIKE) else None
 
 
-def _anchors(old: Listing, new: Listing, start: int, stop: int) -> tuple[_Anchor, _Anchor]:
+def _anchors(old: SourceLines, new: SourceLines, start: int, stop: int) -> tuple[_Anchor, _Anchor]:
     """The nearest lines above and below that are unique in both files, or else the files' ends."""
 
     def unique(indexes: range) -> Iterator[_Anchor]:

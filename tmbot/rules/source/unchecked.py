@@ -30,7 +30,7 @@ def no_source(facts: Facts) -> Iterator[Problem]:
     remedy="Run tmbot in a full git clone.",
 )
 def no_history(facts: Facts) -> Iterator[Problem]:
-    if not facts.line_citations or not (obstacle := facts.past.obstacle):
+    if not facts.line_citations or not (obstacle := facts.history.obstacle):
         return
     cited = counted(len(facts.line_citations), "line citation")
     message = f"{obstacle.cause}, so {cited} could not be checked for lines that have moved or changed."
@@ -46,7 +46,7 @@ def no_history(facts: Facts) -> Iterator[Problem]:
 )
 def ambiguous_path(facts: Facts) -> Iterator[Problem]:
     unresolved = (
-        one for one in facts.line_citations if not facts.path_of(one) and one not in facts.past.fates
+        one for one in facts.line_citations if not facts.path_of(one) and one not in facts.history.fates
     )
     for path, citation in {one.sought: one for one in reversed(list(unresolved))}.items():
         if namesakes := facts.resolver.candidates(path):

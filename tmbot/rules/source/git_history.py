@@ -5,18 +5,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from tmbot.base.git import GitError
 from tmbot.rules.source import objects, paths
 from tmbot.rules.source.archive import Archive, OldFile
 from tmbot.rules.source.citations import Citation
+from tmbot.rules.source.cited_files import CitedFiles
 from tmbot.rules.source.objects import FileAt
-from tmbot.rules.source.tracing import Listing, Trace, trace
+from tmbot.rules.source.tracing import SourceLines, Trace, trace
 from tmbot.rules.source.versions import Origin, Versions
-
-if TYPE_CHECKING:
-    from tmbot.rules.source.facts import Facts
 
 _COMMITS_SEARCHED = 3  # each search reads the whole tree
 
@@ -53,21 +50,21 @@ class Loss:
     path_now: str | None
 
 
-class Past:
-    def __init__(self, facts: "Facts") -> None:
-        self._facts = facts
+class GitHistory:
+    def __init__(self, cited: CitedFiles) -> None:
+        self._cited = cited
         self._failure: GitError | None = None
 
     @cached_property
     def fates(self) -> dict[Citation, Fate]:
         """Of each citation of lines that can be followed from the commit that it was written in."""
-        origins = self._origins_of(self._facts.line_citations)
+        origins = self._origins_of(self._cited.line_citations)
         old = self.files_then(origins)
         old |= self._files(
             (origin.former[0], cited.sought) for cited, origin in origins.items() if origin.former
         )
-        now = self._facts.listings(file.path_now for file in old.values())
-        listings = {file.text: Listing(file.text) for file in old.values()}
+        now = self._cited.source_lines(file.path_now for file in old.values())
+        listings = {file.text: SourceLines(file.text) for file in old.values()}
 
         def follow(commit: str, citation: Citation) -> Fate | None:
             if not (file := old.get((commit, citation.sought))) or file.path_now not in now:
@@ -94,8 +91,8 @@ class Past:
     @cached_property
     def lost(self) -> dict[Citation, Loss]:
         """The citations whose file or folder was there when they were written."""
-        facts = self._facts
-        origins = self._origins_of([one for one in facts.citations if one.first or facts.is_missing(one)])
+        cited = self._cited
+        origins = self._origins_of([one for one in cited.citations if one.first or cited.is_missing(one)])
         written = {citation: (origin.written, citation.sought) for citation, origin in origins.items()}
         old = self._files(written.values())
         folders: set[FileAt] = set()
@@ -104,7 +101,7 @@ class Past:
             folders = self._archive.lost_folders(unknown) if unknown else folders
         lost = {citation: Loss(file[0], None) for citation, file in written.items() if file in folders}
         for citation, file in written.items():
-            if (then := old.get(file)) and (not then.path_now or facts.is_missing(citation)):
+            if (then := old.get(file)) and (not then.path_now or cited.is_missing(citation)):
                 lost[citation] = Loss(file[0], then.path_now)
         return lost
 
@@ -120,7 +117,7 @@ class Past:
     def words_then(self, words: Iterable[str]) -> dict[str, str | None]:
         """For each word that the model has committed: that commit, or None if no source had the word then."""
         found: dict[str, str | None] = {}
-        if not (revision := self._facts.tree.revision):
+        if not (revision := self._cited.tree.revision):
             return found
         with self._asking_git():
             by_commit = defaultdict(set)
@@ -135,9 +132,9 @@ class Past:
 
     @property
     def obstacle(self) -> Obstacle | None:
-        if not self._facts.tree.revision:
+        if not self._cited.tree.revision:
             return _NO_GIT
-        origins = self._origins_of(self._facts.line_citations).values()
+        origins = self._origins_of(self._cited.line_citations).values()
         if any(origin.written in self._cut_off for origin in origins):
             return _SHALLOW
         if self._failure:
@@ -150,7 +147,7 @@ class Past:
     @cached_property
     def _origins(self) -> dict[Citation, Origin]:
         with self._asking_git():
-            if self._facts.tree.revision:
+            if self._cited.tree.revision:
                 return self._versions.origins
         return {}
 
@@ -163,20 +160,20 @@ class Past:
     @cached_property
     def _cut_off(self) -> frozenset[str]:
         with self._asking_git():
-            if revision := self._facts.tree.revision:
+            if revision := self._cited.tree.revision:
                 return objects.shallow_commits(revision)
         return frozenset()
 
     @cached_property
     def _versions(self) -> Versions:
-        assert self._facts.tree.revision
-        return Versions(self._facts.tree.revision, self._facts.model.path, self._facts.citations)
+        assert self._cited.tree.revision
+        return Versions(self._cited.tree.revision, self._cited.model.path, self._cited.citations)
 
     @cached_property
     def _archive(self) -> Archive:
-        facts = self._facts
-        assert facts.tree.revision
-        return Archive(facts.tree, facts.tree.revision, facts.model.path, facts.resolver)
+        cited = self._cited
+        assert cited.tree.revision
+        return Archive(cited.tree, cited.tree.revision, cited.model.path, cited.resolver)
 
     @contextmanager
     def _asking_git(self) -> Iterator[None]:
