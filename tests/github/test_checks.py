@@ -3,11 +3,13 @@ import pytest
 from tests.support.github import dropped, server_error
 from tests.support.github_project import NAME, Project
 from tmbot.base.place import Place
-from tmbot.github.checks import Annotation, CheckRun, Checks, Conclusion, Level
+from tmbot.github.checks import CheckAnnotation, CheckRun, Checks, Conclusion, Level
 
 
 def publish(github, count, started=1, message="Wrong."):
-    annotations = [Annotation(Place("🔒.md", n + 1), Level.WARNING, "Rule", message) for n in range(count)]
+    annotations = [
+        CheckAnnotation(Place("🔒.md", n + 1), Level.WARNING, "Rule", message) for n in range(count)
+    ]
     check = CheckRun("tmbot", Conclusion.SUCCESS, "Title", "Summary", annotations)
     return Checks(github.client(), NAME, "abc", started).publish([check])
 

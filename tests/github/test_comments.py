@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.github import secondary_limit, server_error
 from tests.support.github_project import MAINTAINER, NAME, OUTSIDER, Project
-from tmbot.github.comments import Conversation, Stamp, StickyComment
+from tmbot.github.comments import CommentStamp, Conversation, StickyComment
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def project(github):
 
 def keep(project, text, started=1, *, key="tmbot", current=lambda: True, create=True, **options):
     sticky = StickyComment(Conversation(project.github.client(**options), NAME, 7), key)
-    return sticky.keep(text, Stamp("abc", 1, started), is_current=current, create=create)
+    return sticky.keep(text, CommentStamp("abc", 1, started), is_current=current, create=create)
 
 
 def texts(project):

@@ -32,8 +32,8 @@ def check_subject(context: Context, subject: Subject, *, refresh: bool = False) 
     try:
         trees = trees_of(context, subject)
         commit = trees.commit
-        if trees.shortfall:
-            context.runner.say(Level.WARNING, trees.shortfall)
+        if trees.fallback_reason:
+            context.runner.say(Level.WARNING, trees.fallback_reason)
         scorecard = run_job(trees.target, job_options(context, trees)._replace(refresh=refresh))
         verdict = conclude(context, subject, trees, scorecard)
     except NoModelError as error:
@@ -67,7 +67,7 @@ def job_options(context: Context, trees: Trees) -> JobOptions:
 def conclude(context: Context, subject: Subject, trees: Trees, scorecard: Scorecard) -> Verdict:
     acceptance = _acceptance(context, subject) if scorecard.exit_code is ExitCode.FAILED else Acceptance()
     scorecard = scorecard._replace(commit=trees.commit)
-    return verdict_on(scorecard, context.inputs, trees.blob_url, acceptance, trees.shortfall)
+    return verdict_on(scorecard, context.inputs, trees.blob_url, acceptance, trees.fallback_reason)
 
 
 def _acceptance(context: Context, subject: Subject) -> Acceptance:

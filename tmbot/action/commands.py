@@ -1,11 +1,12 @@
 """The mode `command`: what those with write permission can ask for in a comment."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+
+import pyromark
 
 from tmbot.action.check import check_subject
 from tmbot.action.context import Context
-from tmbot.action.instruction import PREFIX, Instruction, find_instruction
 from tmbot.action.publishing import try_to
 from tmbot.action.subject import Subject
 from tmbot.action.trees import trees_of
@@ -24,8 +25,16 @@ from tmbot.triage.router import route
 from tmbot.triage.view import routing_markdown
 from tmbot.views.escape import cut_to_bytes, fenced, markdown
 
+PREFIX = "/tmbot"
+
 _LONGEST_ECHO = 60
 _ROOM_AROUND_A_PATCH = 500
+
+
+@dataclass(frozen=True)
+class Instruction:
+    name: str
+    argument: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,7 +63,7 @@ class _Command:
     argument: str = ""
 
 
-def obey(context: Context) -> ExitCode:
+def run_comment_command(context: Context) -> ExitCode:
     event = context.event
     if event.name != "issue_comment":
         problem = f"the mode `command` reads a comment, and the event `{event.name}` has none"
@@ -78,6 +87,27 @@ def obey(context: Context) -> ExitCode:
         text = markdown(f"tmbot could not do that: {error}")
         try_to(context, "answer", lambda: request.answer(text))
         raise
+
+
+def find_instruction(comment: str) -> Instruction | None:
+    """The first line that starts with the prefix in a plain paragraph: not quoted, listed or in code."""
+    for line in _plain_lines(comment):
+        words = line.split()
+        if words and words[0].lower() == PREFIX:
+            name, argument = [*words[1:], "", ""][:2]
+            return Instruction(name.lower().rstrip(".!") or "help", argument.strip("`"))
+    return None
+
+
+def _plain_lines(comment: str) -> Iterator[str]:
+    source = comment.encode(errors="replace") + b"\n"  # the parser's positions count bytes
+    depth, starts_line = 0, False
+    for event, span in pyromark.events_with_range(source.decode()):
+        kind = next(iter(event)) if isinstance(event, dict) else event
+        if kind == "Text" and starts_line:
+            yield source[span["start"] : source.index(b"\n", span["start"])].decode()
+        depth += (kind == "Start") - (kind == "End")
+        starts_line = depth == 1 and event in ({"Start": "Paragraph"}, "SoftBreak", "HardBreak")
 
 
 def _why_not(context: Context, author: Record) -> str:

@@ -10,6 +10,7 @@ from tmbot.authoring.drafting.choosing import GeneratorKind
 from tmbot.base.data import Data
 from tmbot.base.errors import InputError
 from tmbot.base.records import Record, as_flag
+from tmbot.base.tree import RESULTS_FOLDER
 from tmbot.llm.settings import LlmSettings, Provider
 from tmbot.triage.choosing import COMMAND_SECONDS, ReaderKind
 
@@ -47,7 +48,7 @@ class Inputs:
     comment: bool = True
     checks: bool = True
     accept_label: str = "tmbot-accept"
-    out: str = "tmbot-out"
+    out: str = RESULTS_FOLDER
     ref: str = ""
     pull_request: int = 0
     repository: str = ""

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tmbot.action.check import check
-from tmbot.action.commands import obey
+from tmbot.action.commands import run_comment_command
 from tmbot.action.context import Context
 from tmbot.action.draft import draft
 from tmbot.action.event import Event
@@ -28,7 +28,7 @@ from tmbot.views.escape import markdown
 
 HANDLERS: dict[Mode, Callable[[Context], ExitCode]] = {
     Mode.CHECK: check,
-    Mode.COMMAND: obey,
+    Mode.COMMAND: run_comment_command,
     Mode.REPLAY: replay,
     Mode.DRAFT: draft,
     Mode.ATTEST: sign,

@@ -11,7 +11,7 @@ from tmbot.action.subject import Subject
 from tmbot.action.verdict import Verdict
 from tmbot.base.errors import StageError
 from tmbot.github.checks import CheckRun, Checks, Level
-from tmbot.github.comments import Stamp
+from tmbot.github.comments import CommentStamp
 from tmbot.github.errors import ForbiddenError
 from tmbot.github.pulls import PullRequest
 from tmbot.views.escape import markdown
@@ -62,7 +62,7 @@ def _create_checks(context: Context, subject: Subject, commit: str, verdict: Ver
     event, redact = context.event, context.runner.redact
     runs = [
         CheckRun(
-            f"{check.name} ({subject.occasion})" if subject.occasion else check.name,
+            f"{check.name} ({subject.check_suffix})" if subject.check_suffix else check.name,
             check.conclusion,
             redact(check.title),
             redact(check.summary),
@@ -80,7 +80,7 @@ def _keep_comment(context: Context, pull: PullRequest, verdict: Verdict) -> None
     since = earlier.since if earlier and earlier.head == pull.head else context.started
     url = comment.keep(
         context.runner.redact(verdict.comment),
-        Stamp(pull.head, min(since, verdict.accepted_at or since), context.started),
+        CommentStamp(pull.head, min(since, verdict.accepted_at or since), context.started),
         is_current=lambda: context.pulls.latest(pull).head == pull.head,
         create=verdict.is_worth_a_comment,
     )

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from tmbot.action.check import check_subject, conclude, job_options
-from tmbot.action.concerns import track_concerns
 from tmbot.action.context import Context
 from tmbot.action.inputs import History, Mode
 from tmbot.action.publishing import publish, try_to
 from tmbot.action.runner import Output
 from tmbot.action.subject import Subject, subjects_of
+from tmbot.action.tracking_issue import keep_tracking_issue
 from tmbot.action.trees import Trees, trees_of
 from tmbot.base.errors import ExitCode, InputError, StageError
 from tmbot.base.text import counted
@@ -47,8 +47,8 @@ def replay(context: Context) -> ExitCode:
 
 def _replay(context: Context, subject: Subject) -> ExitCode:
     event, inputs = context.event, context.inputs
-    if subject.occasion:  # one event can start a check and a replay, and neither may replace the other
-        subject = replace(subject, occasion=Mode.REPLAY)
+    if subject.check_suffix:  # one event can start a check and a replay, and neither may replace the other
+        subject = replace(subject, check_suffix=Mode.REPLAY)
     if not (event.branch and subject.is_commit_of(event)):
         return check_subject(context, subject, refresh=True)  # there is no branch of ours to look after
     branch, trees = event.branch, trees_of(context, subject)
@@ -66,7 +66,7 @@ def _replay(context: Context, subject: Subject) -> ExitCode:
     delivered = []
     if branch == event.payload.record("repository").text("default_branch", branch):
         committed = {model: refresh.committed for model, refresh in by_model.items()}
-        track = partial(track_concerns, context, scorecard, committed, branch)
+        track = partial(keep_tracking_issue, context, scorecard, committed, branch)
         delivered.append(try_to(context, "keep the tracking issue", track))
     if inputs.dataset_pull_request and not any(refresh.fresh.incomplete for refresh in refreshes.values()):
         delivered.append(

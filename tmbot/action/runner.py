@@ -14,7 +14,7 @@ from tmbot.base import limits
 from tmbot.base.errors import StageError
 from tmbot.base.files import write_file
 from tmbot.base.tree import FolderTree
-from tmbot.github.checks import Annotation, Level
+from tmbot.github.checks import CheckAnnotation, Level
 from tmbot.views.escape import cut_to_bytes, markdown, terminal
 
 SUMMARY_BYTES = limits.MIB  # one byte more, and the runner drops the whole summary
@@ -69,7 +69,7 @@ class Runner:
         """A line of the log that the run's page also shows."""
         self._command(level, message, {"title": "tmbot"})
 
-    def annotate(self, annotations: Iterable[Annotation]) -> None:
+    def annotate(self, annotations: Iterable[CheckAnnotation]) -> None:
         """As many as the runner keeps. They need no token."""
         for annotation in annotations:
             if self._annotated[annotation.level] < _ANNOTATIONS_PER_LEVEL:

@@ -19,7 +19,7 @@ class Subject:
     base: str = ""
     pull: PullRequest | None = None  # gets the comment
     queued: int = 0  # the pull request that a merge queue is about to merge
-    occasion: str = ""  # goes into the names of check runs, so that a push does not replace a pull request's
+    check_suffix: str = ""  # ends the names of its checks, so that a push's do not replace a pull request's
     other: Repository | None = None  # someone else's repository, to which nothing is written
 
     @classmethod
@@ -39,12 +39,12 @@ def subjects_of(context: Context) -> list[Subject]:
     if inputs.repository or inputs.ref:
         other = _other_repository(context)
         head = inputs.ref or ("HEAD" if other else context.event.commit)
-        return [Subject(head, occasion=context.event.name, other=other)]
+        return [Subject(head, check_suffix=context.event.name, other=other)]
     return _FINDERS.get(context.event.name, _own_commit)(context)
 
 
 def _own_commit(context: Context) -> list[Subject]:
-    return [Subject(context.event.commit, occasion=context.event.name)]
+    return [Subject(context.event.commit, check_suffix=context.event.name)]
 
 
 def _pull_request(context: Context) -> list[Subject]:

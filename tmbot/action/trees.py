@@ -29,7 +29,7 @@ class Trees:
     commit: str
     base: Tree | None = None  # where the head branched off, so that what landed since is not blamed on it
     trusted: Tree | None = None  # the tip of the base, so that branching from an old commit escapes no rule
-    shortfall: str = ""  # what is checked in place of the change, if its commits could not be had
+    fallback_reason: str = ""  # what is checked in place of the change, if its commits could not be had
 
     @property
     def blob_url(self) -> str:
@@ -84,13 +84,13 @@ def _from_checkout(
     else:
         return None
     if tip := git.commit_of(subject.base):
-        shortfall = f"The checkout is compared with the tip of the base, because tmbot {refusal}"
-        return Trees(target, subject.head, GitTree(git, tip), shortfall=shortfall)
-    shortfall = (
+        fallback_reason = f"The checkout is compared with the tip of the base, because tmbot {refusal}"
+        return Trees(target, subject.head, GitTree(git, tip), fallback_reason=fallback_reason)
+    fallback_reason = (
         "The change is not measured. This is the whole model, checked with the settings and dataset "
         f"beside it, because tmbot {refusal}"
     )
-    return Trees(target, subject.head, shortfall=shortfall)
+    return Trees(target, subject.head, fallback_reason=fallback_reason)
 
 
 @dataclass(frozen=True)

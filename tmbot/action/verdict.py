@@ -12,7 +12,7 @@ from tmbot.base.outcome import Outcome
 from tmbot.base.stats import Rate
 from tmbot.base.text import counted, shorten
 from tmbot.github import checks
-from tmbot.github.checks import Annotation, CheckRun, Conclusion, Level
+from tmbot.github.checks import CheckAnnotation, CheckRun, Conclusion, Level
 from tmbot.github.comments import BODY_BYTES
 from tmbot.render import annotations, outputs
 from tmbot.render.markdown import render_markdown, render_stage
@@ -42,11 +42,11 @@ class Verdict:
 
 
 def verdict_on(
-    scorecard: Scorecard, inputs: Inputs, blob_url: str, acceptance: Acceptance, shortfall: str = ""
+    scorecard: Scorecard, inputs: Inputs, blob_url: str, acceptance: Acceptance, fallback_reason: str = ""
 ) -> Verdict:
-    """`shortfall` says what could not be compared. With one, the check is at best neutral."""
+    """`fallback_reason` says what could not be compared. With one, the check is at best neutral."""
     found = annotations.annotations_of(scorecard)
-    notices = [notice for notice in (acceptance.note, shortfall) if notice]
+    notices = [notice for notice in (acceptance.note, fallback_reason) if notice]
     if inputs.history is History.OFF:
         notices.append("No advisory was replayed, because the workflow sets `history: off`.")
     if (beyond := len(found) - checks.MOST_ANNOTATIONS) > 0:
@@ -61,7 +61,7 @@ def verdict_on(
 
     exit_code, comment = _exit_code(scorecard, acceptance), page(BODY_BYTES)
     title = _ACCEPTED if acceptance.is_given else f"Threat model {headline_of(scorecard.worst)}"
-    whole = CheckRun(inputs.name, _conclusion(scorecard, exit_code, shortfall), _title(title), comment)
+    whole = CheckRun(inputs.name, _conclusion(scorecard, exit_code, fallback_reason), _title(title), comment)
     stages = _stage_checks(scorecard, inputs.name, blob_url, found[: checks.MOST_ANNOTATIONS], exit_code)
     verdict = {Output.OK: exit_code is ExitCode.PASSED, Output.ACCEPTED: acceptance.is_given}
     return Verdict(
@@ -103,11 +103,11 @@ def _exit_code(scorecard: Scorecard, acceptance: Acceptance) -> ExitCode:
     return ExitCode.COULD_NOT_RUN if has_error else ExitCode.PASSED
 
 
-def _conclusion(scorecard: Scorecard, exit_code: ExitCode, shortfall: str) -> Conclusion:
+def _conclusion(scorecard: Scorecard, exit_code: ExitCode, fallback_reason: str) -> Conclusion:
     if exit_code is not ExitCode.PASSED:
         return Conclusion.FAILURE
     is_unmeasured = scorecard.outcome is Outcome.NOT_MEASURED and scorecard.concerns_model
-    return Conclusion.NEUTRAL if is_unmeasured or shortfall else Conclusion.SUCCESS
+    return Conclusion.NEUTRAL if is_unmeasured or fallback_reason else Conclusion.SUCCESS
 
 
 def _stage_checks(
@@ -122,7 +122,7 @@ def _stage_checks(
         else:
             conclusion = Conclusion.FAILURE
         own = [
-            Annotation(
+            CheckAnnotation(
                 each.place,
                 _LEVELS[each.severity],
                 _title(each.title),

@@ -16,10 +16,14 @@ from tmbot.base.files import read_bytes, too_large
 from tmbot.base.git import Git, GitError
 from tmbot.base.text import decode
 
-_NEVER_SOURCE = frozenset(
-    {".git", ".hg", ".svn", ".tox", ".venv", "__pycache__", "node_modules", "tmbot-out"}
+RESULTS_FOLDER = (
+    "tmbot-out"  # where results go by default, and so no part of a project unless it is committed
 )
-_UNTRACKED_NOISE = ("--exclude-standard", "--exclude=tmbot-out/")  # a report reads much like a model
+
+_NEVER_SOURCE = frozenset(
+    {".git", ".hg", ".svn", ".tox", ".venv", "__pycache__", "node_modules", RESULTS_FOLDER}
+)
+_UNTRACKED_NOISE = ("--exclude-standard", f"--exclude={RESULTS_FOLDER}/")
 _SYMLINK_MODE = "120000"
 _SYMLINK_HOPS = 8
 _BATCH_BYTES = 32 * limits.MIB

@@ -4,9 +4,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from tmbot.base.errors import InputError
+from tmbot.base.tree import RESULTS_FOLDER
 
 # Strings, since argparse passes a default through `type` only if it is one.
-RESULTS_FOLDER = "tmbot-out"
 FLEET_FOLDER = "tmbot-fleet"
 
 

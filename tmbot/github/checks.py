@@ -38,7 +38,7 @@ class Level(StrEnum):
 
 
 @dataclass(frozen=True)
-class Annotation:
+class CheckAnnotation:
     place: Place
     level: Level
     title: str
@@ -51,7 +51,7 @@ class CheckRun:
     conclusion: Conclusion
     title: str
     summary: str
-    annotations: Sequence[Annotation] = ()
+    annotations: Sequence[CheckAnnotation] = ()
 
 
 @dataclass(frozen=True)

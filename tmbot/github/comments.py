@@ -15,7 +15,7 @@ BODY_BYTES = 65_000
 
 
 @dataclass(frozen=True)
-class Stamp:
+class CommentStamp:
     """Which run wrote a sticky comment. Times are milliseconds since the epoch."""
 
     head: str
@@ -80,7 +80,7 @@ class Conversation:
 @dataclass(frozen=True)
 class _Version:
     text: str
-    stamp: Stamp
+    stamp: CommentStamp
     id: int = 0
     url: str = ""
 
@@ -96,10 +96,12 @@ class StickyComment:
     conversation: Conversation
     key: str
 
-    def stamp(self) -> Stamp | None:
+    def stamp(self) -> CommentStamp | None:
         return next((version.stamp for version in self._posted()), None)
 
-    def keep(self, text: str, stamp: Stamp, *, is_current: Callable[[], bool], create: bool = True) -> str:
+    def keep(
+        self, text: str, stamp: CommentStamp, *, is_current: Callable[[], bool], create: bool = True
+    ) -> str:
         """Make it say `text`, unless a later run has spoken or `is_current` fails. Returns its URL.
 
         GitHub has no conditional write. So the comments are always the last thing read before one, as any
@@ -143,6 +145,6 @@ class StickyComment:
             # A comment that was edited in the browser comes back with CRLF.
             marker, _, text = comment["body"].replace("\r\n", "\n").partition("\n")
             found = re.search(r"head=(\w+) since=(\d+) started=(\d+)", marker)
-            stamp = Stamp(found[1], int(found[2]), int(found[3])) if found else Stamp("", 0, 0)
+            stamp = CommentStamp(found[1], int(found[2]), int(found[3])) if found else CommentStamp("", 0, 0)
             versions.append(_Version(text, stamp, comment["id"], comment.get("html_url", "")))
         return versions

@@ -10,7 +10,7 @@ from tmbot.github.errors import NotFoundError
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedRepository:
     full_name: str
     clone_url: str
     kilobytes: int
@@ -19,7 +19,7 @@ class Listed:
     is_fork: bool
 
 
-def repositories_of(github: GitHub, owner: str, *, private: bool = False) -> list[Listed]:
+def repositories_of(github: GitHub, owner: str, *, private: bool = False) -> list[ListedRepository]:
     """Private ones are not even asked for unless `private` is set. Of a user, GitHub lists none."""
     name = quote(owner, safe="")
     for path, kind in (
@@ -34,10 +34,10 @@ def repositories_of(github: GitHub, owner: str, *, private: bool = False) -> lis
     raise InputError(f"GitHub knows no organization or user `{owner}`", remedy="Check the name.")
 
 
-def _listed(item: Any) -> Listed:
+def _listed(item: Any) -> ListedRepository:
     if not (isinstance(item, dict) and item.get("full_name") and item.get("clone_url")):
         raise StageError("GitHub listed a repository without its name or URL", remedy="Check GITHUB_API_URL.")
-    return Listed(
+    return ListedRepository(
         str(item["full_name"]),
         str(item["clone_url"]),
         int(item.get("size") or 0),

@@ -36,7 +36,7 @@ _SECTION_BYTES = 20_000
 
 
 @dataclass(frozen=True)
-class _Concern:
+class _Uncovered:
     model: str
     result: Result
 
@@ -44,51 +44,51 @@ class _Concern:
         return fingerprint(self.model, (advisory_id or self.result.past.id).casefold(), self.result.state)
 
 
-def track_concerns(
+def keep_tracking_issue(
     context: Context, scorecard: Scorecard, committed: Mapping[str, Dataset | None], branch: str
 ) -> None:
     """`committed` has each model's dataset as the repository holds it. What is not in it is new."""
     tracking = TrackingIssue(context.github, context.event.repository, context.inputs.name)
     issue = tracking.find()
     tracked = issue.items if issue else frozenset()
-    concerns = list(_concerns(scorecard, committed, tracked))
-    keys = {concern.key() for concern in concerns[:_MOST_TRACKED]}
+    listed = list(_uncovered(scorecard, committed, tracked))
+    keys = {entry.key() for entry in listed[:_MOST_TRACKED]}
     is_complete = not any(each.history and each.history.error for each in scorecard.assessments)
     if is_complete or keys > tracked:  # what was not replayed has not been shown to be mended
         blob_url = f"{context.event.url_of(context.event.repository)}/blob/{quote(branch)}"
-        text = _text(concerns, blob_url) if concerns else _MENDED
+        text = _text(listed, blob_url) if listed else _MENDED
         issue = tracking.keep(issue, _TITLE, context.runner.redact(text), keys)
     context.runner.set_outputs({Output.ISSUE_URL: issue.url if issue and issue.is_open else ""})
 
 
-def _concerns(
+def _uncovered(
     scorecard: Scorecard, committed: Mapping[str, Dataset | None], tracked: Set[str]
-) -> Iterator[_Concern]:
+) -> Iterator[_Uncovered]:
     """One that is already listed stays, or merging the refreshed dataset would pass for mending it."""
     for assessment in scorecard.assessments:
         model = assessment.model.path
         dataset = committed[model]
         known = {name for past in (dataset.reports if dataset else ()) for name in past.ids}
-        yield from (_Concern(model, miss) for miss in assessment.own_misses)
+        yield from (_Uncovered(model, miss) for miss in assessment.own_misses)
         for result in assessment.vulnerabilities(State.NO_ROUTE):
-            concern = _Concern(model, result)
-            if known.isdisjoint(result.past.ids) or not tracked.isdisjoint(map(concern.key, result.past.ids)):
-                yield concern
+            entry = _Uncovered(model, result)
+            if known.isdisjoint(result.past.ids) or not tracked.isdisjoint(map(entry.key, result.past.ids)):
+                yield entry
 
 
-def _text(concerns: Sequence[_Concern], blob_url: str) -> str:
+def _text(listed: Sequence[_Uncovered], blob_url: str) -> str:
     """It names no commit and no time, so that it changes only when what it lists does."""
     parts = []
     for state, (heading, advice) in _SECTIONS.items():
-        if lines := [_line(concern, blob_url) for concern in concerns if concern.result.state is state]:
+        if lines := [_line(entry, blob_url) for entry in listed if entry.result.state is state]:
             parts += [f"### {heading} ({len(lines):,})", advice, "\n".join(_that_fit(lines))]
     return "\n\n".join([*parts, _FOOTER])
 
 
-def _line(concern: _Concern, blob_url: str) -> str:
-    routing, advisory = concern.result.routing, markdown(shorten(titled(concern.result), 200))
+def _line(entry: _Uncovered, blob_url: str) -> str:
+    routing, advisory = entry.result.routing, markdown(shorten(titled(entry.result), 200))
     if not routing.claim:
-        return f"- {advisory}, in {code(concern.model)}"
+        return f"- {advisory}, in {code(entry.model)}"
     place = routing.claim.place
     claim = f"{markdown(cited(routing.claim))}, [{code(str(place))}]({source_url(place, blob_url)})"
     return f"- {advisory}: {code(routing.label)} by the {claim}"
