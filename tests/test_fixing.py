@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from tests.support.drift import code, model
 from tests.support.pastebox import MODEL, PASTEBOX, SOUND, commit_project
 from tests.support.repository import FIXTURES
+from tmbot.base.finding import Edit
 from tmbot.base.place import Place
 from tmbot.base.text import decode
 from tmbot.base.tree import FolderTree
 from tmbot.fixing import find_fixes
-from tmbot.rules.finding import Edit
 from tmbot.rules.fixes import apply_edits
 
 PROSE, SIDECAR = "threat-model.md", "threat-model.yaml"

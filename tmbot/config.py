@@ -6,9 +6,9 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from tmbot.base.errors import InputError, suggestion
+from tmbot.base.finding import Severity
 from tmbot.base.tree import Tree
 from tmbot.model.discovery import find_model
-from tmbot.rules.finding import Severity
 
 if TYPE_CHECKING:
     from tmbot.base.records import Record

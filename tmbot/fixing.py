@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import unified_diff
 
+from tmbot.base.finding import Finding
 from tmbot.base.text import encoding_of
 from tmbot.base.tree import EditedTree, Tree
 from tmbot.config import Config, read_config, select_models
-from tmbot.rules.finding import Finding
 from tmbot.rules.fixes import fix_model
 
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from tmbot.base.errors import ExitCode
+from tmbot.base.finding import Finding, Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.stats import Rate
 from tmbot.config import FailOn
@@ -13,7 +14,6 @@ from tmbot.gaps import Gaps
 from tmbot.history.kind import Kind
 from tmbot.history.score import HistoryScore, Result, State
 from tmbot.model.threat_model import ThreatModel
-from tmbot.rules.finding import Finding, Severity
 from tmbot.rules.validation import Validation
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.pastebox import PASTEBOX
+from tmbot.base.finding import Finding, Severity
 from tmbot.base.place import Place
 from tmbot.base.target import open_target
 from tmbot.job import run_job
 from tmbot.render.markdown import render_markdown, render_stage
-from tmbot.rules.finding import Finding, Severity
 from tmbot.rules.validation import Validation
 from tmbot.scorecard import Stage
 from tmbot.views import escape

@@ -11,7 +11,7 @@ from tests.support.exports import copy_golden
 from tests.support.repository import FIXTURES
 from tmbot.base.tree import FolderTree
 from tmbot.model.reading import read_model
-from tmbot.rules import sidecar as sidecar_rules
+from tmbot.sidecar import rules as sidecar_rules
 
 ZLIB = FIXTURES / "zlib"
 ABSENT = object()

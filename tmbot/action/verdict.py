@@ -8,6 +8,7 @@ from tmbot.action.acceptance import Acceptance
 from tmbot.action.inputs import History, Inputs
 from tmbot.action.runner import SUMMARY_BYTES, Output
 from tmbot.base.errors import ExitCode, TmbotError
+from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.stats import Rate
 from tmbot.base.text import counted, shorten
@@ -18,7 +19,6 @@ from tmbot.render import annotations, outputs
 from tmbot.render.markdown import render_markdown, render_stage
 from tmbot.render.report.verdict import verdict as headline_of
 from tmbot.render.text import render_text
-from tmbot.rules.finding import Severity
 from tmbot.scorecard import Scorecard
 from tmbot.views.escape import cut_to_bytes, markdown
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from tmbot.change.sidecar import SECTION, policy_claim, sidecar_claims
 from tmbot.model.claim import Claim
 from tmbot.model.matching import compare, pair_claims
 from tmbot.model.reach import Reach
-from tmbot.model.sidecar import sidecar_of
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition, ModelStatus, Policy, Role, Tier
+from tmbot.sidecar import sidecar_of
+from tmbot.sidecar.claims import SECTION, policy_claim, sidecar_claims
 
 
 class Effect(StrEnum):

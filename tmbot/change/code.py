@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from tmbot.base.finding import Finding
 from tmbot.base.place import Place
 from tmbot.base.tree import Tree
 from tmbot.change.summary import TouchedClaim
@@ -12,7 +13,6 @@ from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
 from tmbot.rules import change as change_rules
 from tmbot.rules.effects import Effect, effects_of, is_shipped, language_of
-from tmbot.rules.finding import Finding
 from tmbot.rules.source.citations import citations_in
 from tmbot.rules.source.manifests import is_manifest, runtime_dependencies
 from tmbot.rules.source.objects import text_of

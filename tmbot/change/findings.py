@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tmbot.rules.finding import Finding
+from tmbot.base.finding import Finding
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from tmbot.authoring.judge.verdict import Judgement
 from tmbot.base.data import to_json_lines
 from tmbot.base.errors import InputError, TmbotError
 from tmbot.base.files import write_file
+from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.progress import Progress, silent
 from tmbot.base.target import is_git_url, open_target, without_credentials
@@ -22,7 +23,6 @@ from tmbot.evaluation.corpus import Item, load_corpus, load_predictions
 from tmbot.evaluation.projects import Project, load_model
 from tmbot.model.companions import EXPORT, PROSE, SIDECAR
 from tmbot.model.threat_model import ThreatModel
-from tmbot.rules.finding import Severity
 from tmbot.rules.validation import Validation, validate
 from tmbot.triage.reading import Reader
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from tmbot.authoring.drafting.view import draft_summary
 from tmbot.base.data import to_json
+from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted, squeeze
 from tmbot.evaluation.backtest_view import backtest_json, backtest_verdict
 from tmbot.evaluation.suite import ProjectResult, SuiteResult
-from tmbot.rules.finding import Severity
 from tmbot.views.page import Section, aligned, as_markdown
 from tmbot.views.shapes import (
     outcome_json,

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
+from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.records import Record
 from tmbot.base.stats import Rate
 from tmbot.base.text import counted, shorten
-from tmbot.rules.finding import Severity
 from tmbot.scorecard import Assessment, Scorecard, Stage
 
 _NOTE_WIDTH = 400

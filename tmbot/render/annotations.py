@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tmbot.base import limits
+from tmbot.base.finding import Severity
 from tmbot.base.place import Place
 from tmbot.render.report.parts import cited, titled
-from tmbot.rules.finding import Severity
 from tmbot.scorecard import Assessment, Scorecard, Stage
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
+from tmbot.model.rule import Rule
 from tmbot.model.vocabulary import Dialect
-from tmbot.rules.rule import Rule
 from tmbot.views import escape
 from tmbot.views.page import aligned
 

@@ -5,11 +5,11 @@ from typing import Any
 from urllib.parse import quote
 
 from tmbot import __version__
+from tmbot.base.finding import Finding
 from tmbot.base.place import Place
+from tmbot.model.rule import Rule
 from tmbot.render.rules import rule_markdown, rule_text
-from tmbot.rules.finding import Finding
 from tmbot.rules.registry import all_rules
-from tmbot.rules.rule import Rule
 from tmbot.scorecard import Scorecard
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"

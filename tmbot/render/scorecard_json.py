@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 from tmbot import __version__
+from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.history.score import HistoryScore
 from tmbot.history.score_json import history_json
 from tmbot.model.vocabulary import Disposition
-from tmbot.rules.finding import Severity
 from tmbot.scorecard import Assessment, Scorecard, Stage
 from tmbot.views.shapes import (
     Json,

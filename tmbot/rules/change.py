@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from tmbot.base.place import Place
 from tmbot.base.text import shorten
 from tmbot.model.claim import Claim
+from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_WARNING, Problem, rule
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Role
 from tmbot.rules.effects import Effect
-from tmbot.rules.rule import ALWAYS_ERROR, ALWAYS_WARNING, Problem, rule
 
 _DESCRIBES_THE_CODE = (None, Role.SCOPE, Role.ENVIRONMENT, Role.DEPENDENCIES, Role.PROPERTIES_PROVIDED)
 # "Do not" that opens a clause is advice to the reader.

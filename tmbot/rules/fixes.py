@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
+from tmbot.base.finding import Edit, Finding
 from tmbot.base.place import Place
 from tmbot.base.text import encoding_of
 from tmbot.base.tree import EditedTree, Tree
 from tmbot.model.reading import read_model
-from tmbot.rules.finding import Edit, Finding
 from tmbot.rules.validation import Severities, validate
 
 _MOST_PASSES = 6  # one fix can call for another: a new count changes the prose, and so its hash

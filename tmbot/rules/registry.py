@@ -4,15 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 from tmbot.base.errors import InputError, suggestion
+from tmbot.base.finding import Finding
 from tmbot.base.tree import Tree
+from tmbot.model.rule import Rule
 from tmbot.model.threat_model import ThreatModel
-from tmbot.rules.finding import Finding
-from tmbot.rules.rule import Rule
 
 
 def all_rules() -> dict[str, Rule[Any]]:
-    from tmbot.rules import change, compat, export, prose, sidecar, suppressions
+    from tmbot.rules import change, prose, suppressions
     from tmbot.rules.source import catalogue as source
+    from tmbot.sidecar import compat
+    from tmbot.sidecar import rules as sidecar
+    from tmbot.sidecar.export import rules as export
 
     families = (prose, sidecar, export, source, change, suppressions, compat)
     return {rule.id: rule for family in families for rule in family.RULES}
@@ -35,11 +38,11 @@ def run_rules(model: ThreatModel, tree: Tree) -> Iterator[Finding]:
 
     yield from prose.check(model)
     if model.sidecar:
-        from tmbot.rules import sidecar
+        from tmbot.sidecar import rules as sidecar
 
         yield from sidecar.check(model)
     if model.export:
-        from tmbot.rules import export
+        from tmbot.sidecar.export import rules as export
 
         yield from export.check(model)
     yield from source.check(model, tree)

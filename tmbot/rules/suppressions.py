@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tmbot.base.errors import suggestion
+from tmbot.base.finding import Finding
 from tmbot.base.place import Place
 from tmbot.base.text import squeeze
 from tmbot.model.document import BlockKind, Comment
+from tmbot.model.rule import ALWAYS_NOTE, ALWAYS_WARNING, Problem, rule
 from tmbot.model.threat_model import ThreatModel
-from tmbot.rules.finding import Finding
-from tmbot.rules.rule import ALWAYS_NOTE, ALWAYS_WARNING, Problem, rule
 
 _DIRECTIVE = (
     r"(?i)tmbot[:-] ?ignore(?P<everywhere>-file)?\b:? ?(?P<rules>(?:\w+\.[\w.-]*\w,? ?)*)(?P<reason>.*)"

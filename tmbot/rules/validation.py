@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from tmbot.base import limits
+from tmbot.base.finding import Finding, Severity
 from tmbot.base.tree import Tree
 from tmbot.model.threat_model import ThreatModel
 from tmbot.rules import suppressions
-from tmbot.rules.finding import Finding, Severity
 from tmbot.rules.registry import all_rules, run_rules
 from tmbot.rules.suppressions import Suppressing, Suppression
 

@@ -11,11 +11,11 @@ from tmbot.base.errors import suggestion
 from tmbot.base.records import as_flag
 from tmbot.base.text import fold
 from tmbot.model.claim import Claim
-from tmbot.model.sidecar import Entry, Sidecar, records, sidecar_of
-from tmbot.model.sidecar.links import Links, closes_as
-from tmbot.model.sidecar.vocabulary import SCHEMA
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition, Role
+from tmbot.sidecar import Entry, Sidecar, records, sidecar_of
+from tmbot.sidecar.links import Links, closes_as
+from tmbot.sidecar.vocabulary import SCHEMA
 from tmbot.triage.reading import Match, Reading
 
 _Entry = TypeVar("_Entry", bound=Entry)

@@ -6,9 +6,9 @@ from tmbot.base.outcome import Outcome
 from tmbot.base.place import Place
 
 if TYPE_CHECKING:
+    from tmbot.base.finding import Finding
     from tmbot.model.claim import Claim
     from tmbot.model.threat_model import Question, ThreatModel
-    from tmbot.rules.finding import Finding
     from tmbot.triage.reading import Match
 
 Json = dict[str, Any]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from tmbot.authoring.drafting import trial
 from tmbot.authoring.drafting.generator import Assignment, Files, Generator, Repair
-from tmbot.authoring.sidecar import derive_sidecar
 from tmbot.base.errors import InputError, StageError
+from tmbot.base.finding import Finding, Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.progress import Progress, silent
 from tmbot.base.text import decode
@@ -16,9 +16,9 @@ from tmbot.model.companions import EXPORT, PROSE, SIDECAR
 from tmbot.model.reading import read_model
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Dialect
-from tmbot.rules.finding import Finding, Severity
 from tmbot.rules.fixes import fix_model
 from tmbot.rules.validation import Severities, Validation, validate
+from tmbot.sidecar.deriving import derive_sidecar
 from tmbot.triage.gate import CloseStatus, gate
 
 __all__ = ["REPAIR_ATTEMPTS", "Assignment", "Draft", "Drafter", "Generator"]

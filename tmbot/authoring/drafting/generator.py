@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Protocol
 
 from tmbot.authoring.survey import Survey, survey_tree
+from tmbot.base.finding import Finding
 from tmbot.base.tree import Tree
 from tmbot.model.companions import EXPORT, PROSE, SIDECAR
-from tmbot.rules.finding import Finding
 
 PREDICTIONS = "predictions.jsonl"
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from tmbot.base.finding import Severity
 from tmbot.base.text import counted, squeeze
-from tmbot.rules.finding import Severity
 from tmbot.views.escape import markdown
 from tmbot.views.shapes import (
     finding_json,

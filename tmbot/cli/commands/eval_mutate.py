@@ -8,6 +8,7 @@ from pathlib import Path
 from tmbot.base.bundled import GOLDEN
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import replacing_folder, write_file
+from tmbot.base.finding import Finding
 from tmbot.base.target import Target
 from tmbot.base.text import counted
 from tmbot.base.tree import Tree
@@ -17,7 +18,6 @@ from tmbot.evaluation.mutation import MUTANTS
 from tmbot.evaluation.mutation.trial import Mutation, mutate
 from tmbot.evaluation.mutation.view import EXPECTED, case_files, mutation_json, mutation_text
 from tmbot.job import JobOptions, run_job
-from tmbot.rules.finding import Finding
 
 
 def configure(parser: ArgumentParser) -> None:

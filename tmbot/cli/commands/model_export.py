@@ -12,13 +12,13 @@ from tmbot.base.outcome import Outcome
 from tmbot.base.target import Target
 from tmbot.cli.output import add_format, print_notice, print_result
 from tmbot.cli.target import add_target, open_location, open_model
-from tmbot.model.export import Stamp, build_export, unfilled
-from tmbot.model.export.stamping import complete_stamp
-from tmbot.model.export.vocabulary import FILE_NAME
-from tmbot.model.sidecar import Sidecar, sidecar_of
 from tmbot.model.threat_model import Companion, ThreatModel
-from tmbot.rules.companions_view import export_json, export_text, outcome_of
-from tmbot.rules.export import findings_in
+from tmbot.sidecar import Sidecar, sidecar_of
+from tmbot.sidecar.export import Stamp, build_export, unfilled
+from tmbot.sidecar.export.rules import findings_in
+from tmbot.sidecar.export.stamping import complete_stamp
+from tmbot.sidecar.export.vocabulary import FILE_NAME
+from tmbot.sidecar.view import export_json, export_text, outcome_of
 
 
 def configure(parser: ArgumentParser) -> None:

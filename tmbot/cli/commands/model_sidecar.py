@@ -4,8 +4,6 @@ import posixpath
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tmbot.authoring.sidecar import derive_sidecar
-from tmbot.authoring.sidecar.view import derivation_json, derivation_text
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_file
 from tmbot.base.target import Target
@@ -14,6 +12,8 @@ from tmbot.cli.output import add_format, print_result
 from tmbot.cli.target import add_target, open_model
 from tmbot.model.companions import SIDECAR
 from tmbot.model.threat_model import ThreatModel
+from tmbot.sidecar.deriving import derive_sidecar
+from tmbot.sidecar.view import derivation_json, derivation_text
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from tmbot.evaluation.mutation.case import Case, first
 from tmbot.evaluation.mutation.mutant import Family
 from tmbot.evaluation.mutation.sidecar import as_yaml, edited, with_sidecar
 from tmbot.evaluation.mutation.values import Fields, copy_of, put, records
-from tmbot.model.sidecar.vocabulary import SCHEMA
+from tmbot.sidecar.vocabulary import SCHEMA
 
 _NAME = "zzyzx"
 _PATH = f"{_NAME}/threat-model.yaml"

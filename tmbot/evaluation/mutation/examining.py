@@ -6,14 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tmbot.base.data import parse_yaml
+from tmbot.base.finding import Finding
 from tmbot.base.git import Git
 from tmbot.base.tree import EditedTree, GitTree, Tree
 from tmbot.evaluation.mutation.case import Case, Files
-from tmbot.model.sidecar import read_sidecar, sidecar_of
-from tmbot.rules import compat
-from tmbot.rules.compat.edge import Edge, Project
-from tmbot.rules.finding import Finding
 from tmbot.rules.validation import validate
+from tmbot.sidecar import compat, read_sidecar, sidecar_of
+from tmbot.sidecar.compat.edge import Edge, Project
 
 Compare = Callable[[Tree, Tree, str], Sequence[Finding]]  # what is new from a base to a head, for that model
 

@@ -9,10 +9,10 @@ from tmbot.evaluation.mutation.mutant import Family
 from tmbot.evaluation.mutation.sidecar import sidecar_path
 from tmbot.evaluation.mutation.values import Fields, copy_of, put, records
 from tmbot.model.companions import EXPORT
-from tmbot.model.export import build_export, vocabulary
-from tmbot.model.export.stamp import Stamp
-from tmbot.model.sidecar import sidecar_of
-from tmbot.model.sidecar.vocabulary import Presence
+from tmbot.sidecar import sidecar_of
+from tmbot.sidecar.export import build_export, vocabulary
+from tmbot.sidecar.export.stamp import Stamp
+from tmbot.sidecar.vocabulary import Presence
 
 _STAMP = Stamp("https://example.invalid/made-up", "1" * 40, "2000-01-01")
 # With a tier of its own: a derived sidecar may have none, and a copy of that lack is a second defect.

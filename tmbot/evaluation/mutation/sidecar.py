@@ -8,8 +8,8 @@ import yaml
 from tmbot.evaluation.mutation.case import Case, first
 from tmbot.evaluation.mutation.mutant import Family
 from tmbot.evaluation.mutation.values import Fields, copy_of, put, record, records
-from tmbot.model.sidecar import sidecar_of
 from tmbot.model.vocabulary import ModelStatus, Policy, Tier
+from tmbot.sidecar import sidecar_of
 
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 OPERAND = "entry_points.parameters"

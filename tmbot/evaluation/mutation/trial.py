@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 
+from tmbot.base.finding import Finding
 from tmbot.base.outcome import Outcome
 from tmbot.base.progress import Progress, silent
 from tmbot.evaluation.mutation.case import Case, NotApplicableError
 from tmbot.evaluation.mutation.examining import Compare, findings_in
 from tmbot.evaluation.mutation.mutant import Mutant, Step
 from tmbot.model.threat_model import ThreatModel
-from tmbot.rules.finding import Finding
 from tmbot.rules.registry import all_rules
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from tmbot.base.data import to_json
+from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted, squeeze
 from tmbot.evaluation.mutation.case import Case
 from tmbot.evaluation.mutation.trial import Mutation, Trial, Verdict
-from tmbot.rules.finding import Severity
 from tmbot.views.shapes import (
     model_json,
     outcome_json,

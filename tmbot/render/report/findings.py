@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from tmbot.base import limits
+from tmbot.base.finding import Finding
 from tmbot.base.place import Place
 from tmbot.render.report.parts import Group, Item, listed
-from tmbot.rules.finding import Finding
 from tmbot.scorecard import Assessment, Stage
 
 

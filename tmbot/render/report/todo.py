@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted
 from tmbot.history.score import Result, RulingState, State
@@ -11,7 +12,6 @@ from tmbot.model.vocabulary import Role
 from tmbot.render.report.gaps import weight
 from tmbot.render.report.parts import Item, capitalized, cited, excerpt, listed, role_name
 from tmbot.render.report.retrieval import mend_rows
-from tmbot.rules.finding import Severity
 from tmbot.scorecard import Assessment
 
 _MOST_STEPS = 6

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted
 from tmbot.history.score import HistoryScore, State
 from tmbot.render.report.parts import listed
 from tmbot.render.report.retrieval import broken_rows
-from tmbot.rules.finding import Severity
 from tmbot.scorecard import Assessment, Stage
 
 _RESULTS = {

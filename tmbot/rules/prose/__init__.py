@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from tmbot.base.finding import Finding
+from tmbot.model.rule import rules_in
 from tmbot.model.threat_model import ThreatModel
-from tmbot.rules.finding import Finding
 from tmbot.rules.prose import (
     backtest,
     consistency,
@@ -14,7 +15,6 @@ from tmbot.rules.prose import (
     style,
     substance,
 )
-from tmbot.rules.rule import rules_in
 
 RULES = (
     *rules_in(substance, provenance),

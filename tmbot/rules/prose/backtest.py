@@ -8,10 +8,10 @@ from tmbot.base.text import shorten, squeeze
 from tmbot.model.cues import sentences
 from tmbot.model.document import Block, BlockKind
 from tmbot.model.labels import uses_in
+from tmbot.model.rule import SPEC_ERROR, SPEC_WARNING, Problem, rule
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Role
 from tmbot.rules.prose.places import heading_of
-from tmbot.rules.rule import SPEC_ERROR, SPEC_WARNING, Problem, rule
 
 _PLACEHOLDER = "pending phase 3.6"
 _NO_HISTORY = r"no historical corpus was available\W+the backtest routed [1-9]\d* synthesi[sz]ed cases? only"

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from tmbot.base.finding import Severity
 from tmbot.base.text import counted
 from tmbot.model.claim import Claim
 from tmbot.model.document import BlockKind
 from tmbot.model.labels import MOST_LABELS, classify, uses_in
+from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition, ModelStatus, Role
-from tmbot.rules.finding import Severity
 from tmbot.rules.prose.places import MOST_RELATED
-from tmbot.rules.rule import ALWAYS_ERROR, ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 
 
 @rule(

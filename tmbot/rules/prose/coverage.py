@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
+from tmbot.base.finding import Severity
 from tmbot.model.document import Block, Table
 from tmbot.model.fields import field, row_fields
+from tmbot.model.rule import SPEC_ERROR, SPEC_WARNING, Problem, Rule, rule
 from tmbot.model.tags import find_tags
 from tmbot.model.threat_model import Section, ThreatModel
 from tmbot.model.titles import holds
 from tmbot.model.vocabulary import Role
-from tmbot.rules.finding import Severity
 from tmbot.rules.prose.places import heading_of
-from tmbot.rules.rule import SPEC_ERROR, SPEC_WARNING, Problem, Rule, rule
 
 _FEWEST_CHARACTERS = 40
 _FEWEST_TRUST_COLUMNS = 6

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from itertools import dropwhile, takewhile
 from math import inf
 
+from tmbot.base.finding import Severity
 from tmbot.base.text import squeeze
 from tmbot.model.claim import Claim
 from tmbot.model.document import Block, BlockKind
 from tmbot.model.fields import field
 from tmbot.model.labels import uses_in
+from tmbot.model.rule import SPEC_ERROR, SPEC_WARNING, Problem, rule
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.titles import holds
 from tmbot.model.vocabulary import Dialect, Disposition, Role
-from tmbot.rules.finding import Severity
 from tmbot.rules.prose.places import heading_of
-from tmbot.rules.rule import SPEC_ERROR, SPEC_WARNING, Problem, rule
 
 _MEMORY = (
     r"oob[- ](?:read|write)|out-of-bounds|buffer[- ]overflow|use[- ]after[- ]free"

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from tmbot.base.finding import Edit, Severity
 from tmbot.base.text import shorten, squeeze
 from tmbot.model.claim import Provenance
+from tmbot.model.rule import ALWAYS_NOTE, ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 from tmbot.model.tags import HEDGE
 from tmbot.model.threat_model import Tally, ThreatModel
 from tmbot.model.vocabulary import Basis, Dialect, Role
-from tmbot.rules.finding import Edit, Severity
 from tmbot.rules.prose.places import MOST_RELATED, heading_of, visible_matches
-from tmbot.rules.rule import ALWAYS_NOTE, ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 
 _KINDS = (Basis.DOCUMENTED, Basis.MAINTAINER, Basis.INFERRED, Basis.ASSUMPTION)
 _MONTH = r"\b(?:19|20)\d\d-(?:0[1-9]|1[0-2])\b"

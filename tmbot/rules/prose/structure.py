@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from tmbot.base.finding import Severity
 from tmbot.base.text import fold, shorten
 from tmbot.model.document import BlockKind
+from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 from tmbot.model.threat_model import Question, Section, ThreatModel
 from tmbot.model.titles import split_number
 from tmbot.model.vocabulary import Dialect, Role
-from tmbot.rules.finding import Severity
 from tmbot.rules.prose.places import MOST_RELATED, heading_of, visible_matches
-from tmbot.rules.rule import ALWAYS_ERROR, ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 
 _MOST_APART = 3  # more broken links than this are one fault, such as a table of contents written ahead
 _WHERE_NUMBERED = SPEC_ERROR | {Dialect.RUBRIC: Severity.WARNING}

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from tmbot.base.finding import Severity
 from tmbot.base.text import squeeze
+from tmbot.model.rule import SPEC_WARNING, Problem, rule
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Dialect
-from tmbot.rules.finding import Severity
 from tmbot.rules.prose.places import visible_matches
-from tmbot.rules.rule import SPEC_WARNING, Problem, rule
 
 _FEWEST_WORDS = 800
 _MOST_WORDS = 7000

@@ -4,14 +4,14 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 
+from tmbot.base.finding import Severity
 from tmbot.base.text import shorten
 from tmbot.model.claim import Claim
 from tmbot.model.cues import cues_in
+from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Dialect, Disposition, Role
-from tmbot.rules.finding import Severity
 from tmbot.rules.prose.places import MOST_RELATED, heading_of
-from tmbot.rules.rule import ALWAYS_ERROR, ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 
 _PLACEHOLDERS = ("todo", "tbd", "tbc", "fixme", "to be written", "to be determined", "coming soon")
 _LATIN = ("lorem ipsum", "dolor sit amet", "consectetur adipiscing")

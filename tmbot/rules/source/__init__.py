@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from tmbot.base.finding import Finding
 from tmbot.base.tree import Tree
+from tmbot.model.rule import rules_in
 from tmbot.model.threat_model import ThreatModel
-from tmbot.rules.finding import Finding
-from tmbot.rules.rule import rules_in
 from tmbot.rules.source import statements, unchecked
 from tmbot.rules.source.facts import Facts
 

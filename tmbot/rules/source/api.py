@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from tmbot.base.place import Place
 from tmbot.base.text import counted
+from tmbot.model.rule import SPEC_ERROR, Problem, rule
 from tmbot.model.vocabulary import Role
-from tmbot.rules.rule import SPEC_ERROR, Problem, rule
 from tmbot.rules.source.facts import Facts
 
 _ENTRY_POINTS = r"(?:entry[ -]points?|exports?|exported (?:function|symbol)s?|(?:public|API) functions?)"

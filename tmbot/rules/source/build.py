@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from tmbot.base.place import Place
+from tmbot.model.rule import SPEC_ERROR, Problem, rule
 from tmbot.model.vocabulary import Role
-from tmbot.rules.rule import SPEC_ERROR, Problem, rule
 from tmbot.rules.source import paths
 from tmbot.rules.source.facts import Facts
 

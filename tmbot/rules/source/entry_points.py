@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tmbot.base.place import Place
 from tmbot.model.document import BlockKind
+from tmbot.model.rule import ALWAYS_WARNING, Problem, rule
 from tmbot.model.titles import holds
 from tmbot.model.vocabulary import Dialect
-from tmbot.rules.rule import ALWAYS_WARNING, Problem, rule
 from tmbot.rules.source import paths
 from tmbot.rules.source.facts import Facts
 

@@ -8,8 +8,8 @@ from tmbot.rules.source import paths
 from tmbot.rules.source.cited_files import CitedFiles
 
 if TYPE_CHECKING:
-    from tmbot.model.sidecar import Sidecar
     from tmbot.rules.source.git_history import GitHistory
+    from tmbot.sidecar import Sidecar
 
 _FILES_TO_JUDGE_BY = 3
 _FOREIGN_SHARE = 0.1
@@ -44,7 +44,7 @@ class Facts(CitedFiles):
     def sidecar(self) -> "Sidecar | None":
         if not self.model.sidecar:
             return None
-        from tmbot.model.sidecar import sidecar_of
+        from tmbot.sidecar import sidecar_of
 
         return sidecar_of(self.model)
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from tmbot.base.finding import Severity
 from tmbot.model.document import Link
+from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_WARNING, Problem, rule
 from tmbot.model.vocabulary import Dialect
-from tmbot.rules.finding import Severity
-from tmbot.rules.rule import ALWAYS_ERROR, ALWAYS_WARNING, Problem, rule
 from tmbot.rules.source import paths
 from tmbot.rules.source.citations import Citation
 from tmbot.rules.source.facts import Facts

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tmbot.base.place import Place
 from tmbot.base.text import shorten, squeeze
 from tmbot.model.document import Block, BlockKind
-from tmbot.rules.rule import ALWAYS_WARNING, SPEC_ERROR, Problem, rule
+from tmbot.model.rule import ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 from tmbot.rules.source import paths
 from tmbot.rules.source.facts import Facts
 

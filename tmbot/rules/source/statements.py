@@ -7,7 +7,7 @@ from itertools import islice
 
 from tmbot.base.place import Place
 from tmbot.base.text import fold
-from tmbot.rules.rule import ALWAYS_WARNING, Problem, rule
+from tmbot.model.rule import ALWAYS_WARNING, Problem, rule
 from tmbot.rules.source.facts import Facts
 
 _POLICY_FOLDERS = ("", ".github/", "docs/")  # where GitHub looks

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from tmbot.base.finding import Severity
 from tmbot.base.text import counted
+from tmbot.model.rule import ALWAYS_NOTE, Problem, rule
 from tmbot.model.vocabulary import Dialect
-from tmbot.rules.finding import Severity
-from tmbot.rules.rule import ALWAYS_NOTE, Problem, rule
 from tmbot.rules.source.facts import Facts
 
 
