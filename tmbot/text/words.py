@@ -1,0 +1,99 @@
+"""Text as tokens, words and stems, and the few classes of word that every reader needs."""
+
+import re
+from functools import lru_cache
+
+_WORD = r"(?i:(?:ca|wo|sha)?n['’]t\b)|[^\W_]+(?:(?<=\d)\.\d[^\W_]*)*(?!(?<=[nN])['’][tT]\b)"
+WORD = re.compile(_WORD)  # `1.5` is one word, and `doesn't` is two
+_TOKEN = re.compile(rf"{_WORD}|[<>!=]=|\S")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_NOT_PLURALS = frozenset({"cors", "https", "this"})
+_ROOT_LENGTH = 6
+
+
+def word_set(text: str) -> frozenset[str]:
+    """A list of words that is written with spaces between them."""
+    return frozenset(text.split())
+
+
+NEGATIONS = word_set("no not never cannot without nor neither none nothing")
+CONTRASTS = word_set("unlike rather instead")  # they deny what follows, and not the sentence
+EXCEPTIONS = word_set("unless except excluding only but however otherwise")
+CONDITIONS = word_set("if when where assuming")
+# They say nothing of a text's subject. They do bear on its meaning, so an edit of one is still an edit.
+STOP_WORDS = word_set("""
+    a about after all also an and any are as at be because been before being between both but by can could did
+    do does each either even for from had has have how however i if in into is it its itself just may me might
+    more most must my no nor not of on one only or other our out over own same she should since so some such
+    than that the their them then there these they this those through to under until up upon us very via was
+    we were what when where whether which while who whose why will with within without would you your
+""")
+
+
+def tokens(text: str) -> list[str]:
+    """All of the text but its spaces, as written: words, numbers, operators and each other mark."""
+    return _TOKEN.findall(text)
+
+
+def words(text: str) -> list[str]:
+    """Its words and numbers in lower case, with `n't` as `not`."""
+    found = WORD.findall(text.lower())
+    return list(map(spelt_out, found)) if "'" in text or "’" in text else found
+
+
+def spelt_out(token: str) -> str:
+    """In lower case, with `n't` as `not`."""
+    token = token.lower()
+    if token.endswith(("n't", "n’t")):
+        return "cannot" if token.startswith("ca") else "not"
+    return token
+
+
+def content_words(text: str) -> list[str]:
+    """The words that tell its subject, in lower case. `FrameReader` is also `frame` and `reader`."""
+    found = []
+    for word in WORD.findall(text):
+        found.append(spelt_out(word))
+        if not (word.islower() or word.istitle()) and len(parts := _CAMEL_HUMP.split(word)) > 1:
+            found.extend(map(str.lower, parts))
+    return [word for word in found if len(word) > 1 and word not in STOP_WORDS]
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    """The word without its inflection. Porter's stemmer goes too far: an operator is no operation."""
+    word = spelt_out(word)
+    if len(word) > 4 and word.endswith(("ies", "ied")):
+        return word[:-3] + "y"
+    if len(word) > 3 and word[-1] == "s" and word[-2] not in "su" and word not in _NOT_PLURALS:
+        word = word[:-1]
+    for ending in ("ing", "ed", "e"):
+        if word.endswith(ending) and len(word) > len(ending) + 1 and not word.endswith("eed"):
+            word = word.removesuffix(ending)
+            break
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1] in "bgmnprt" else word
+
+
+def root(word: str) -> str:
+    """The start of its stem, which `validate` and `validation` share. Good for likeness, never for proof."""
+    return stem(word).replace("our", "or")[:_ROOT_LENGTH]
+
+
+@lru_cache(maxsize=1024)
+def topic(text: str) -> frozenset[str]:
+    """The roots of what it is about, so that `output-bounds-honored` meets "Output bound honoured"."""
+    return frozenset(root(word) for word in words(text) if word not in STOP_WORDS and not is_number(word))
+
+
+def is_number(word: str) -> bool:
+    return word.replace(".", "").isdigit()
+
+
+def has_negation(text: str) -> bool:
+    return not NEGATIONS.isdisjoint(words(text))
+
+
+def ends_in_denial(text: str) -> bool:
+    """Whether it denies what comes next, as "this is not a" and "rather than" do."""
+    last = words(re.split(r"[.,;:\n]", text)[-1])[-3:]
+    return not (NEGATIONS | CONTRASTS | {"non", "than"}).isdisjoint(last)
