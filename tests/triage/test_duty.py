@@ -2,13 +2,15 @@ import pytest
 
 from tmbot.base.place import Place
 from tmbot.model.claim import Claim
+from tmbot.model.duty import is_duty
 from tmbot.model.vocabulary import Disposition, Role
 from tmbot.render.report.parts import kind_of
 from tmbot.triage.duty import can_expose
 
 
 def claim(role, text="", **details):
-    return Claim(role, text, Place("MODEL.md", 1), **details)
+    duty = is_duty(role, text, details.get("fields", {}))
+    return Claim(role, text, Place("MODEL.md", 1), duty=duty, **details)
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from tmbot.base.certainty import Certainty
 from tmbot.base.digest import fingerprint
 from tmbot.base.place import Place
 from tmbot.base.text import fold, shorten
-from tmbot.model.vocabulary import Basis, Disposition, Role, Tier
+from tmbot.model.vocabulary import Basis, ClaimKind, Disposition, Role, Tier
 
 
 class Provenance(NamedTuple):
@@ -37,6 +38,21 @@ class Claim:
     tier: Tier | None = None
     components: tuple[str, ...] = ()
     fields: Mapping[str, str] = field(default_factory=dict, compare=False)  # by column or label, lower case
+    certainty: Certainty = Certainty.GUESSED  # of its kind and disposition
+    why: str = field(default="", compare=False)  # the reason for that reading, as a clause
+    duty: bool = False  # it says whose job something is; this counts only if it has no disposition
+    unsure: bool = False  # it points both ways, so it was left as background
+    aside: bool = False  # it states nothing itself: a lead-in, a legend, or how to send a report
+
+    @property
+    def kind(self) -> ClaimKind:
+        if self.closes:
+            return ClaimKind.CLOSING
+        if self.disposition is Disposition.VALID:
+            return ClaimKind.PROPERTY
+        if self.disposition is Disposition.VALID_HARDENING:
+            return ClaimKind.MISUSE
+        return ClaimKind.DUTY if self.duty else ClaimKind.BACKGROUND
 
     @property
     def closes(self) -> bool:

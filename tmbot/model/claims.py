@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
+from tmbot.base.certainty import Certainty
 from tmbot.base.place import Place
 from tmbot.base.text import shorten
 from tmbot.model.claim import Claim, Provenance
 from tmbot.model.classify import Licence, licence_of
 from tmbot.model.cues import sentences
-from tmbot.model.document import BlockKind
+from tmbot.model.document import BlockKind, Document
+from tmbot.model.duty import is_duty
 from tmbot.model.entries import Entry, as_one_entry, entries_of
 from tmbot.model.entry_scope import heading_cue
 from tmbot.model.fields import components_of, field, labelled_fields, row_fields, tier_of
@@ -50,19 +52,25 @@ def is_legend(entry: Entry) -> bool:
     return len(kinds) > 2 or holds(entry.first.text[:40], "legend|provenance|confidence|status")
 
 
-def read_claims(
-    outline: Outline, entries: Sequence[Entry], labels: Sequence[Label], path: str
+def read_passages(
+    outline: Outline, entries: Sequence[Entry], labels: Sequence[Label], document: Document
 ) -> Iterator[Claim]:
+    """A claim for each entry that has words, the asides among them."""
     silent = set(filter(_holds_no_claims, outline.parts))
     prefaces = set(_prefaces(outline))
     for entry in entries:
+        if not any(map(str.isalpha, entry.text)):
+            continue
+        place = document.place(entry.first.line, entry.blocks[-1].end_line)
         if entry.part in silent or not _is_claim(entry, outline.dialect):
+            why = "it only surrounds the claims"
+            yield Claim(entry.part.role, entry.text, place, why=why, aside=True)
             continue
         fields = (
             row_fields(entry.first) if entry.first.kind is BlockKind.ROW else labelled_fields(entry.texts)
         )
         licence = Licence() if entry.part in prefaces else licence_of(entry, fields, outline, labels)
-        claim = _claim(entry, fields, licence, path)
+        claim = _claim(entry, fields, licence, place, outline.dialect)
         yield claim
         if excluded := _excluded_capabilities(claim):
             yield excluded
@@ -98,20 +106,25 @@ def _holds_no_claims(part: Part) -> bool:
 
 
 def _is_claim(entry: Entry, dialect: Dialect) -> bool:
-    if not any(map(str.isalpha, entry.text)) or entry.is_caption or is_aside(entry.caption):
+    if entry.is_caption or is_aside(entry.caption):
         return False
     if entry.part.role is Role.HEADER:
         return dialect is not Dialect.SPEC and entry.own_provenance is not None and not is_legend(entry)
     return not entry.only_leads_in and not entry.text.startswith("Not applicable")
 
 
-def _claim(entry: Entry, fields: Mapping[str, str], licence: Licence, path: str) -> Claim:
+def _claim(
+    entry: Entry, fields: Mapping[str, str], licence: Licence, place: Place, dialect: Dialect
+) -> Claim:
     disposition, label = licence
     section = entry.part.section or entry.part
+    is_stated = (
+        dialect is not Dialect.FREE_FORM and disposition and disposition is BY_ROLE.get(entry.part.role)
+    )
     return Claim(
         role=entry.part.role,
         text=_without_id(entry.text),
-        place=Place(path, entry.first.line, entry.blocks[-1].end_line),
+        place=place,
         provenance=_provenance(entry, disposition),
         disposition=disposition,
         label=label,
@@ -121,6 +134,9 @@ def _claim(entry: Entry, fields: Mapping[str, str], licence: Licence, path: str)
         tier=tier_of(fields),
         components=components_of(fields, entry.text, entry.first.lead),
         fields=fields,
+        certainty=Certainty.STATED if is_stated else Certainty.GUESSED,
+        why="its section says so" if is_stated else "by its heading and wording",
+        duty=not disposition and is_duty(entry.part.role, entry.text, fields),
     )
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from tmbot.base.place import Place
 from tmbot.base.text import squeeze
 from tmbot.model import markup
 from tmbot.model.document import Block, BlockKind, Document
@@ -101,10 +100,10 @@ class Outline(NamedTuple):
 @lru_cache(maxsize=1)  # the model that discovery has just looked into is the next thing to be read
 def parse_outline(text: str, path: str) -> tuple[Document, Outline]:
     document = markup.parse(text, path)
-    return document, read_outline(document, path)
+    return document, read_outline(document)
 
 
-def read_outline(document: Document, path: str) -> Outline:
+def read_outline(document: Document) -> Outline:
     runs: list[list[Block]] = [[]]
     for block in split_run_ons(with_implied_headings(document.blocks)):
         if block.kind is BlockKind.HEADING:
@@ -125,7 +124,7 @@ def read_outline(document: Document, path: str) -> Outline:
         parts.append(Part(block, heading.number, heading.title, tuple(blocks), parent, role))
     dialect = _dialect(numbering, parts)
     is_sorted = dialect is not Dialect.FREE_FORM or {part.own_role for part in parts} >= _SORTED
-    return Outline(dialect, tuple(parts), tuple(_sections(parts, document, path)), is_sorted)
+    return Outline(dialect, tuple(parts), tuple(_sections(parts, document)), is_sorted)
 
 
 def _has_title(ranks: Sequence[int], headings: Sequence[_Heading]) -> bool:
@@ -180,7 +179,7 @@ def _role(numbering: Dialect, heading: _Heading, parent: Part | None, untitled: 
     return role if starts_anew and role is not above else None
 
 
-def _sections(parts: Sequence[Part], document: Document, path: str) -> Iterator[Section]:
+def _sections(parts: Sequence[Part], document: Document) -> Iterator[Section]:
     blocks: dict[Part, list[Block]] = {}
     for part in parts:
         if section := part.section:
@@ -195,7 +194,7 @@ def _sections(parts: Sequence[Part], document: Document, path: str) -> Iterator[
             role=part.own_role or Role.HEADER,
             title=part.title,
             number=part.number,
-            place=Place(path, heading.line, last.end_line),
+            place=document.place(heading.line, last.end_line),
             blocks=tuple(body),
             tables=document.tables[bisect_left(table_lines, heading.line) : stop],
             not_applicable=_is_not_applicable(body),

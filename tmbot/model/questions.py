@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from tmbot.base.place import Place
-from tmbot.model.document import BlockKind
+from tmbot.model.document import BlockKind, Document
 from tmbot.model.entries import Entry
 from tmbot.model.tags import QUESTION_ID
 from tmbot.model.threat_model import Question
@@ -29,13 +28,13 @@ _UNSETTLED = "not |partly|partially|to be |awaiting|pending|still |remaining"
 _HEAD = 120
 
 
-def read_questions(entries: Sequence[Entry], dialect: Dialect, path: str) -> tuple[Question, ...]:
+def read_questions(entries: Sequence[Entry], dialect: Dialect, document: Document) -> tuple[Question, ...]:
     """`entries` are those of the sections for questions."""
     identified = list(_identified(entries, dialect))
     if not identified and dialect is not Dialect.SPEC:
         items = (entry for entry in entries if entry.first.kind is BlockKind.ITEM)
         identified = [(f"Q{count}", entry, entry.text) for count, entry in enumerate(items, 1)]
-    return tuple(_question(name, entry, text, path) for name, entry, text in identified)
+    return tuple(_question(name, entry, text, document) for name, entry, text in identified)
 
 
 def _identified(entries: Iterable[Entry], dialect: Dialect) -> Iterator[tuple[str, Entry, str]]:
@@ -61,7 +60,7 @@ def _number(entry: Entry) -> str:
     return entry.first.marker or next(filter(str.isdecimal, entry.first.cells[:1]), "")
 
 
-def _question(name: str, entry: Entry, text: str, path: str) -> Question:
+def _question(name: str, entry: Entry, text: str, document: Document) -> Question:
     asked, proposed = text, ""
     if label := _PROPOSED.search(text):
         proposed = _LANDS.split(text[label.end() :])[0].strip()
@@ -69,7 +68,7 @@ def _question(name: str, entry: Entry, text: str, path: str) -> Question:
             proposed = proposed.partition(")")[0]
         else:
             asked = text[: label.start()].strip() or text
-    place = Place(path, entry.first.line, entry.blocks[-1].end_line)
+    place = document.place(entry.first.line, entry.blocks[-1].end_line)
     sections = tuple(dict.fromkeys(f"§{number}" for number in _SECTION.findall(text)))
     return Question(name, asked, place, proposed, _is_answered(entry, text), sections)
 

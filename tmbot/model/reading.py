@@ -1,14 +1,13 @@
 """From a file to a `ThreatModel`."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from tmbot.base import limits
 from tmbot.base.errors import InputError
 from tmbot.base.text import decode
 from tmbot.base.tree import Tree
 from tmbot.model.claim import Claim
-from tmbot.model.claims import is_legend, read_claims, read_entries
+from tmbot.model.claims import is_legend, read_entries, read_passages
 from tmbot.model.companions import read_export, read_sidecar
 from tmbot.model.entries import Entry
 from tmbot.model.header import front_parts, read_policy, read_status, read_tally
@@ -30,6 +29,7 @@ def read_model(tree: Tree, path: str) -> ThreatModel:
     status, status_line = read_status(front, document.comments)
     policy, policy_line = read_policy(outline, front)
     asked = [entry for entry in entries if entry.part.role is Role.OPEN_QUESTIONS]
+    passages = _within_limit(read_passages(outline, entries, labels, document))
     return ThreatModel(
         path=path,
         raw=raw,
@@ -44,20 +44,24 @@ def read_model(tree: Tree, path: str) -> ThreatModel:
         tally=read_tally(front),
         sections=outline.sections,
         tags=tuple(_tags(entries, outline.dialect)),
-        claims=_within_limit(read_claims(outline, entries, labels, path)),
-        questions=read_questions(asked, outline.dialect, path),
+        claims=tuple(passage for passage in passages if not passage.aside),
+        passages=passages,
+        questions=read_questions(asked, outline.dialect, document),
         labels=labels,
         sidecar=read_sidecar(tree, path),
         export=read_export(tree, path),
     )
 
 
-def _within_limit(claims: Iterable[Claim]) -> tuple[Claim, ...]:
-    kept = tuple(islice(claims, limits.CLAIMS + 1))
-    if len(kept) > limits.CLAIMS:
-        problem = f"more than the limit of {limits.CLAIMS:,} claims"
-        raise InputError(problem, place=kept[-1].place, remedy="Split the model.")
-    return kept
+def _within_limit(passages: Iterable[Claim]) -> tuple[Claim, ...]:
+    kept, claims = [], 0
+    for passage in passages:
+        kept.append(passage)
+        claims += not passage.aside
+        if claims > limits.CLAIMS:
+            problem = f"more than the limit of {limits.CLAIMS:,} claims"
+            raise InputError(problem, place=passage.place, remedy="Split the model.")
+    return tuple(kept)
 
 
 def _tags(entries: Iterable[Entry], dialect: Dialect) -> Iterator[Tag]:

@@ -96,6 +96,7 @@ class ThreatModel:
     sections: tuple[Section, ...] = ()  # in order; a role can have several
     tags: tuple[Tag, ...] = ()
     claims: tuple[Claim, ...] = ()  # of the prose
+    passages: tuple[Claim, ...] = ()  # the claims and the asides, in order
     questions: tuple[Question, ...] = ()
     labels: tuple[Label, ...] = ()
     sidecar: Companion | None = None

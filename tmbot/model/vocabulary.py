@@ -103,6 +103,16 @@ class Disposition(StrEnum):
         return list(Disposition).index(self)
 
 
+class ClaimKind(StrEnum):
+    """What a passage does for the triage of a report."""
+
+    PROPERTY = "property"  # a report that breaks it is valid
+    CLOSING = "closing"
+    DUTY = "duty"  # it leaves something to the operator or caller: it closes nothing, yet can be cited
+    MISUSE = "misuse"
+    BACKGROUND = "background"
+
+
 # What the entries of a section usually license.
 BY_ROLE: Mapping[Role | None, Disposition] = {
     Role.PROPERTIES_PROVIDED: Disposition.VALID,
