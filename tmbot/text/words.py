@@ -63,6 +63,8 @@ def content_words(text: str) -> list[str]:
 def stem(word: str) -> str:
     """The word without its inflection. Porter's stemmer goes too far: an operator is no operation."""
     word = spelt_out(word)
+    if word in NEGATIONS:
+        return word
     if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-3] + "y"
     if len(word) > 3 and word[-1] == "s" and word[-2] not in "su" and word not in _NOT_PLURALS:
@@ -71,6 +73,8 @@ def stem(word: str) -> str:
         if word.endswith(ending) and len(word) > len(ending) + 1 and not word.endswith("eed"):
             word = word.removesuffix(ending)
             break
+    if word in NEGATIONS:  # a note denies nothing
+        return f"{word}e"
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1] in "bgmnprt" else word
 
 
