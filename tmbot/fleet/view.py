@@ -1,14 +1,12 @@
 """The table of a fleet as text, Markdown, HTML, CSV and JSON."""
 
-import csv
-import io
-import re
 from collections.abc import Callable, Iterator, Sequence
 
 from tmbot import __version__
 from tmbot.base.data import to_json
 from tmbot.base.errors import ExitCode
 from tmbot.base.outcome import Outcome
+from tmbot.base.spreadsheet import to_csv
 from tmbot.base.stats import Rate
 from tmbot.base.text import counted, squeeze
 from tmbot.fleet.plan import Plan
@@ -40,8 +38,6 @@ _CSV_COLUMNS = (
     *("name", "status", "note", "repo", "commit", "models", "misses", *_CSV_COUNTS),
     *(f"{rate}_{part}" for rate in _CSV_RATES for part in ("rate", "count", "total")),
 )
-# In much of the world a spreadsheet splits at semicolons, whatever the quotes say.
-_FORMULA = re.compile(r'(^|;)(?=[ "]*[-=+@－＝＋＠])')
 
 
 def plan_text(plan: Plan) -> str:
@@ -97,12 +93,8 @@ def fleet_html(table: Table) -> str:
 
 def fleet_csv(table: Table) -> str:
     """A cell is empty where nothing was measured, and none can be taken for a formula."""
-    output = io.StringIO()
-    writer = csv.DictWriter(output, _CSV_COLUMNS)
-    writer.writeheader()
-    for row in table.rows:
-        writer.writerow({name: _inert(value) for name, value in _csv_cells(row).items()})
-    return output.getvalue()
+    rows = ([_one_line(cells.get(name)) for name in _CSV_COLUMNS] for cells in map(_csv_cells, table.rows))
+    return to_csv([_CSV_COLUMNS, *rows])
 
 
 def fleet_json(table: Table) -> dict[str, object]:
@@ -163,5 +155,5 @@ def _csv_cells(row: Row) -> dict[str, object]:
     return cells
 
 
-def _inert(value: object) -> object:
-    return _FORMULA.sub(r"\1'", squeeze(terminal(value))) if isinstance(value, str) else value
+def _one_line(value: object) -> object:
+    return squeeze(terminal(value)) if isinstance(value, str) else value

@@ -1,0 +1,125 @@
+"""Reading a table however a spreadsheet saved it, and writing a CSV in which no cell is a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime, time
+from typing import NamedTuple
+
+from tmbot.base import limits
+from tmbot.base.errors import InputError
+from tmbot.base.place import Place
+from tmbot.base.text import decode, fold
+
+HeaderTest = Callable[[Collection[str]], bool]
+
+_SEPARATORS = ",;\t|"
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
+# In much of the world a spreadsheet splits at semicolons, and then the quotes hold no cell together.
+_FORMULA = re.compile(r'(^|[;\t\r\n])(?=[ "]*[-=+@－＝＋＠])')
+
+
+class SheetLine(NamedTuple):
+    place: Place  # in a workbook, the line is the row's number
+    cells: Sequence[str]
+
+
+class SheetRow(NamedTuple):
+    place: Place
+    cells: dict[str, str]  # by the `fold` of each column's name; columns that share a name are joined
+    overflow: str  # what stands in no named column, as after a separator that should have been quoted
+
+
+class Sheet(NamedTuple):
+    above: list[SheetLine]  # titles, and whatever else comes before the header
+    rows: list[SheetRow]  # without the blank ones
+
+
+def read_sheet(content: bytes, path: str, is_header: HeaderTest, columns: str) -> Sheet:
+    """CSV, .xlsx, .xls or .ods. `is_header` gets a row's folded cells, and `columns` says what it wants."""
+    if content.startswith(_WORKBOOK_MARKS):
+        tables: Iterable[Iterable[SheetLine]] = _worksheets(content, path)
+    else:
+        text = decode(content, path)
+        tables = [_csv_lines(text, path, _separator(text, is_header))]
+    for table in tables:
+        lines = (line for line in table if any(line.cells))
+        above: list[SheetLine] = []
+        for line in lines:
+            if is_header(names := [fold(cell) for cell in line.cells]):
+                return Sheet(above, [_row(names, each) for each in lines])
+            above.append(line)
+    raise InputError(f"no row names the columns: expected {columns}", place=path, remedy="Add that row.")
+
+
+def to_csv(rows: Iterable[Iterable[object]]) -> str:
+    """None is an empty cell. Text that a spreadsheet could take for a formula gets an apostrophe."""
+    output = io.StringIO()
+    csv.writer(output).writerows(
+        [_FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return output.getvalue()
+
+
+def _row(names: Sequence[str], line: SheetLine) -> SheetRow:
+    cells = dict.fromkeys(("", *names), "")
+    for index, cell in enumerate(line.cells):
+        name = names[index] if index < len(names) else ""
+        if cell and cell != cells[name]:
+            cells[name] = f"{cells[name]}\n{cell}".lstrip("\n")
+    overflow = cells.pop("")
+    return SheetRow(line.place, cells, overflow)
+
+
+def _separator(text: str, is_header: HeaderTest) -> str:
+    """The one that shows the header first. Sniffing would be misled by the commas of long texts."""
+
+    def header_line(separator: str) -> int:
+        with suppress(InputError):
+            for line in _csv_lines(text, "", separator, strict=False):
+                if is_header([fold(cell) for cell in line.cells]):
+                    return line.place.line
+        return len(text)
+
+    return min(_SEPARATORS, key=header_line)
+
+
+def _csv_lines(text: str, path: str, separator: str, *, strict: bool = True) -> Iterator[SheetLine]:
+    csv.field_size_limit(limits.DATA_BYTES)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
+    start = 1
+    try:
+        for cells in reader:
+            yield SheetLine(Place(path, start, reader.line_num), [cell.strip() for cell in cells])
+            start = reader.line_num + 1
+    except csv.Error as error:
+        remedy = 'Close the quotes around each cell, and write a quote inside one as "".'
+        raise InputError(f"not valid CSV: {error}", place=Place(path, start), remedy=remedy) from error
+
+
+def _worksheets(content: bytes, path: str) -> list[list[SheetLine]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        grids = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
+    except CalamineError as error:
+        remedy = "Save it again as .xlsx, .ods or CSV, without a password."
+        raise InputError(f"cannot read this workbook: {error}", place=path, remedy=remedy) from error
+    return [
+        [
+            SheetLine(Place(path, number), [_as_text(cell) for cell in row])
+            for number, row in enumerate(grid, 1)
+        ]
+        for grid in grids
+    ]
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, datetime) and cell.time() == time.min:
+        return str(cell.date())
+    return str(cell).strip()
