@@ -38,8 +38,9 @@ fuzz: $(VENV)/.test  ## Run the property tests on many more inputs, unseeded
 benchmark: $(VENV)/.test  ## Measure speed and memory; needs TMBOT_CORPUS
 	$(BIN)/python -m benchmarks
 
-docs: $(VENV)/.run  ## Write docs/rules.md from the rules
+docs: $(VENV)/.run  ## Write docs/rules.md from the rules, and the schemas from their declarations
 	$(BIN)/tmbot explain --format markdown > docs/rules.md
+	$(BIN)/python -m tmbot.schemas
 
 lock: $(VENV)/.run  ## Pin the image's dependencies, with hashes
 	$(BIN)/pip install --quiet uv

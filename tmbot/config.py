@@ -3,20 +3,31 @@
 from collections.abc import Mapping
 from enum import StrEnum
 from types import MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from tmbot.base.errors import InputError, suggestion
+from tmbot.base.data import parse_yaml
+from tmbot.base.errors import suggestion
 from tmbot.base.finding import Severity
+from tmbot.base.records import Record, Version, nested, optional, required
+from tmbot.base.shapes import (
+    SHARE,
+    SOME_TEXT,
+    TEXT,
+    TEXTS,
+    Shape,
+    Value,
+    as_flag,
+    list_of,
+    mapping_of,
+    matching,
+    one_of,
+)
 from tmbot.base.tree import Tree
 from tmbot.model.discovery import find_model
-
-if TYPE_CHECKING:
-    from tmbot.base.records import Record
 
 CONFIG_PATHS = (".github/tmbot.yml", ".github/tmbot.yaml")
 HISTORY_FOLDER = ".tmbot/history"
 EVALS_FOLDER = ".tmbot/evals"
-VERSION = 1
 
 
 class FailOn(StrEnum):
@@ -47,29 +58,68 @@ class Selected(NamedTuple):
     reason: str  # completes "It was chosen because ..."
 
 
+_LEVEL = one_of(Severity)
+_PACKAGE = matching("[^:]+:.+", "`ecosystem:name`", "Write it like `PyPI:requests`.")
+
+
+def _severity(value: Value) -> Severity | None:
+    from tmbot.rules.registry import all_rules
+
+    if value.key not in (known := all_rules()):
+        remedy = suggestion(value.key, known) or "`tmbot explain` lists the rules."
+        raise value.fault(f"unknown rule `{value.key}`", remedy)
+    return None if as_flag(value.raw) is False else _LEVEL.convert(value)
+
+
+_SEVERITY = Shape(f"{_LEVEL.expected}, off", {"enum": [*Severity, "off", False]}, _severity, None)
+
+
+class _Model(Record, closed=True):
+    path = required(SOME_TEXT)
+    history = optional(TEXT, HISTORY_FOLDER, about=f"Its dataset; {HISTORY_FOLDER} by default.")
+    evals = optional(TEXT, EVALS_FOLDER, about=f"Its eval rows; {EVALS_FOLDER} by default.")
+
+
+class _History(Record, closed=True):
+    packages = optional(list_of(_PACKAGE, lone=True), about="Packages to ask OSV for, as ecosystem:name.")
+    advisories = optional(TEXTS, about="Advisory ids to ask OSV for.")
+    cry_wolf_threshold = optional(
+        SHARE, None, key="cry-wolf-threshold", about="Fail above this share of rejected reports called valid."
+    )
+
+
+class SettingsFile(Record, closed=True):
+    version = Version(1)
+    models = optional(
+        list_of(nested(_Model, "path"), lone=True),
+        about="The models to check. Without it, the model is found.",
+    )
+    rules = optional(
+        mapping_of(_SEVERITY), about="A severity for each rule that is to differ from its default."
+    )
+    fail_on = optional(
+        one_of(FailOn), FailOn.ERROR, key="fail-on", about="The mildest finding that fails validation."
+    )
+    history = optional(nested(_History))
+
+    def config(self) -> Config:
+        models = (ModelEntry(each.path.removeprefix("./"), each.history, each.evals) for each in self.models)
+        return Config(
+            models=tuple(dict.fromkeys(models)),
+            severities=self.rules,
+            fail_on=self.fail_on,
+            cry_wolf_threshold=self.history.cry_wolf_threshold,
+            packages=self.history.packages,
+            advisories=self.history.advisories,
+        )
+
+
 def read_config(tree: Tree) -> Config:
     path = next(filter(tree.is_file, CONFIG_PATHS), None)
     if path is None:
         return Config()
-    from tmbot.base.data import parse_yaml
-    from tmbot.base.records import Record
-
     data = parse_yaml(tree.read_text(path), path)
-    if data.value is None:
-        return Config()
-    top = Record(data)
-    top.require_version("version", VERSION)
-    top.refuse_unknown("version", "models", "rules", "fail-on", "history")
-    history = top.record("history")
-    history.refuse_unknown("packages", "advisories", "cry-wolf-threshold")
-    return Config(
-        models=_models(top),
-        severities=_severities(top.record("rules")),
-        fail_on=top.choice("fail-on", FailOn, FailOn.ERROR),
-        cry_wolf_threshold=_share(history, "cry-wolf-threshold"),
-        packages=_packages(history),
-        advisories=history.texts("advisories"),
-    )
+    return Config() if data.value is None else SettingsFile(data).config()
 
 
 def select_models(tree: Tree, config: Config, named: str = "") -> list[Selected]:
@@ -86,43 +136,3 @@ def select_models(tree: Tree, config: Config, named: str = "") -> list[Selected]
 def main_model_path(tree: Tree, named: str = "") -> str:
     """For whatever works on one model only: the first that is selected."""
     return select_models(tree, read_config(tree), named)[0].entry.path
-
-
-def _models(top: "Record") -> tuple[ModelEntry, ...]:
-    entries = []
-    for entry in top.records("models", shorthand="path"):
-        entry.refuse_unknown("path", "history", "evals")
-        history, evals = entry.text("history", HISTORY_FOLDER), entry.text("evals", EVALS_FOLDER)
-        entries.append(ModelEntry(entry.text("path").removeprefix("./"), history, evals))
-    return tuple(dict.fromkeys(entries))
-
-
-def _severities(rules: "Record") -> dict[str, Severity | None]:
-    if not rules.fields:
-        return {}
-    from tmbot.base.records import as_flag
-    from tmbot.rules.registry import all_rules
-
-    known = all_rules()
-    severities: dict[str, Severity | None] = {}
-    for rule_id, value in rules.fields.items():
-        if rule_id not in known:
-            remedy = suggestion(rule_id, known) or "`tmbot explain` lists the rules."
-            raise InputError(f"unknown rule `{rule_id}`", place=rules.place(rule_id), remedy=remedy)
-        severities[rule_id] = None if as_flag(value) is False else rules.choice(rule_id, Severity)
-    return severities
-
-
-def _share(record: "Record", key: str) -> float | None:
-    if key not in record:
-        return None
-    if not 0 <= (share := record.number(key)) <= 1:
-        raise record.wrong(key, "a number from 0 to 1")
-    return share
-
-
-def _packages(history: "Record") -> tuple[str, ...]:
-    packages = history.texts("packages")
-    if not all(":" in package.strip(":") for package in packages):
-        raise history.wrong("packages", "a list of `ecosystem:name`", "Write them like `PyPI:requests`.")
-    return packages

@@ -1,177 +1,253 @@
-"""Typed fields of the records in a user's file, with errors that say where and what was expected."""
+"""The one reader of records in files. It raises the first fault, or collects them all, each with its line.
 
-import json
-import math
-from collections.abc import Iterator
-from enum import StrEnum
-from functools import cache
-from typing import Any, TypeVar
+Ask a `Record` for a field when the format is someone else's. Declare a subclass when it is tmbot's own:
+the declaration reads the file, and gives its published JSON Schema.
 
-from tmbot.base.data import Data, Keys, parse_json_values
-from tmbot.base.errors import InputError, suggestion
+    class Source(Record, closed=True):
+        path = required(SOME_TEXT)
+        depth = optional(COUNT, 1, about="How far to look.")
+"""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
+
+from tmbot.base import shapes
+from tmbot.base.data import Data, parse_json_values
+from tmbot.base.errors import suggestion
 from tmbot.base.place import Place
-from tmbot.base.text import fold, shorten
+from tmbot.base.shapes import Choice as Choice
+from tmbot.base.shapes import Fault, Misfit, Other, Schema, Shape, T, Value, folded
+from tmbot.base.shapes import as_choice as as_choice
+from tmbot.base.shapes import as_flag as as_flag
 
-Choice = TypeVar("Choice", bound=StrEnum)
+Declared = TypeVar("Declared", bound="Record")
 
-_FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
-
-
-def as_flag(value: object) -> bool | None:
-    """True or false however it is spelled, or None if it is neither."""
-    return _FLAGS.get(str(value).strip().lower())
-
-
-def as_choice(value: object, choices: type[Choice]) -> Choice | None:
-    """The member that `value` names, whatever its case and spacing."""
-    choice: Choice | None = _by_folded(choices).get(fold(str(value)))
-    return choice
+_MAPPING = "keys and values"
+_MOST_KEYS_LISTED = 20
+_EMPTY: Any = object()  # as a default: the shape's own empty value
 
 
-@cache
-def _by_folded(choices: type[StrEnum]) -> dict[str, Any]:
-    return {fold(choice): choice for choice in reversed(choices)}
+class Field(Generic[T]):
+    """One key of a declared record. On an instance, the attribute is what was read."""
+
+    def __init__(self, shape: Shape[Any], default: Any, is_required: bool, key: str, about: str) -> None:
+        self.shape, self.default, self.is_required = shape, default, is_required
+        self.key, self.about = key, about
+
+    if TYPE_CHECKING:
+
+        def __get__(self, record: object, owner: type) -> T: ...
+
+    @property
+    def schema(self) -> Schema:
+        schema = self.shape.schema
+        if self.default is None and not self.is_required:
+            schema = {"anyOf": [schema, {"type": "null"}]}
+        return {"description": self.about, **schema} if self.about else schema
+
+    def read(self, value: Value) -> Any:
+        if value.raw is not None:
+            if (read := value.read(self.shape, _EMPTY)) is not _EMPTY:
+                return read
+        elif self.is_required:
+            value.report(value.missing(self.shape.expected))
+        return self.shape.absent(value) if self.default is _EMPTY else self.default
+
+
+@overload
+def required(shape: Shape[T], *, key: str = "", about: str = "") -> Field[T]: ...
+@overload
+def required(shape: Shape[T], otherwise: Other, *, key: str = "", about: str = "") -> Field[T | Other]: ...
+def required(shape: Shape[Any], otherwise: Any = _EMPTY, *, key: str = "", about: str = "") -> Field[Any]:
+    """`otherwise` stands in for it when its fault is collected. `key` is for one unlike the attribute."""
+    return Field(shape, otherwise, True, key, about)
+
+
+@overload
+def optional(shape: Shape[T], *, key: str = "", about: str = "") -> Field[T]: ...
+@overload
+def optional(shape: Shape[T], default: Other, *, key: str = "", about: str = "") -> Field[T | Other]: ...
+def optional(shape: Shape[Any], default: Any = _EMPTY, *, key: str = "", about: str = "") -> Field[Any]:
+    """With None as its default, the schema allows null."""
+    return Field(shape, default, False, key, about)
+
+
+class Version(Field[int]):
+    """The format's version, 1 if the file states none. One from the future is refused before all else."""
+
+    def __init__(self, newest: int, *, key: str = "", is_required: bool = False) -> None:
+        shape = Shape("a whole number", {"enum": list(range(1, newest + 1))}, shapes.INTEGER.convert, 1)
+        super().__init__(shape, 1, is_required, key, "The format's version.")
+        self.newest = newest
+
+    def read(self, value: Value) -> int:
+        version: int = super().read(value)
+        if not 1 <= version <= self.newest:
+            problem = f"this is format version {version}, and this tmbot reads up to {self.newest}"
+            raise value.fault(problem, "Upgrade tmbot.")
+        return version
 
 
 class Record:
-    """A mapping within a file. A field with no default is required; null counts as absent."""
+    """A mapping within a file. Null counts as absent, and a key is found whatever its case.
 
-    def __init__(self, data: Data, keys: Keys = ()) -> None:
-        self._data = data
-        self._keys = keys
-        value = data.value
-        for key in keys:
-            value = value[key]
-        if not isinstance(value, dict):
-            problem = f"expected keys and values, found {_describe(value)}"
-            raise InputError(problem, place=self.place(), remedy="Check that it is the right kind of file.")
-        self.fields: dict[str, Any] = value
+    Given a list as `faults`, it and all the records within it add to that list instead of raising, and a
+    field at fault reads as its default.
+    """
+
+    declared: ClassVar[dict[str, Field[Any]]] = {}  # by attribute
+    is_closed: ClassVar[bool] = False  # a key that is not declared is a fault
+
+    def __init_subclass__(cls, *, closed: bool | None = None) -> None:
+        own = {name: field for name, field in vars(cls).items() if isinstance(field, Field)}
+        for name, field in own.items():
+            field.key = field.key or name
+        inherited = {
+            name: field for base in cls.__bases__ for name, field in getattr(base, "declared", {}).items()
+        }
+        cls.declared = inherited | own
+        cls.is_closed = cls.is_closed if closed is None else closed
+
+    def __init__(self, source: Data | Value, faults: list[Fault] | None = None) -> None:
+        value = Value.of(source, faults) if isinstance(source, Data) else source
+        if not isinstance(value.raw, dict):
+            value.report(value.wrong(_MAPPING))
+            value = _standing_in(value)
+        self.whole = value
+        self.fields: dict[str, Any] = value.raw
+        self._spellings: dict[str, str] | None = None
+        self._read_declared()
+
+    def _read_declared(self) -> None:
+        if self.is_closed:
+            for field in self.declared.values():
+                if isinstance(field, Version):
+                    field.read(self.at(field.key))
+            self.refuse_unknown(*(field.key for field in self.declared.values()))
+        for name, field in self.declared.items():
+            setattr(self, name, field.read(self.at(field.key)))
+
+    @classmethod
+    def schema(cls) -> Schema:
+        fields = cls.declared.values()
+        schema: Schema = {"type": "object"}
+        if needed := [field.key for field in fields if field.is_required]:
+            schema["required"] = needed
+        if fields:
+            schema["properties"] = {field.key: field.schema for field in fields}
+        return schema | ({"additionalProperties": False} if cls.is_closed else {})
+
+    @classmethod
+    def each_in(cls, data: Data) -> Iterator[Self]:
+        """The value as one record, or each of its items if it is a list."""
+        whole = Value.of(data)
+        return map(cls, whole.items() if isinstance(data.value, list) else [whole])
+
+    @classmethod
+    def each_in_json(cls, text: str, path: str) -> Iterator[Self]:
+        """The records of a JSON Lines file, or of a JSON array."""
+        for data in parse_json_values(text, path):
+            yield from cls.each_in(data)
 
     def __contains__(self, key: str) -> bool:
-        return self.fields.get(self._as_written(key)) is not None
+        return self.at(key).raw is not None
 
-    def is_list(self, key: str) -> bool:
-        return isinstance(self.fields.get(self._as_written(key)), list)
+    def at(self, key: str) -> Value:
+        """Ignoring `Contested` for `contested` would be a silent misread."""
+        if key not in self.fields or self.fields[key] is None:
+            if self._spellings is None:
+                self._spellings = {folded(each): each for each, raw in self.fields.items() if raw is not None}
+            key = self._spellings.get(folded(key), key)
+        return self.whole.child(key, self.fields.get(key))
 
     def place(self, *keys: str | int) -> Place:
-        return self._data.place(*self._keys, *keys)
+        return self.whole.data.place(*self.whole.keys, *keys)
+
+    def get(self, key: str, shape: Shape[T], default: T | None = None) -> T:
+        """A field that is not declared. Without a default it is required."""
+        field = required(shape) if default is None else optional(shape, default)
+        read: T = field.read(self.at(key))
+        return read
 
     def text(self, key: str, default: str | None = None) -> str:
-        value = self._get(key, default, "text")
-        if isinstance(value, dict | list | bool) or (default is None and not str(value).strip()):
-            raise self.wrong(key, "text")
-        # A JSON escape can spell half of a surrogate pair, which nothing downstream could write.
-        return str(value).strip().encode(errors="replace").decode()
+        return self.get(key, shapes.SOME_TEXT if default is None else shapes.TEXT, default)
 
     def texts(self, key: str) -> tuple[str, ...]:
         """A list of texts, empty if absent. A lone text counts as a list of one."""
-        value = self._get(key, [], "a list")
-        items = value if isinstance(value, list) else [value]
-        if any(item is None or isinstance(item, dict | list) for item in items):
-            raise self.wrong(key, "a list of texts")
-        return tuple(str(item).strip() for item in items)
+        return self.get(key, shapes.TEXTS, ())
 
     def flag(self, key: str, default: bool | None = None) -> bool:
-        flag = as_flag(self._get(key, default, "true or false"))
-        if flag is None:
-            raise self.wrong(key, "true or false")
-        return flag
+        return self.get(key, shapes.FLAG, default)
 
     def number(self, key: str, default: float | None = None) -> float:
-        try:
-            number = float(str(self._get(key, default, "a number")))
-        except ValueError:
-            number = math.nan
-        if not math.isfinite(number):
-            raise self.wrong(key, "a number")
-        return number
+        return self.get(key, shapes.NUMBER, default)
 
     def integer(self, key: str, default: int | None = None) -> int:
-        number = self.number(key, default)
-        if not number.is_integer():
-            raise self.wrong(key, "a whole number")
-        return int(number)
+        return self.get(key, shapes.INTEGER, default)
 
     def choice(self, key: str, choices: type[Choice], default: Choice | None = None) -> Choice:
-        expected = "one of " + ", ".join(choices)
-        value = self._get(key, default, expected)
-        choice = as_choice(value, choices)
-        if choice is None:
-            raise self.wrong(key, expected, suggestion(str(value), choices))
-        return choice
+        return self.get(key, shapes.one_of(choices), default)
 
     def record(self, key: str) -> "Record":
         """A nested mapping, empty if absent."""
-        key = self._as_written(key)
-        return Record(self._data, (*self._keys, key)) if key in self else self._standing_in({}, key)
+        value = self.at(key)
+        return Record(Value(value.data, value.keys, {}, value.faults) if value.raw is None else value)
 
     def records(self, key: str, *, shorthand: str = "") -> list["Record"]:
         """A list of mappings, empty if absent. With `shorthand`, a bare text is that field of a mapping."""
-        key = self._as_written(key)
-        items = self.fields[key] if key in self else []
-        if shorthand and isinstance(items, str):
-            items = [items]
-        if not isinstance(items, list):
-            raise self.wrong(key, "a list")
-        return [
-            self._standing_in({shorthand: item}, key, index)
-            if shorthand and isinstance(item, str)
-            else Record(self._data, (*self._keys, key, index))
-            for index, item in enumerate(items)
-        ]
+        return list(self.get(key, shapes.list_of(nested(Record, shorthand), lone=bool(shorthand)), ()))
 
-    def refuse_unknown(self, *known: str) -> None:
-        for key in self.fields:
-            if key not in known:
-                remedy = suggestion(key, known) or f"The keys are: {', '.join(known)}."
-                raise InputError(f"unknown key `{key}`", place=self.place(key), remedy=remedy)
+    def is_list(self, key: str) -> bool:
+        return isinstance(self.at(key).raw, list)
 
     def require_version(self, key: str, newest: int) -> int:
-        """The file's format version, 1 if it states none. A version from the future is refused."""
-        version = self.integer(key, 1)
-        if not 1 <= version <= newest:
-            problem = f"this is format version {version}, and this tmbot reads up to {newest}"
-            raise InputError(problem, place=self.place(key), remedy="Upgrade tmbot.")
-        return version
+        return Version(newest).read(self.at(key))
 
-    def wrong(self, key: str, expected: str, remedy: str = "") -> InputError:
-        key = self._as_written(key)
-        problem = f"`{key}` must be {expected}, found {_describe(self.fields.get(key))}"
-        return InputError(problem, place=self.place(key), remedy=remedy or "Correct the value.")
+    def refuse_unknown(self, *known: str) -> None:
+        for key, raw in self.fields.items():
+            if key not in known:
+                listed = f"The keys are: {', '.join(known)}." if len(known) <= _MOST_KEYS_LISTED else ""
+                fault = self.whole.child(key, raw).fault(
+                    f"unknown key `{key}`", suggestion(key, known) or listed
+                )
+                self.whole.report(fault)
 
-    def _standing_in(self, fields: dict[str, Any], *keys: str | int) -> "Record":
-        return Record(Data(self._data.path, fields, lambda: {(): self.place(*keys).line}))
+    def refuse(self, key: str, problem: str, remedy: str = "") -> None:
+        """Raise or collect a fault that no shape can see, such as one between two fields."""
+        self.whole.report(self.at(key).fault(problem, remedy))
 
-    def _as_written(self, key: str) -> str:
-        """Ignoring `Contested` for `contested` would be a silent misread."""
-        if self.fields.get(key) is not None:
-            return key
-        alike = (written for written in self.fields if len(written) <= len(key) + 4 and written != key)
-        return next((written for written in alike if fold(written) == fold(key)), key)
-
-    def _get(self, key: str, default: object, expected: str) -> Any:
-        if (value := self.fields.get(self._as_written(key))) is not None:
-            return value
-        if default is None:
-            raise InputError(f"`{key}` is missing", place=self.place(), remedy=f"Add it: {expected}.")
-        return default
+    def wrong(self, key: str, expected: str, remedy: str = "") -> Fault:
+        return self.at(key).wrong(expected, remedy)
 
 
-def records_in(data: Data) -> Iterator[Record]:
-    """The value as one record, or each of its items if it is a list."""
-    if isinstance(data.value, list):
-        yield from (Record(data, (index,)) for index in range(len(data.value)))
-    else:
-        yield Record(data)
+class _Nested(Shape[Declared]):
+    def __init__(self, kind: Callable[[Value], Declared], schema: Schema, shorthand: str) -> None:
+        self.expected, self.schema, self._kind, self._shorthand = _MAPPING, schema, kind, shorthand
+        self.convert, self.empty = self._convert, _EMPTY
+
+    def _convert(self, value: Value) -> Declared:
+        if self._shorthand and isinstance(value.raw, str):
+            return self._kind(Value(value.data, value.keys, {self._shorthand: value.raw}, value.faults))
+        if not isinstance(value.raw, dict):
+            raise Misfit
+        return self._kind(value)
+
+    def absent(self, value: Value) -> Declared:
+        return self._kind(_standing_in(value))
 
 
-def parse_json_records(text: str, path: str) -> Iterator[Record]:
-    """The records of a JSON Lines file, or of a JSON array."""
-    for data in parse_json_values(text, path):
-        yield from records_in(data)
+def nested(kind: type[Declared], shorthand: str = "") -> Shape[Declared]:
+    """A record within a record. With `shorthand`, a bare text is that field of it."""
+    schema = kind.schema()
+    if shorthand in schema.get("properties", ()):
+        schema = {"anyOf": [schema["properties"][shorthand], schema]}
+    return _Nested(kind, schema, shorthand)
 
 
-def _describe(value: object) -> str:
-    if isinstance(value, dict | list):
-        return "a list" if isinstance(value, list) else "a mapping"
-    return "nothing" if value is None else shorten(json.dumps(value), 60)
+def _standing_in(value: Value) -> Value:
+    """An empty mapping. One fault, or none, stands for all its fields, so theirs go nowhere."""
+    return Value(value.data, value.keys, {}, [])
+
+
+records_in = Record.each_in
+parse_json_records = Record.each_in_json

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from tmbot.base import limits
 from tmbot.base.data import parse_json_values, parse_yaml_documents
 from tmbot.base.records import Record
+from tmbot.base.shapes import Value
 from tmbot.base.text import counted, decode, fold
 from tmbot.history.advisories import LeftOut, Unpublished, read_advisory
 from tmbot.history.dataset import FILE, PastReport
@@ -84,5 +85,7 @@ def _records(text: str, path: str, *, strict: bool = False) -> Iterator[Record]:
         items = list(enumerate(data.value)) if isinstance(data.value, list) else [(None, data.value)]
         for index, item in items:
             if strict or isinstance(item, dict):
-                record = Record(data, () if index is None else (index,))
+                record = Record(
+                    Value.of(data) if index is None else Value.of(data).child(index, data.value[index])
+                )
                 yield from record.records("vulns") if "vulns" in record else [record]

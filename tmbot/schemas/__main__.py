@@ -1,0 +1,23 @@
+"""Writes the schema of each format that tmbot reads, from the declaration that reads it."""
+
+from tmbot.base.data import to_json
+from tmbot.base.files import write_into
+from tmbot.base.schemas import FOLDER
+from tmbot.base.shapes import Schema
+from tmbot.config import SettingsFile
+
+# The name of the file, its title, and the declaration's schema.
+DECLARED: tuple[tuple[str, str, Schema], ...] = (
+    ("config", "tmbot settings: the file .github/tmbot.yml", SettingsFile.schema()),
+)
+
+
+def generated() -> dict[str, str]:
+    draft = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return {
+        f"{name}.schema.json": to_json(draft | {"title": title} | schema) for name, title, schema in DECLARED
+    }
+
+
+if __name__ == "__main__":
+    write_into(FOLDER, generated())
