@@ -13,8 +13,8 @@ from tests.support.small_model import OVERFLOW, SMALL_MODEL, read_small_model
 from tmbot.base.errors import InputError
 from tmbot.model.threat_model import Label
 from tmbot.model.vocabulary import Disposition
-from tmbot.triage.choosing import ReaderKind, ReaderSettings, make_reader
 from tmbot.triage.command_output import read_output
+from tmbot.triage.factory import ReaderKind, ReaderSettings, make_reader
 from tmbot.triage.reading import Report
 from tmbot.triage.router import route
 

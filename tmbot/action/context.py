@@ -16,7 +16,7 @@ from tmbot.github.pulls import Pulls
 from tmbot.history.sources import Sources
 from tmbot.llm.client import Llm
 from tmbot.llm.settings import LlmSettings
-from tmbot.triage.choosing import ReaderKind, ReaderSettings, make_reader
+from tmbot.triage.factory import ReaderKind, ReaderSettings, make_reader
 from tmbot.triage.reading import Reader
 
 

@@ -12,7 +12,7 @@ from tmbot.base.errors import InputError
 from tmbot.base.records import Record, as_flag
 from tmbot.base.tree import RESULTS_FOLDER
 from tmbot.llm.settings import LlmSettings, Provider
-from tmbot.triage.choosing import COMMAND_SECONDS, ReaderKind
+from tmbot.triage.factory import COMMAND_SECONDS, ReaderKind
 
 _PLACE = "the action's inputs"
 _SECRET_NAMES = ("TOKEN", "LLM-KEY", "LLM_KEY", "API_KEY")

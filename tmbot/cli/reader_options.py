@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tmbot.base.errors import InputError
 from tmbot.cli.llm_options import add_llm_options, add_timeout, is_first_time, llm_flags_given, llm_from
-from tmbot.triage.choosing import COMMAND_SECONDS, ReaderKind, ReaderSettings, make_reader
+from tmbot.triage.factory import COMMAND_SECONDS, ReaderKind, ReaderSettings, make_reader
 from tmbot.triage.reading import Reader
 
 

@@ -16,7 +16,7 @@ from tmbot.model.companions import PROSE
 from tmbot.model.document import Document
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Dialect, Disposition
-from tmbot.triage.reading import Reader, Reading, Report
+from tmbot.triage.reading import Identity, Reader, Reading, Report
 
 STUB = "stub"
 WIRING_CHECK = (
@@ -34,6 +34,7 @@ class StubReader:
     dataset: Dataset
 
     name = STUB
+    identity = Identity(name)
     is_deterministic = True
 
     def read(

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +16,7 @@ from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.progress import Progress, silent
 from tmbot.base.target import is_git_url, open_target, without_credentials
+from tmbot.base.threads import in_threads
 from tmbot.base.tree import EditedTree, FolderTree, Tree
 from tmbot.evaluation.backtest import Backtest, Predictions, reader_predictions, reference_predictions
 from tmbot.evaluation.corpus import Item, load_corpus, load_predictions
@@ -72,13 +72,12 @@ class Suite:
     ) -> list[ProjectResult]:
         # Read first, so that a bad file is found before any generator is paid.
         corpora = [load_corpus(project.corpus) if project.corpus else () for project in projects]
-        results: list[ProjectResult] = []
-        # Unlike concurrent.futures, this pool does not hold an interrupt up until its calls end.
-        with ThreadPool(min(jobs, len(projects))) as pool:
-            for result in pool.imap(lambda pair: self._evaluate(*pair), zip(projects, corpora, strict=True)):
-                results.append(result)
-                progress("Evaluating", len(results), len(projects))
-        return results
+        results: dict[int, ProjectResult] = {}
+        positions = range(len(projects))
+        for at, result in in_threads(lambda at: self._evaluate(projects[at], corpora[at]), positions, jobs):
+            results[at] = result
+            progress("Evaluating", len(results), len(projects))
+        return [results[at] for at in positions]
 
     def _evaluate(self, project: Project, corpus: Sequence[Item]) -> ProjectResult:
         try:

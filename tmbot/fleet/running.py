@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
 
 from tmbot.base.progress import Progress, silent
+from tmbot.base.threads import in_threads
 from tmbot.fleet.entry import Entry
 from tmbot.fleet.measuring import Measurer
 from tmbot.fleet.members import Member
@@ -75,14 +75,11 @@ def _measured(
             store.remember(entry)
         return entry, is_new
 
-    with ThreadPoolExecutor(len(workers)) as threads:
-        try:
-            for future in as_completed([threads.submit(measure, member) for member in members]):
-                yield future.result()
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
-            for worker in workers:
-                worker.close()
+    try:
+        yield from (result for _, result in in_threads(measure, members, len(workers)))
+    finally:
+        for worker in workers:
+            worker.close()
 
 
 def _cores() -> int:

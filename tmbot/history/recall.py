@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from tmbot.base.certainty import Certainty
 from tmbot.base.records import as_choice
 from tmbot.base.text import fold
 from tmbot.history.rulings import RulingKind, StoredRuling
@@ -84,7 +85,9 @@ class AppliedRuling:
         exposed_to = tuple(match for match in fresh.exposed_to if match.claim in self.open_claims)
         if self.reading.bare_label and not applies:
             return replace(self.reading, exposed_to=exposed_to, notes=fresh.notes)
-        return Reading((*self.reading.applies, *applies), exposed_to, notes=fresh.notes)
+        return Reading(
+            (*self.reading.applies, *applies), exposed_to, notes=fresh.notes, certainty=fresh.certainty
+        )
 
 
 def recall(ruling: StoredRuling, report: Report, changes: Changes) -> AppliedRuling:
@@ -109,8 +112,14 @@ def _follow(ruling: StoredRuling, report: Report, changes: Changes) -> AppliedRu
         still_open = changes.open_without_backing.difference(new for _, new in fates)
         return AppliedRuling(turned, RulingState.LOST, " ".join(losses), still_open)
     evidence = f"A maintainer ratified it. {ruling.reason}".strip()
-    reading = Reading(tuple(Match(new, evidence) for _, new in kept))
     changed = [new for old, new in kept if not _is_intact(old, new)]
+    # That a changed claim still does what it did is tmbot's guess, and no longer the maintainer's word.
+    reading = Reading(
+        tuple(
+            Match(new, evidence, Certainty.GUESSED if new in changed else Certainty.CONFIRMED)
+            for _, new in kept
+        )
+    )
     notes = [*filter(None, losses), *(f"“{new.title}” has changed since the ruling." for new in changed)]
     ruling_state = RulingState.STALE if notes else RulingState.RATIFIED
     return AppliedRuling(reading, ruling_state, " ".join(notes) or ruling.reason, changes.unweighed_closers)
@@ -128,7 +137,10 @@ def _bare(ruling: StoredRuling, changes: Changes) -> AppliedRuling:
     # A report with no route is waiting for a new property as much as it risks a new close.
     open_claims = changes.unweighed if disposition is Disposition.MODEL_GAP else changes.unweighed_closers
     return AppliedRuling(
-        Reading(bare_label=ruling.disposition), RulingState.RATIFIED, ruling.reason, open_claims
+        Reading(bare_label=ruling.disposition, certainty=Certainty.CONFIRMED),
+        RulingState.RATIFIED,
+        ruling.reason,
+        open_claims,
     )
 
 

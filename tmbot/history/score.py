@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
+from tmbot.base.certainty import Certainty
 from tmbot.base.outcome import Outcome
 from tmbot.base.stats import Rate
 from tmbot.history.kind import Kind
@@ -46,6 +47,10 @@ class Result(NamedTuple):
         if self.routing.status:
             return State.ESCALATED if self.routing.status is CloseStatus.ESCALATED else State.CLOSED
         return State.BACKED if self.routing.disposition is Disposition.VALID else State.NO_ROUTE
+
+    @property
+    def certainty(self) -> Certainty | None:
+        return self.routing.certainty
 
     @property
     def is_set_aside(self) -> bool:

@@ -52,6 +52,7 @@ def _result(result: Result) -> Json:
         "label": routing.label or None,
         "state": result.state,
         "status": routing.status,
+        "certainty": result.certainty,
         "claim": claim_json(routing.claim) if routing.claim else None,
         "evidence": routing.match.evidence if routing.match else None,
         "blocked_by": routing.blocked_by.id if routing.blocked_by else None,

@@ -9,8 +9,6 @@ from tmbot.base.errors import InputError
 from tmbot.base.git import Git
 from tmbot.holdout.artifact import digest_of
 from tmbot.holdout.form import COMMIT
-from tmbot.triage.command import CommandReader
-from tmbot.triage.llm import LlmReader
 from tmbot.triage.reading import Reader
 
 _PACKAGE = Path(__file__).parent.parent
@@ -24,23 +22,14 @@ DIGEST_KEYS = (*_PARTS, "settings_digest")
 
 
 def pin(reader: Reader, commit: str) -> dict[str, object]:
-    name, settings = _identity(reader)
     return {
         "tool_version": __version__,
         "git_commit": _commit(commit),
-        "reader": name,
+        "reader": reader.identity.title,
         "deterministic": reader.is_deterministic,
         **{key: _digest_of_sources(parts) for key, parts in _PARTS.items()},
-        "settings_digest": digest_of(json.dumps(settings)),
+        "settings_digest": digest_of(json.dumps(reader.identity.settings)),
     }
-
-
-def _identity(reader: Reader) -> tuple[str, tuple[object, ...]]:
-    """A name to show, and the settings of which only a digest is kept, since they can hold a key."""
-    if isinstance(reader, LlmReader):
-        llm = reader.llm.settings
-        return f"{reader.name}: {llm.model}", (llm.provider, llm.endpoint, llm.model, llm.context)
-    return reader.name, reader.template.words if isinstance(reader, CommandReader) else ()
 
 
 def _commit(given: str) -> str:

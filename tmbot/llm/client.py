@@ -2,23 +2,58 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from tmbot.base.data import parse_json
 from tmbot.base.digest import sha256_hex
-from tmbot.base.errors import InputError
+from tmbot.base.errors import InputError, StageError
+from tmbot.base.files import read_bytes, write_file
 from tmbot.base.progress import Progress, silent
 from tmbot.base.retry import RetryPolicy
 from tmbot.base.text import shorten
+from tmbot.base.threads import in_threads
 from tmbot.llm.budget import Budget
-from tmbot.llm.cache import AnswerCache
 from tmbot.llm.prompt import Answer, Prompt
 from tmbot.llm.providers import WIRES
 from tmbot.llm.settings import KEY_VARIABLE, LlmSettings
 
 if TYPE_CHECKING:
     from tmbot.llm.endpoint import Endpoint
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class AnswerCache:
+    folder: Path
+
+    def prepare(self) -> None:
+        """Called before anything is paid for. Answers quote reports, so the folder is its owner's alone."""
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            problem = f"cannot keep LLM answers here: {error.strerror}"
+            raise StageError(
+                problem, place=str(self.folder), remedy="Choose another cache folder."
+            ) from error
+
+    def get(self, key: str) -> object:
+        """None for an entry that is absent, damaged or of another version: it is simply asked again."""
+        try:
+            entry = json.loads(read_bytes(self._path(key)))
+            return entry["answer"] if entry["version"] == VERSION else None
+        except (InputError, ValueError, LookupError, TypeError, RecursionError):
+            return None
+
+    def put(self, key: str, value: Mapping[str, Any]) -> None:
+        write_file(self._path(key), json.dumps({"version": VERSION, "answer": value}))
+
+    def _path(self, key: str) -> Path:
+        return self.folder / f"{key}.json"
+
 
 _RETRY = RetryPolicy()
 
@@ -85,18 +120,14 @@ class Llm:
         if self.missing_key or not prompts:
             yield from ((key, Answer(failure=self.missing_key)) for key in prompts)
             return
-        # Unlike concurrent.futures, this pool does not hold an interrupt up until its calls end.
-        from multiprocessing.pool import ThreadPool
-
         if self._cache:
             self._cache.prepare()
         endpoint = self._endpoint
-        with ThreadPool(min(self.settings.jobs, len(prompts))) as pool:
-            for key, completion in pool.imap_unordered(
-                lambda key: (key, endpoint.complete(prompts[key])), prompts
-            ):
-                failure = completion.failure
-                yield key, Answer(failure=failure) if failure else _parsed(completion.text, prompts[key])
+        for key, completion in in_threads(
+            lambda key: endpoint.complete(prompts[key]), list(prompts), self.settings.jobs
+        ):
+            failure = completion.failure
+            yield key, Answer(failure=failure) if failure else _parsed(completion.text, prompts[key])
 
     @cached_property
     def _endpoint(self) -> "Endpoint":

@@ -13,7 +13,7 @@ from tmbot.base.files import write_file
 from tmbot.base.progress import Progress, silent
 from tmbot.model.threat_model import ThreatModel
 from tmbot.triage.command_output import read_output
-from tmbot.triage.reading import Reading, Report
+from tmbot.triage.reading import Identity, Reading, Report
 
 PLACEHOLDERS = ("name", "model", "sidecar", "report", "id", "outdir", "skill_dir")
 
@@ -40,6 +40,10 @@ class CommandReader:
             raise InputError(
                 "there is no such folder", place=str(self.skill_dir), remedy="Check --skill-dir."
             )
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.name, tuple(self.template.words))
 
     def read(
         self, model: ThreatModel, reports: Sequence[Report], *, repeat: int = 0, progress: Progress = silent

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from tmbot.base.certainty import Certainty
 from tmbot.base.progress import Progress, silent
 from tmbot.base.text import fold, shorten
 from tmbot.llm.client import Llm
@@ -13,7 +14,7 @@ from tmbot.model.threat_model import ThreatModel
 from tmbot.triage import llm_prompt
 from tmbot.triage.llm_prompt import Listing
 from tmbot.triage.ranking import ClaimIndex
-from tmbot.triage.reading import Match, Reading, Report
+from tmbot.triage.reading import Identity, Match, Reading, Report
 
 _SHORTEST_QUOTE = 5  # letters and digits; fewer are found in any text
 _TOO_LONG = "the report leaves no room for the model in the LLM's context. Raise the LLM context."
@@ -28,6 +29,11 @@ class LlmReader:
 
     name = "llm"
     is_deterministic = False
+
+    @property
+    def identity(self) -> Identity:
+        llm = self.llm.settings
+        return Identity(f"{self.name}: {llm.model}", (llm.provider, llm.endpoint, llm.model, llm.context))
 
     def read(
         self, model: ThreatModel, reports: Sequence[Report], *, repeat: int = 0, progress: Progress = silent
@@ -81,7 +87,7 @@ class _Case:
             match for match in self._matches(answer.value["applies"]) if match.claim not in doubted
         )
         exposed_to = tuple(match for match in doubtful if match.claim.closes)
-        return Reading(applies, exposed_to)
+        return Reading(applies, exposed_to, certainty=Certainty.READ)
 
     def _objection(self, value: Mapping[str, Any]) -> str:
         """One false citation voids the answer. Dropping it instead could turn a close into a catch."""
@@ -98,7 +104,9 @@ class _Case:
 
     def _matches(self, citations: Sequence[Citation]) -> list[Match]:
         return [
-            Match(claim, _evidence(citation)) for citation in citations if (claim := self._claim(citation))
+            Match(claim, _evidence(citation), Certainty.READ)
+            for citation in citations
+            if (claim := self._claim(citation))
         ]
 
     def _claim(self, citation: Citation) -> Claim | None:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from tmbot.base.certainty import Certainty
 from tmbot.base.progress import Progress, silent
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
@@ -25,6 +26,7 @@ class Report:
 class Match:
     claim: Claim
     evidence: str  # why the claim fits, in a sentence that quotes the report
+    certainty: Certainty = Certainty.GUESSED
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,22 @@ class Reading:
     unknown_answer: str = ""  # with a failure: what was said in place of a disposition
     notes: tuple[str, ...] = ()  # what limits this reading
     truncated: bool = False  # the reader was shown only part of the model
+    certainty: Certainty = Certainty.GUESSED  # of a bare label, or that no claim applies
+
+
+class Identity(NamedTuple):
+    """Which reader this is, beyond tmbot's own code. A holdout signs it, and a recorded reading names it."""
+
+    title: str  # fit to publish
+    settings: tuple[object, ...] = ()  # all else that can change a reading; only a digest of it is kept
 
 
 class Reader(Protocol):
     @property
     def name(self) -> str: ...
+
+    @property
+    def identity(self) -> Identity: ...
 
     @property
     def is_deterministic(self) -> bool: ...

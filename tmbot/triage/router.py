@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from tmbot.base.certainty import Certainty
 from tmbot.base.records import as_choice
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import Question, ThreatModel
@@ -27,6 +28,7 @@ class Routing:
     failure: str = ""
     unknown_answer: str = ""  # with a failure: what was said in place of a disposition
     notes: tuple[str, ...] = ()
+    certainty: Certainty | None = None  # guessed, read or confirmed; None if unscored
 
     @property
     def claim(self) -> Claim | None:
@@ -61,7 +63,8 @@ def route(model: ThreatModel, reading: Reading) -> Routing:
         routing = _cited(model, reading)
     else:
         routing = Routing(None, failure="the reader cited a claim that is not in the model")
-    return replace(routing, notes=reading.notes)
+    certainty = None if routing.failure else (routing.match or reading).certainty
+    return replace(routing, notes=reading.notes, certainty=certainty)
 
 
 def _cited(model: ThreatModel, reading: Reading) -> Routing:

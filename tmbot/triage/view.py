@@ -51,6 +51,7 @@ def routing_json(model: ThreatModel, routing: Routing, reader: str) -> Json:
         "disposition": routing.answer,
         "label": routing.label or None,
         "status": routing.status,
+        "certainty": routing.certainty,
         "uncited": routing.uncited,
         "claim": match_json(routing.match) if routing.match else None,
         "blocked_by": question_json(routing.blocked_by) if routing.blocked_by else None,

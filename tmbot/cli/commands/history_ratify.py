@@ -1,20 +1,20 @@
 """`tmbot history ratify`"""
 
+import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from tmbot.base.errors import ExitCode, InputError, StageError
 from tmbot.base.files import write_file
 from tmbot.cli.history_options import add_dataset, dataset_path
-from tmbot.cli.history_walk import walk
-from tmbot.cli.output import add_format, print_result, progress_bar
+from tmbot.cli.output import add_format, print_notice, print_result, progress_bar
 from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import add_target, open_model
 from tmbot.history.dataset import Dataset, PastReport
 from tmbot.history.kind import Kind
 from tmbot.history.loading import load_local_dataset, rulings_path
-from tmbot.history.ratify_view import overruled_exposure, recorded_json, recorded_text
+from tmbot.history.ratify_view import overruled_exposure, proposal_text, recorded_json, recorded_text
 from tmbot.history.ratifying import (
     Verdict,
     closing_claim_at,
@@ -147,3 +147,50 @@ def _forgetting(dataset: Dataset, names: Sequence[str]) -> Dataset:
             raise InputError(f"there is no ruling on `{name}`", place=dataset.origin)
         dataset = replace(dataset, rulings=kept)
     return dataset
+
+
+_MENU = (
+    "  y: agree | b LINE: backed by | x LINE: closed by | d DISPOSITION | c REASON: contested\n"
+    "  a REASON: out of scope today | Enter: skip | q: quit"
+)
+
+
+def walk(results: Sequence[Result], model: ThreatModel) -> Iterator[tuple[PastReport, Verdict]]:
+    for position, result in enumerate(results, 1):
+        print_notice(proposal_text(result, position, len(results)))
+        while True:
+            print_notice(_MENU)
+            line = sys.stdin.readline()
+            if not line and position == 1 and not sys.stdin.isatty():
+                remedy = "Give an id with --backed-by or another ruling, or use --all-backed."
+                raise InputError("there is no terminal to ask on", remedy=remedy)
+            if not line or line.strip().lower() in ("q", "quit"):
+                return
+            try:
+                if line.strip():
+                    yield result.past, _verdict(line, result, model)
+                break
+            except InputError as error:
+                print_notice(f"  {error}")
+
+
+def _verdict(answer: str, result: Result, model: ThreatModel) -> Verdict:
+    letter, _, rest = answer.strip().partition(" ")
+    rest = rest.strip()
+    as_read = Verdict.agreeing_with(result.routing, model)
+    match letter.lower(), bool(rest):
+        case (("y" | "yes"), _) if not result.routing.failure:
+            return replace(as_read, reason=rest)
+        case "b", True:
+            return Verdict(claims=tuple(property_at(model, line) for line in rest.replace(",", " ").split()))
+        case "x", True:
+            return Verdict(claims=(closing_claim_at(model, rest),))
+        case "d", True:
+            return Verdict(disposition=disposition_named(model, rest))
+        case "c", True:
+            return replace(as_read, standing=RulingKind.CONTESTED, reason=rest)
+        case "a", True:
+            return replace(as_read, standing=RulingKind.ACCEPTED, reason=rest)
+    raise InputError(
+        f"`{answer.strip()}` is not an answer here", remedy="Type a letter, and what follows it."
+    )

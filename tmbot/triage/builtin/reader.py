@@ -15,7 +15,7 @@ from tmbot.triage.builtin.exposure import Exposure
 from tmbot.triage.builtin.fit import Fit
 from tmbot.triage.builtin.sentences import Sentence, sentences
 from tmbot.triage.duty import is_duty
-from tmbot.triage.reading import Match, Reading, Report
+from tmbot.triage.reading import Identity, Match, Reading, Report
 from tmbot.triage.router import MOST_EXPOSURES
 
 _COMMONPLACE_SHARE, _COMMONPLACE_COUNT = 0.15, 5  # of the claims that have the word
@@ -24,6 +24,7 @@ _PASTED_WORDS = 7  # in a row: fewer can be a term of art
 
 class BuiltinReader:
     name = "builtin"
+    identity = Identity(name)
     is_deterministic = True
 
     def read(
