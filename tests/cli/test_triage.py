@@ -9,8 +9,8 @@ from tests.support.github import TOKEN, fake_github
 from tests.support.llm import Said, citing, fake_llm
 from tests.support.server import Reply, serve
 from tests.support.small_model import OVERFLOW, SMALL_MODEL
-from tmbot.cli.llm_options import add_llm_options, llm_from
-from tmbot.cli.reader_options import add_command_options, add_reader_options, reader_from
+from tmbot.cli.llm_options import llm_from
+from tmbot.cli.reader_options import add_reader_options, reader_from
 
 ECHO_VALID = ("--triage-command", "echo VALID")
 
@@ -177,6 +177,7 @@ def test_a_url_that_is_no_issue_is_unusable(tmbot, monkeypatch, page, message):
         (["--skill-dir", "."], "--skill-dir would be ignored"),
         ([*ECHO_VALID, "--llm-jobs", "2"], "--llm-jobs would be ignored"),
         ([*ECHO_VALID, "--triager", "builtin"], "would ignore the triage command"),
+        (["--triage-command", "echo {skill_dir}"], "no folder of skills was found"),
         ([*ECHO_VALID, "--skill-dir", "absent"], "no such folder"),
         ([*ECHO_VALID, "--timeout", "nan"], "seconds above 0"),
         (["--triager", "command"], "needs a command"),
@@ -201,8 +202,7 @@ def test_an_empty_report_is_unusable(tmbot, tmp_path):
 
 def test_stages_share_their_flags_and_one_client():
     parser = ArgumentParser()
-    for add in (add_command_options, add_llm_options, add_reader_options) * 2:
-        add(parser)
+    add_reader_options(parser)
     arguments = parser.parse_args(["--llm-model", "any", "--triager", "llm", "--timeout", "7"])
     assert reader_from(arguments).llm is llm_from(arguments)
     assert llm_from(arguments).settings.timeout == 7

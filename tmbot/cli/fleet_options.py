@@ -6,9 +6,8 @@ from pathlib import Path
 
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_into
-from tmbot.cli.folders import FLEET_FOLDER, add_out_folder
-from tmbot.cli.numbers import positive_number
 from tmbot.cli.output import add_format, print_exact, print_json, print_notice, print_text
+from tmbot.cli.values import FLEET_FOLDER, add_out_folder, positive_number
 from tmbot.fleet.members import Extra, members_at, members_of
 from tmbot.fleet.plan import MOST_SHARDS, USUAL_SHARD, History, Plan, Settings, make_plan
 from tmbot.fleet.store import Store

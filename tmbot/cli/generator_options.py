@@ -13,12 +13,13 @@ from tmbot.authoring.drafting.choosing import (
 from tmbot.authoring.drafting.command import AGENTS, PLACEHOLDERS
 from tmbot.base.commands import without_secrets
 from tmbot.base.errors import InputError
-from tmbot.cli.llm_options import add_llm_options, llm_from
-from tmbot.cli.numbers import whole_number
-from tmbot.cli.reader_options import add_command_options
+from tmbot.cli.llm_options import llm_from
+from tmbot.cli.reader_options import skill_dir_for
+from tmbot.cli.values import whole_number
 
 
 def add_generator_options(parser: ArgumentParser, purpose: str) -> None:
+    """They go with `add_program_options`, or with `add_reader_options`, which includes those."""
     group = parser.add_argument_group("drafting")
     kinds = [kind.value for kind in GeneratorKind]
     group.add_argument("--generator", type=str.lower, choices=kinds, help=purpose)
@@ -30,8 +31,6 @@ def add_generator_options(parser: ArgumentParser, purpose: str) -> None:
     text = f"how often a draft with errors goes back to its generator (default: {REPAIR_ATTEMPTS})"
     repair("--max-repair-attempts", type=whole_number, metavar="N", help=text)
     repair("--no-repair", action="store_true", help="never send a draft back")
-    add_command_options(parser)
-    add_llm_options(parser)
 
 
 def generator_kind(arguments: Namespace) -> GeneratorKind | None:
@@ -51,7 +50,7 @@ def drafter_from(arguments: Namespace, kind: GeneratorKind, token: str = "") -> 
         command=arguments.command or "",
         agent_model=arguments.agent_model or "",
         timeout=arguments.timeout or COMMAND_SECONDS,
-        skill_dir=arguments.skill_dir,
+        skill_dir=skill_dir_for(arguments.command, arguments),
     )
     attempts = 0 if arguments.no_repair else arguments.max_repair_attempts
     generator = make_generator(settings, without_secrets(os.environ, [token]))

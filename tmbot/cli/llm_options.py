@@ -1,4 +1,4 @@
-"""The `--llm-*` flags and `--timeout`. Adding them to a parser twice is harmless."""
+"""The `--llm-*` flags and `--timeout`."""
 
 import os
 from argparse import ArgumentParser, Namespace
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tmbot.base.errors import InputError
-from tmbot.cli.numbers import seconds, whole_number
+from tmbot.cli.values import seconds, whole_number
 from tmbot.llm.settings import KEY_VARIABLE, LlmSettings, Provider, default_cache
 
 if TYPE_CHECKING:
@@ -16,15 +16,12 @@ _SETTINGS = ("model", "provider", "endpoint", "jobs", "budget", "context", "cach
 
 
 def add_timeout(parser: ArgumentParser) -> None:
-    if is_first_time(parser, "timeout"):
-        text = "the longest that one LLM call or one run of a command may take"
-        parser.add_argument("--timeout", type=seconds, metavar="SECONDS", help=text)
+    text = "the longest that one LLM call or one run of a command may take"
+    parser.add_argument("--timeout", type=seconds, metavar="SECONDS", help=text)
 
 
 def add_llm_options(parser: ArgumentParser, *, cached: bool = True) -> None:
     """Without `cached`, answers are kept only if the user names a folder."""
-    if not is_first_time(parser, "llm"):
-        return
     add_timeout(parser)
     parser.set_defaults(llm=None, llm_cached=cached)
     add = parser.add_argument_group("language model", f"The key is read from {KEY_VARIABLE}.").add_argument
@@ -59,13 +56,6 @@ def llm_from(arguments: Namespace) -> "Llm | None":
 
 def llm_flags_given(arguments: Namespace) -> list[str]:
     return [f"--llm-{name}" for name in _SETTINGS if getattr(arguments, f"llm_{name}") is not None]
-
-
-def is_first_time(parser: ArgumentParser, options: str) -> bool:
-    """Lets several stages of one command each add the options that they share."""
-    added = parser.get_default("shared_options") or ()
-    parser.set_defaults(shared_options={*added, options})
-    return options not in added
 
 
 def _settings(arguments: Namespace) -> LlmSettings:

@@ -2,14 +2,18 @@
 
 import os
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from tmbot.base.errors import StageError, TmbotError
 from tmbot.base.progress import Progress, silent
 from tmbot.views.escape import terminal
+
+if TYPE_CHECKING:
+    from tmbot.scorecard import Scorecard
+    from tmbot.views.page import Page
 
 
 def add_format(parser: ArgumentParser, *others: str) -> None:
@@ -25,6 +29,12 @@ def print_result(form: str, *, json: Mapping[str, object], text: str, markdown: 
         print_json(json)
     else:
         print_text(markdown if form == "markdown" else text)
+
+
+def print_page(form: str, page: "Page", json: Mapping[str, object]) -> None:
+    from tmbot.views.page import as_markdown, as_text
+
+    print_result(form, json=json, text=as_text(page), markdown=as_markdown(page))
 
 
 def print_text(text: str) -> None:
@@ -98,3 +108,34 @@ def _write(stream: TextIO | None, text: str) -> None:
         # Or Python would fail again as it flushes on the way out, and change the exit code.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         raise
+
+
+def add_result_options(parser: ArgumentParser) -> None:
+    add_format(parser, "markdown", "sarif", "html")
+    parser.add_argument(
+        "-v", "--verbose", action="store_true", help="list everything, however long (text only)"
+    )
+
+
+def print_scorecard(scorecard: "Scorecard", arguments: Namespace) -> None:
+    match arguments.format:
+        case "json":
+            from tmbot.render.scorecard_json import scorecard_json
+
+            print_json(scorecard_json(scorecard))
+        case "sarif":
+            from tmbot.render.sarif import sarif_of
+
+            print_json(sarif_of(scorecard))
+        case "markdown":
+            from tmbot.render.markdown import render_markdown
+
+            print_text(render_markdown(scorecard))
+        case "html":
+            from tmbot.render.html.report import render_html
+
+            print_exact(render_html(scorecard))
+        case _:
+            from tmbot.render.text import render_text
+
+            print_text(render_text(scorecard, verbose=arguments.verbose))

@@ -1,25 +1,37 @@
-"""The flags that choose a reader. Adding them to a parser twice is harmless."""
+"""The flags that choose a reader."""
 
 import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from tmbot.base.errors import InputError
-from tmbot.cli.llm_options import add_llm_options, add_timeout, is_first_time, llm_flags_given, llm_from
+from tmbot.cli.llm_options import add_llm_options, llm_flags_given, llm_from
+from tmbot.cli.output import print_notice
+from tmbot.cli.values import in_harness
 from tmbot.triage.factory import COMMAND_SECONDS, ReaderKind, ReaderSettings, make_reader
 from tmbot.triage.reading import Reader
 
 
-def add_command_options(parser: ArgumentParser) -> None:
-    """`--timeout` and `--skill-dir`, which a triage command shares with a generator's."""
-    add_timeout(parser)
-    if is_first_time(parser, "skill_dir"):
-        parser.add_argument("--skill-dir", type=Path, metavar="FOLDER", help="a command's {skill_dir}")
+def add_program_options(parser: ArgumentParser, *, cached: bool = True) -> None:
+    """The flags of an LLM or a command, which a reader shares with a generator and the judge."""
+    add_llm_options(parser, cached=cached)
+    text = "a command's {skill_dir} (default: `skills`, in a checkout of the Alpha-Omega harness)"
+    parser.add_argument("--skill-dir", type=Path, metavar="FOLDER", help=text)
 
 
-def add_reader_options(parser: ArgumentParser) -> None:
-    if not is_first_time(parser, "triager"):
-        return
+def skill_dir_for(command: str | None, arguments: Namespace) -> Path | None:
+    """An empty argument would let an agent run without its skills, and be scored as if it had them."""
+    if not arguments.skill_dir and "{skill_dir}" in (command or ""):
+        arguments.skill_dir = in_harness("skills", near=getattr(arguments, "config", None))
+        if not arguments.skill_dir:
+            problem = "the command takes {skill_dir}, and no folder of skills was found"
+            raise InputError(problem, remedy="Name it with --skill-dir.")
+        print_notice(f"{{skill_dir}} is {arguments.skill_dir.resolve()}.")
+    folder: Path | None = arguments.skill_dir
+    return folder
+
+
+def add_reader_options(parser: ArgumentParser, *, cached: bool = True) -> None:
     parser.add_argument(
         "--triager",
         type=str.lower,
@@ -32,8 +44,7 @@ def add_reader_options(parser: ArgumentParser) -> None:
         help="a program that prints one disposition; it can take {report} {model} {sidecar} {name} {id} "
         "{outdir} {skill_dir}",
     )
-    add_command_options(parser)
-    add_llm_options(parser)
+    add_program_options(parser, cached=cached)
 
 
 def reader_from(
@@ -50,7 +61,7 @@ def reader_from(
         llm=llm_from(arguments) if kind is ReaderKind.LLM else None,
         command=arguments.triage_command or "",
         timeout=arguments.timeout or COMMAND_SECONDS,
-        skill_dir=arguments.skill_dir,
+        skill_dir=skill_dir_for(arguments.triage_command, arguments),
         project=project,
     )
     return make_reader(settings, os.environ)

@@ -6,8 +6,7 @@ from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_files
 from tmbot.base.target import Target
 from tmbot.base.text import counted
-from tmbot.cli.output import print_exact, print_json, print_notice
-from tmbot.cli.results import add_result_options, print_scorecard
+from tmbot.cli.output import add_result_options, print_exact, print_json, print_notice, print_scorecard
 from tmbot.cli.target import add_target, open_location
 from tmbot.job import JobOptions, run_job
 

@@ -8,12 +8,11 @@ from pathlib import Path
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_files
 from tmbot.base.progress import Progress
-from tmbot.cli.folders import add_out_folder
 from tmbot.cli.history_options import add_dataset, dataset_path
-from tmbot.cli.numbers import positive_number, share
 from tmbot.cli.output import add_format, print_notice, print_result, progress_bar
 from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import add_target, open_model
+from tmbot.cli.values import add_out_folder, positive_number, share
 from tmbot.evaluation.corpus import PREDICTIONS
 from tmbot.evaluation.projects import load_model, load_projects, timestamp
 from tmbot.evaluation.replay import (

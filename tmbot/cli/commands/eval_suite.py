@@ -10,13 +10,12 @@ from tmbot.authoring.judge import judge_model
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_into
 from tmbot.base.target import is_git_url
-from tmbot.cli.folders import add_out_folder
 from tmbot.cli.generator_options import add_generator_options, generator_kind, optional_drafter
 from tmbot.cli.llm_options import llm_from
-from tmbot.cli.numbers import positive_number
 from tmbot.cli.output import add_format, print_notice, print_result, progress_bar
 from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import clone_token
+from tmbot.cli.values import add_out_folder, positive_number
 from tmbot.evaluation.projects import Project, load_projects, timestamp
 from tmbot.evaluation.suite import Suite, SuiteResult
 from tmbot.evaluation.suite_view import SCORECARD, SUMMARY, suite_files, suite_json, suite_text

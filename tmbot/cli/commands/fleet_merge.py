@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tmbot.base.errors import ExitCode
 from tmbot.cli.fleet_options import add_table_format, merge_and_show
-from tmbot.cli.folders import FLEET_FOLDER, output_folder
+from tmbot.cli.values import FLEET_FOLDER, output_folder
 from tmbot.fleet.store import Store
 
 

@@ -13,8 +13,8 @@ from tmbot.cli.fleet_options import (
     save_new_plan,
     sources_from_environment,
 )
-from tmbot.cli.numbers import positive_number, seconds, whole_number
 from tmbot.cli.output import print_notice, progress_bar
+from tmbot.cli.values import positive_number, seconds, whole_number
 from tmbot.fleet.plan import Plan
 from tmbot.fleet.running import TIMEOUT_SECONDS, RunOptions, run_shards
 from tmbot.fleet.store import Store

@@ -8,8 +8,8 @@ from pathlib import Path
 from tmbot.base.errors import ExitCode, InputError, StageError
 from tmbot.base.target import is_git_url, open_target, without_credentials
 from tmbot.cli.history_options import add_dataset_folder, dataset_path, dataset_to_update, save_and_report
-from tmbot.cli.numbers import positive_number, whole_number
 from tmbot.cli.output import add_format, print_notice, progress_bar
+from tmbot.cli.values import positive_number, whole_number
 from tmbot.config import read_config
 from tmbot.github.environment import token_in
 from tmbot.github.repository import Repository

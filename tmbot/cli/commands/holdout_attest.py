@@ -5,8 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from tmbot.base.errors import ExitCode
-from tmbot.cli.holdout_output import print_page
-from tmbot.cli.output import add_format
+from tmbot.cli.output import add_format, print_page
 from tmbot.github.client import GitHub
 from tmbot.holdout.attest import AttestRequest, attest
 from tmbot.holdout.steps_view import attested_page

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tmbot.base.errors import ExitCode
 from tmbot.base.files import write_into
-from tmbot.cli.holdout_output import print_page, refuse_overwriting
-from tmbot.cli.output import add_format
+from tmbot.cli.output import add_format, print_page
+from tmbot.cli.values import refuse_overwriting
 from tmbot.github.client import GitHub
 from tmbot.holdout.artifact import Role
 from tmbot.holdout.evaluate import EvaluateRequest, SignedFile, evaluate

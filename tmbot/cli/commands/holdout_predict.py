@@ -7,9 +7,9 @@ from tmbot.base.data import to_json
 from tmbot.base.errors import ExitCode, StageError
 from tmbot.base.files import write_file
 from tmbot.base.text import counted
-from tmbot.cli.holdout_output import print_page, refuse_overwriting
-from tmbot.cli.output import add_format, progress_bar
+from tmbot.cli.output import add_format, print_page, progress_bar
 from tmbot.cli.reader_options import add_reader_options, reader_from
+from tmbot.cli.values import refuse_overwriting
 from tmbot.holdout.artifact import read_artifact
 from tmbot.holdout.pin import pin
 from tmbot.holdout.predict import cases_to_predict, predict

@@ -6,8 +6,8 @@ from pathlib import Path
 from tmbot.base.data import to_json
 from tmbot.base.errors import ExitCode
 from tmbot.base.files import write_file
-from tmbot.cli.holdout_output import print_page, refuse_overwriting
-from tmbot.cli.output import add_format, print_notice
+from tmbot.cli.output import add_format, print_notice, print_page
+from tmbot.cli.values import refuse_overwriting
 from tmbot.holdout.artifact import read_artifact
 from tmbot.holdout.predict import cases_to_predict
 from tmbot.holdout.review import review

@@ -15,6 +15,7 @@ from tmbot.base.target import Target
 from tmbot.cli.generator_options import add_generator_options, drafter_from, generator_kind
 from tmbot.cli.llm_options import llm_flags_given
 from tmbot.cli.output import add_format, print_result, progress_bar
+from tmbot.cli.reader_options import add_program_options
 from tmbot.cli.target import open_location
 from tmbot.config import read_config
 from tmbot.evaluation.corpus import load_corpus
@@ -31,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--out", type=Path, metavar="FOLDER", help="where to write the draft (default: TARGET)")
     add("--corpus", type=Path, metavar="PATH", help="reports for a command's {corpus}; it gets no labels")
     add_generator_options(parser, "what writes the draft (default: survey, which is offline)")
+    add_program_options(parser)
     add_format(parser)
 
 

@@ -13,14 +13,12 @@ from tmbot.authoring.judge import judge_model
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_into
 from tmbot.base.target import Target, base_tree, open_target
-from tmbot.cli.folders import add_out_folder
 from tmbot.cli.generator_options import add_generator_options, generator_kind, optional_drafter
 from tmbot.cli.llm_options import llm_from
-from tmbot.cli.numbers import positive_number, share, whole_number
-from tmbot.cli.output import print_notice, progress_bar
+from tmbot.cli.output import add_result_options, print_notice, print_scorecard, progress_bar
 from tmbot.cli.reader_options import add_reader_options, reader_from
-from tmbot.cli.results import add_result_options, print_scorecard
 from tmbot.cli.target import add_target
+from tmbot.cli.values import add_out_folder, positive_number, share, whole_number
 from tmbot.history.loading import load_local_dataset
 from tmbot.history.sources import Sources
 from tmbot.job import JobOptions, run_job

@@ -12,7 +12,6 @@ from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import read_text, too_large
 from tmbot.base.target import without_credentials
 from tmbot.base.text import decode
-from tmbot.cli.llm_options import add_llm_options
 from tmbot.cli.output import add_format, print_notice, print_result
 from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import add_target, open_model
@@ -28,8 +27,7 @@ def configure(parser: ArgumentParser) -> None:
         "report", metavar="REPORT", help="a text file, `-` for stdin, or a GitHub issue's URL"
     )
     add_target(parser, "--model")
-    add_llm_options(parser, cached=False)  # the report may be unpublished, and an answer quotes it
-    add_reader_options(parser)
+    add_reader_options(parser, cached=False)  # the report may be unpublished, and an answer quotes it
     add_format(parser, "markdown")
 
 
