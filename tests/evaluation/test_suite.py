@@ -125,7 +125,7 @@ def test_a_pass_says_what_the_generator_did_not_do_itself(suite, config, tmp_pat
     projects = config({"name": "w", "repo": "https://example.invalid/w"})
     suite(projects, "--runner", "subprocess", "--command", command)
     summary = (tmp_path / "out/summary.md").read_text()
-    for said in ("citations were not checked", "back to its generator 1 time", "triager, with"):
+    for said in ("citations were not checked", "back to its generator 1 time", "reader, with"):
         assert said in summary
 
 

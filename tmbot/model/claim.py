@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tmbot.base.certainty import Certainty
 from tmbot.base.digest import fingerprint
 from tmbot.base.place import Place
-from tmbot.base.text import fold, shorten
+from tmbot.base.text import fold, shorten, squeeze
 from tmbot.model.vocabulary import Basis, ClaimKind, Disposition, Role, Tier
 
 
@@ -43,6 +43,13 @@ class Claim:
     duty: bool = False  # it says whose job something is; this counts only if it has no disposition
     unsure: bool = False  # it points both ways, so it was left as background
     aside: bool = False  # it states nothing itself: a lead-in, a legend, or how to send a report
+    earlier_copies: int = 0  # passages before it that have the very same text
+
+    @cached_property
+    def id(self) -> str:
+        """What a reader names it by: unique in its model, and the same until its words change."""
+        digest = fingerprint(squeeze(self.text))[:10]
+        return f"c{digest}-{self.earlier_copies + 1}" if self.earlier_copies else f"c{digest}"
 
     @property
     def kind(self) -> ClaimKind:

@@ -1,6 +1,8 @@
 """From a file to a `ThreatModel`."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from tmbot.base import limits
 from tmbot.base.errors import InputError
@@ -29,7 +31,7 @@ def read_model(tree: Tree, path: str) -> ThreatModel:
     status, status_line = read_status(front, document.comments)
     policy, policy_line = read_policy(outline, front)
     asked = [entry for entry in entries if entry.part.role is Role.OPEN_QUESTIONS]
-    passages = _within_limit(read_passages(outline, entries, labels, document))
+    passages = _counted(read_passages(outline, entries, labels, document))
     return ThreatModel(
         path=path,
         raw=raw,
@@ -53,10 +55,12 @@ def read_model(tree: Tree, path: str) -> ThreatModel:
     )
 
 
-def _within_limit(passages: Iterable[Claim]) -> tuple[Claim, ...]:
-    kept, claims = [], 0
+def _counted(passages: Iterable[Claim]) -> tuple[Claim, ...]:
+    kept, claims, seen = [], 0, Counter[str]()
     for passage in passages:
-        kept.append(passage)
+        copies = seen[passage.text]
+        seen[passage.text] += 1
+        kept.append(replace(passage, earlier_copies=copies) if copies else passage)
         claims += not passage.aside
         if claims > limits.CLAIMS:
             problem = f"more than the limit of {limits.CLAIMS:,} claims"
