@@ -74,6 +74,8 @@ def test_items_and_cells_are_sentences():
         ("Non-Goals", "out of scope, non goal", True),
         ("What it doesn't provide", "not provide|guarantee", True),
         ("Responsibilities", "responsib*", True),
+        ("Proposed answers", "=answered|resolved", False),
+        ("For example, ANSWERED", "=answered|resolved", True),
         ("Notes", "not", False),
         ("Status (draft)", "^ status $", False),
         ("**Status:**", "^ status $", True),

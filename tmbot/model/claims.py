@@ -10,7 +10,6 @@ from tmbot.base.place import Place
 from tmbot.base.text import shorten
 from tmbot.model.claim import Claim, Provenance
 from tmbot.model.classify import Licence, licence_of
-from tmbot.model.cues import sentences
 from tmbot.model.document import BlockKind, Document
 from tmbot.model.duty import is_duty
 from tmbot.model.entries import Entry, as_one_entry, entries_of
@@ -20,8 +19,10 @@ from tmbot.model.outline import Outline, Part
 from tmbot.model.run_ons import ENTRY_ID
 from tmbot.model.tags import QUESTION_ID, speaks_of_silence
 from tmbot.model.threat_model import Label
-from tmbot.model.titles import holds, is_about_process, is_aside
+from tmbot.model.titles import is_about_process, is_aside
 from tmbot.model.vocabulary import BY_ROLE, Dialect, Disposition, Role
+from tmbot.text.phrases import contains_phrase
+from tmbot.text.sentences import sentences
 
 _HOLD_NO_CLAIMS = (Role.DISPOSITIONS, Role.OPEN_QUESTIONS, Role.COMPANIONS)
 _NAMES_A_QUESTION = re.compile(rf"{QUESTION_ID}(?! ?[–-] ?Q)|Question \d")
@@ -42,14 +43,14 @@ def read_entries(outline: Outline) -> list[Entry]:
 
 def is_legend(entry: Entry) -> bool:
     """Whether it explains or counts the tags, so that those in it are samples."""
-    if holds(entry.part.title, "legend") or (
-        entry.introduction and holds(entry.introduction.text[:40], "legend")
+    if contains_phrase(entry.part.title, "legend") or (
+        entry.introduction and contains_phrase(entry.introduction.text[:40], "legend")
     ):
         return True
     if entry.part.role not in (Role.HEADER, None):
         return False
     kinds = {tag.provenance.basis for tags in entry.tags for tag in tags}
-    return len(kinds) > 2 or holds(entry.first.text[:40], "legend|provenance|confidence|status")
+    return len(kinds) > 2 or contains_phrase(entry.first.text[:40], "legend, provenance, confidence, status")
 
 
 def read_passages(
@@ -82,7 +83,9 @@ def _prefaces(outline: Outline) -> Iterator[Part]:
         opening = takewhile(lambda part: part.role in (None, Role.HEADER), outline.parts)
         yield from (part for part in opening if part.parent is None and part.rank < 2)
         for part in outline.parts:
-            if part.role in (None, Role.HEADER) and holds(part.title, "^ purpose|^ introduction|overview"):
+            if part.role in (None, Role.HEADER) and contains_phrase(
+                part.title, "^ purpose|introduction, overview"
+            ):
                 yield part
 
 
@@ -184,8 +187,8 @@ def _excluded_capabilities(actor: Claim) -> Claim | None:
     """What an in-scope actor cannot do is a claim apart, so that what it can do never closes a report."""
     if actor.role is not Role.ADVERSARIES or actor.closes:
         return None
-    excluded = field(actor.fields, "excluded|^ cannot") or ""
-    if not any(map(str.isalpha, excluded)) or holds(excluded, "^ none $|^ n a $"):
+    excluded = field(actor.fields, "=excluded, ^ cannot") or ""
+    if not any(map(str.isalpha, excluded)) or contains_phrase(excluded, "^ none $, ^ n a $"):
         return None
     return replace(
         actor,

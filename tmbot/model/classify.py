@@ -6,7 +6,7 @@ Its columns speak first, or else its place. A disposition that it names may then
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from tmbot.model.cues import Cue, cues_in, first_cue, is_conditional, sentences
+from tmbot.model.cues import Cue, cues_in, first_cue, is_conditional
 from tmbot.model.entries import Entry
 from tmbot.model.entry_scope import opening_of
 from tmbot.model.fields import field, scope_field
@@ -15,8 +15,9 @@ from tmbot.model.outline import Outline
 from tmbot.model.placement import by_position
 from tmbot.model.run_ons import ENTRY_ID
 from tmbot.model.threat_model import Label
-from tmbot.model.titles import holds
 from tmbot.model.vocabulary import BY_ROLE, Dialect, Disposition, Role
+from tmbot.text.phrases import contains_phrase
+from tmbot.text.sentences import sentences
 
 _NEVER_LICENSE = (Role.HEADER, Role.CHANGE_CONDITIONS, Role.OUTPUTS)
 
@@ -46,20 +47,22 @@ def licence_of(entry: Entry, fields: Mapping[str, str], outline: Outline, labels
 def _verdict_of_fields(entry: Entry, fields: Mapping[str, str], outline: Outline) -> Licence | None:
     """What a column or label that asks "in scope?" or "trusted?" answers. None if there is none."""
     role = entry.part.role
-    about_actors = role is Role.ADVERSARIES or holds(next(iter(fields), ""), "^ actor|^ role|^ adversary")
+    about_actors = role is Role.ADVERSARIES or contains_phrase(
+        next(iter(fields), ""), "^ actor|role|adversary"
+    )
     if (said := scope_field(fields)) is not None:
         out = Disposition.ADVERSARY_NOT_IN_SCOPE if about_actors else Disposition.UNSUPPORTED_COMPONENT
-        return Licence(out if _answers(said, "^ no |^ out |^ excluded|^ not in |^ false $") else None)
-    if (said := field(fields, "attacker control|^ attacker $|^ untrusted $")) is not None:
+        return Licence(out if _answers(said, "^ =no|out|excluded, ^ not in, ^ false $") else None)
+    if (said := field(fields, "attacker control*, ^ attacker $, ^ untrusted $")) is not None:
         return Licence(
-            Disposition.TRUSTED_INPUT if _answers(said, "^ no |^ never|^ trusted|^ false $") else None
+            Disposition.TRUSTED_INPUT if _answers(said, "^ =no|never|trusted, ^ false $") else None
         )
     if field(fields, "^ dimension") is not None:
         return Licence()  # a row of the matrix points at the claim that owns it
-    said = field(fields, "^ trust $|^ trusted $|^ trust level|^ trust decision")
+    said = field(fields, "^ trust $, ^ =trusted $, ^ trust level|decision")
     if said is not None and (role is not Role.SCOPE or not outline.is_sorted):
-        trusted = holds(said, "^ yes") or _answers(
-            said, "^ trusted|^ fully trusted|^ must be trusted|^ operator trusted"
+        trusted = contains_phrase(said, "^ yes") or _answers(
+            said, "^ =trusted, ^ fully =trusted, ^ must be =trusted, ^ operator =trusted"
         )
         closing = Disposition.ADVERSARY_NOT_IN_SCOPE if about_actors else Disposition.TRUSTED_INPUT
         return Licence(closing if trusted else None)
@@ -68,7 +71,7 @@ def _verdict_of_fields(entry: Entry, fields: Mapping[str, str], outline: Outline
 
 def _answers(cell: str, phrases: str) -> bool:
     """Whether it gives that answer and stands by it: not "no; yes once uploaded"."""
-    return holds(cell, phrases) and not holds(cell, "yes |trusted only|^ no one|^ no auth")
+    return contains_phrase(cell, phrases) and not contains_phrase(cell, "yes, =trusted only, ^ no one|auth*")
 
 
 def _by_name(entry: Entry, usual: Disposition | None, labels: Sequence[Label]) -> Licence:
@@ -106,7 +109,7 @@ def _describes_what_is_in_scope(entry: Entry) -> bool:
     """Such an entry names a closing disposition only to say where its subject ends."""
     if entry.part.role is Role.DOWNSTREAM or first_cue(entry.text) is Cue.IN_SCOPE:
         return True
-    return holds(f"{entry.part.title} {entry.caption} {entry.text[:100]}", "reachab")
+    return contains_phrase(f"{entry.part.title} {entry.caption} {entry.text[:100]}", "reachab*")
 
 
 def _keeps_open(entry: Entry, labels: Sequence[Label]) -> bool:
@@ -119,11 +122,13 @@ def _keeps_open(entry: Entry, labels: Sequence[Label]) -> bool:
         cues = cues_in(sentence)
         named = [use.disposition for use in uses_in(sentence, labels) if not use.denied]
         if named[:1] != [Disposition.VALID] and (
-            named or any(cue.closes for cue in cues) or holds(sentence, "trust")
+            named or any(cue.closes for cue in cues) or contains_phrase(sentence, "trust")
         ):
             return False
-        is_defended = holds(sentence, "defended|prevented by") and not holds(sentence, "not |operator|caller")
-        is_all = len(said) == 1 and not holds(sentence, "only|unless|but |otherwise")
+        is_defended = contains_phrase(sentence, "=defended, prevented by") and not contains_phrase(
+            sentence, "not, operator, caller"
+        )
+        is_all = len(said) == 1 and not contains_phrase(sentence, "only, unless, but, otherwise")
         if (named or Cue.IN_SCOPE in cues or is_defended) and (is_all or not is_conditional(sentence)):
             return True
     return False

@@ -4,7 +4,7 @@ import re
 from enum import Enum
 from functools import lru_cache
 
-_LONGEST = 2000  # an entry takes its side near its start
+from tmbot.text.words import CONDITIONS, EXCEPTIONS, word_set, words
 
 
 class Cue(Enum):
@@ -50,24 +50,18 @@ class Cue(Enum):
 
 
 _ANY = re.compile(r"\b(?:" + "|".join(f"(?P<{cue.name}>{cue.value})" for cue in Cue) + ")")
-_SENTENCE_END = re.compile(r"([.!?])[\"”)]?\s++(?=[A-Z\"“`(→§])")
-_CONDITION = re.compile(r"\b(?:only|unless|if|when|where|but|except|then|otherwise|still|remains?|however)\b")
+_QUALIFIERS = EXCEPTIONS | CONDITIONS | word_set("then still remain remains")
 
 
 @lru_cache(maxsize=64)  # a heading or an introduction is asked about for each entry below it
 def cues_in(text: str) -> tuple[Cue, ...]:
     """In order. What is in code, such as the name of a disposition, gives none."""
-    prose = "x".join(text[:_LONGEST].split("`")[::2]).lower().replace("n't", " not").replace("n’t", " not")
+    prose = "x".join(text.split("`")[::2]).lower().replace("n't", " not").replace("n’t", " not")
     return tuple(Cue[match.lastgroup or ""] for match in _ANY.finditer(prose))
 
 
 def first_cue(text: str) -> Cue | None:
     return next(iter(cues_in(text)), None)
-
-
-def sentences(text: str) -> list[str]:
-    *pieces, last = _SENTENCE_END.split(text)
-    return [*map(str.__add__, pieces[::2], pieces[1::2]), last]
 
 
 def without_premise(text: str) -> str:
@@ -78,4 +72,4 @@ def without_premise(text: str) -> str:
 
 def is_conditional(sentence: str) -> bool:
     """Whether it states an exception rather than the rule."""
-    return bool(_CONDITION.search(sentence.lower()))
+    return not _QUALIFIERS.isdisjoint(words(sentence))

@@ -14,8 +14,8 @@ from tmbot.model import markup
 from tmbot.model.document import Document
 from tmbot.model.outline import Outline, parse_outline
 from tmbot.model.own_output import is_result
-from tmbot.model.titles import holds
 from tmbot.model.vocabulary import Role
+from tmbot.text.phrases import contains_phrase
 
 _MOST_PARSED = 40
 _MOST_SEARCHED = 2000
@@ -27,7 +27,7 @@ _SIGNPOSTS = tuple(
     f"{folder}{name}.md" for name in ("SECURITY", "AGENTS", "README") for folder in ("", ".github/", "docs/")
 )
 _MODEL_NAMES = ("threatmodel", "securitymodel", "trustmodel")
-_MODEL_TITLES = "threat model |security model |trust model "
+_MODEL_TITLES = "threat model, security model, trust model"
 _SUGGESTIVE = ("security", "threat", "vuln", "trust")
 _NOT_ITS_OWN = frozenset(
     {"test", "tests", "testdata", "fixture", "fixtures", "example", "examples", "samples"}
@@ -154,13 +154,15 @@ def _count_roles(text: str, path: str, links: Mapping[str, str]) -> int:
 
 def _spells_out_a_model(document: Document, outline: Outline) -> bool:
     """Whether what stands under a heading that says "threat model" is more than a pointer to one."""
-    parts = (part for part in outline.parts if any(holds(up.title, _MODEL_TITLES) for up in part.lineage))
+    parts = (
+        part for part in outline.parts if any(contains_phrase(up.title, _MODEL_TITLES) for up in part.lineage)
+    )
     blocks = [block for part in parts for block in part.blocks]
     words = sum(len(block.text.split()) for block in blocks)
     if not _FEWEST_WORDS <= words <= _MOST_POINTING_WORDS:
         return words >= _FEWEST_WORDS
     links = [link for link in document.links if blocks[0].line <= link.line <= blocks[-1].end_line]
-    return not any(holds(f"{link.text} {link.target}", "model|threat") for link in links)
+    return not any(contains_phrase(f"{link.text} {link.target}", "model, threat") for link in links)
 
 
 def _promise(path: str) -> tuple[bool, bool, int, str]:

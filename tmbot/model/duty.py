@@ -3,16 +3,14 @@
 from collections.abc import Mapping
 
 from tmbot.model.fields import field
-from tmbot.model.titles import holds
 from tmbot.model.vocabulary import Role
+from tmbot.text.phrases import contains_phrase
+from tmbot.text.sentences import sentences
 
 _NOT_RULES = (Role.HEADER, Role.CHANGE_CONDITIONS, Role.DISPOSITIONS, Role.OPEN_QUESTIONS, Role.COMPANIONS)
-_TRUSTED_PARTIES = "config|operator|admin|deployer"
-_DUTIES = "|".join(
-    f"{party} {duty}"
-    for party in ("operator", "caller", "integrator", "embedder", "deployer", "user", "application")
-    for duty in ("must", "is responsib", "are responsib", "responsib", "s responsib")
-)
+_TRUSTED_PARTIES = "config*, operator, admin*, deployer"
+_PARTY = "operator|caller|integrator|embedder|deployer|user|application"
+_DUTIES = f"{_PARTY} must|responsib*, {_PARTY} is|are|s responsib*"
 
 
 def is_duty(role: Role | None, text: str, fields: Mapping[str, str]) -> bool:
@@ -21,14 +19,14 @@ def is_duty(role: Role | None, text: str, fields: Mapping[str, str]) -> bool:
         return False
     if role is Role.DOWNSTREAM:
         return True
-    if role is Role.INPUTS and (asked := field(fields, "must|enforce|responsib")):
-        return any(map(str.isalpha, asked)) and not holds(asked, "^ none|^ nothing|^ n a")
-    return holds(text, _DUTIES) or any(map(_trusts_the_operator, text.split(". ")))
+    if role is Role.INPUTS and (asked := field(fields, "must, enforce*, responsib*")):
+        return any(map(str.isalpha, asked)) and not contains_phrase(asked, "^ none|nothing, ^ n a")
+    return contains_phrase(text, _DUTIES) or any(map(_trusts_the_operator, sentences(text)))
 
 
 def _trusts_the_operator(sentence: str) -> bool:
     return (
-        holds(sentence, "trusted")
-        and holds(sentence, _TRUSTED_PARTIES)
-        and not holds(sentence, "not trusted")
+        contains_phrase(sentence, "=trusted")
+        and contains_phrase(sentence, _TRUSTED_PARTIES)
+        and not contains_phrase(sentence, "not =trusted")
     )

@@ -8,20 +8,22 @@ from itertools import zip_longest
 
 from tmbot.base.text import squeeze
 from tmbot.model.claim import Provenance
-from tmbot.model.cues import cues_in, sentences
+from tmbot.model.cues import cues_in
 from tmbot.model.document import Block, BlockKind
 from tmbot.model.fields import is_field
 from tmbot.model.outline import Part
 from tmbot.model.run_ons import ENTRY_ID
 from tmbot.model.tags import Located, find_tags, hedge_in, weakest, without_tags
-from tmbot.model.titles import holds, role_of, split_number
+from tmbot.model.titles import role_of, split_number
 from tmbot.model.vocabulary import Role
+from tmbot.text.phrases import contains_phrase
+from tmbot.text.sentences import sentences
 
 _LONGEST_CAPTION = 120
 _LONGEST_ONE_ENTRY = 40  # blocks
-_GROUP_TITLES = "properties|classes|false friend|use cases|patterns"
-_EXCEPTION_COLUMN = "^ unless|^ except|^ but not|^ still in scope|^ still valid|^ in scope if|^ in scope when"
-_NEEDS_NO_MARK = "^ unless|^ except|^ none $|^ n a $"
+_GROUP_TITLES = "properties, classes, false friend, use cases, patterns"
+_EXCEPTION_COLUMN = "^ unless|except*, ^ but not, ^ still in scope, ^ still valid, ^ in scope if|when"
+_NEEDS_NO_MARK = "^ unless|except*, ^ none $, ^ n a $"
 _LONGEST_REMARK = 300
 _ABOUT_THE_SECTION = re.compile(
     r"(?:This (?:section|list|table|document|page|is the|is an? \w* ?list)|These \w"
@@ -138,9 +140,9 @@ def _row_text(text: str, columns: Sequence[str]) -> str:
     for index, (column, cell) in enumerate(zip(columns, cells, strict=False)):
         if (
             index
-            and holds(column, _EXCEPTION_COLUMN)
+            and contains_phrase(column, _EXCEPTION_COLUMN)
             and cell.strip("—–-")
-            and not holds(cell, _NEEDS_NO_MARK)
+            and not contains_phrase(cell, _NEEDS_NO_MARK)
         ):
             cells[index] = f"unless {cell}"
     return " | ".join(filter(None, cells))
@@ -151,10 +153,12 @@ def _explain_one_thing(part: Part, entries: Sequence[Entry]) -> bool:
     if not entries or any(block.kind is not BlockKind.ITEM for block in listed):
         return False
     if len(listed) < 2:
-        return len(entries) == 1 or not holds(part.title, _GROUP_TITLES)
+        return len(entries) == 1 or not contains_phrase(part.title, _GROUP_TITLES)
     takes_sides = any(cues_in(entry.text) for entry in entries if entry.introduces and len(entry.text) < 40)
     names_a_group = (
-        holds(part.title, _GROUP_TITLES) or role_of(part.title) or (cues_in(part.title) and not part.number)
+        contains_phrase(part.title, _GROUP_TITLES)
+        or role_of(part.title)
+        or (cues_in(part.title) and not part.number)
     )
     return entries[0].is_paragraph and not (takes_sides or names_a_group or any(item.lead for item in listed))
 

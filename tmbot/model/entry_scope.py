@@ -1,11 +1,12 @@
 """The side that an entry takes, by its own opening or by the words above it."""
 
-from tmbot.model.cues import Cue, cues_in, first_cue, is_conditional, sentences
+from tmbot.model.cues import Cue, cues_in, first_cue, is_conditional
 from tmbot.model.document import BlockKind
 from tmbot.model.entries import Entry
 from tmbot.model.outline import Part
 from tmbot.model.titles import takes_both_sides
 from tmbot.model.vocabulary import BY_ROLE, Role
+from tmbot.text.sentences import sentences
 
 HEAD = 140  # characters in which an entry says what it is about
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from tmbot.base.text import squeeze
 from tmbot.model.document import Block
 from tmbot.model.tags import without_tags
-from tmbot.model.titles import holds
 from tmbot.model.vocabulary import Tier
+from tmbot.text.phrases import contains_phrase
 
 _LABELS = (
     "Violation symptoms?|Violation|Symptoms?|Severity tier|Severity|Tier|Voided [Bb]y|Conditions?|Property"
@@ -51,7 +51,7 @@ def field(fields: Mapping[str, str], *choices: str, unless: str = "") -> str | N
     """The value of the first field whose name holds one of the phrases; failing that, of the next choice."""
     for phrases in choices:
         for name, value in fields.items():
-            if holds(name, phrases) and not (unless and holds(name, unless)):
+            if contains_phrase(name, phrases) and not (unless and contains_phrase(name, unless)):
                 return value
     return None
 
@@ -59,21 +59,23 @@ def field(fields: Mapping[str, str], *choices: str, unless: str = "") -> str | N
 def scope_field(fields: Mapping[str, str]) -> str | None:
     """The answer to "In scope?", "In this model?" or "In or out?"."""
     for name, value in fields.items():
-        if holds(name, "^ scope $") or (holds(name, "^ in ") and holds(name, "scope|model|out ")):
+        if contains_phrase(name, "^ scope $") or (
+            contains_phrase(name, "^ in") and contains_phrase(name, "scope, model, out")
+        ):
             return value
     return None
 
 
 def tier_of(fields: Mapping[str, str]) -> Tier | None:
-    said = (field(fields, "tier|severity") or "").lower()
-    if holds(said, "security critical|^ critical|^ high"):
+    said = (field(fields, "tier, severity") or "").lower()
+    if contains_phrase(said, "security critical, ^ critical|high"):
         return Tier.SECURITY_CRITICAL
-    return Tier.CORRECTNESS_ONLY if holds(said, "^ correctness") else None
+    return Tier.CORRECTNESS_ONLY if contains_phrase(said, "^ correctness") else None
 
 
 def components_of(fields: Mapping[str, str], text: str, lead: str) -> tuple[str, ...]:
     """From their own field, or from the code in brackets straight after the lead."""
-    said = field(fields, "^ component|^ family")
+    said = field(fields, "^ component|family")
     if said is None:
         after = text.removeprefix(lead).lstrip() if lead else ""
         return tuple(_CODE.findall(after.partition(")")[0])) if after.startswith("(`") else ()

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 
 from tmbot.base.text import squeeze
-from tmbot.model.cues import sentences
 from tmbot.model.document import Block, BlockKind, Comment
 from tmbot.model.fields import row_fields
 from tmbot.model.outline import Outline, Part
 from tmbot.model.threat_model import Tally
-from tmbot.model.titles import holds
 from tmbot.model.vocabulary import Basis, ModelStatus, Policy, Role
+from tmbot.text.phrases import contains_phrase
+from tmbot.text.sentences import sentences
 
 _STATUS_LABEL = re.compile(
     r"(?:^|\n|[.·|;,/] ?|and |model |document |review |approval |ratification |current )"
@@ -39,7 +39,8 @@ def front_parts(outline: Outline) -> list[Part]:
     return [
         part
         for index, part in enumerate(outline.parts)
-        if part.role is Role.HEADER or (not part.role and (index < 3 or holds(part.title, "threat model ")))
+        if part.role is Role.HEADER
+        or (not part.role and (index < 3 or contains_phrase(part.title, "threat model")))
     ]
 
 

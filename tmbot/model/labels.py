@@ -8,29 +8,27 @@ from tmbot.base.text import fold, squeeze
 from tmbot.model.document import Block, BlockKind, Table
 from tmbot.model.fields import field, row_fields
 from tmbot.model.threat_model import Label, Section
-from tmbot.model.titles import holds
 from tmbot.model.vocabulary import Disposition, Role
+from tmbot.text.phrases import contains_phrase
+from tmbot.text.words import ends_in_denial
 
 _STANDARD = {fold(disposition): disposition for disposition in Disposition}
 _AMOUNTS_TO = {
-    Disposition.KNOWN_NON_FINDING: "non finding|false positive",
+    Disposition.KNOWN_NON_FINDING: "non finding, false positive",
     Disposition.VALID_HARDENING: "hardening",
     Disposition.MODEL_GAP: "gap $",
-    Disposition.ADVERSARY_NOT_IN_SCOPE: "adversary|attacker",
-    Disposition.DEPENDENCY_CONTRACT: "dependency|upstream",
-    Disposition.TRUSTED_INPUT: "trusted|caller input|caller config",
-    Disposition.NON_DEFAULT_BUILD: "non default|misconfig|reconfigur|insecure config|unsupported config",
-    Disposition.PROPERTY_DISCLAIMED: "disclaimed|by design|not provided|responsibility",
-    Disposition.UNSUPPORTED_COMPONENT: "unsupported|out of tree|third party|infrastructure",
-    Disposition.VALID: "^ valid $|^ in scope $|^ vulnerability $",
+    Disposition.ADVERSARY_NOT_IN_SCOPE: "adversary, attacker",
+    Disposition.DEPENDENCY_CONTRACT: "dependency, upstream",
+    Disposition.TRUSTED_INPUT: "=trusted, caller input|config*",
+    Disposition.NON_DEFAULT_BUILD: "non default, misconfig*, reconfigur*, insecure|unsupported config*",
+    Disposition.PROPERTY_DISCLAIMED: "=disclaimed, by design, not =provided, responsibility",
+    Disposition.UNSUPPORTED_COMPONENT: "unsupported, out of tree, third party, infrastructure",
+    Disposition.VALID: "^ valid $, ^ in scope $, ^ vulnerability $",
 }
 MOST_LABELS = 100
 _LONGEST = 60
 _USE = re.compile(
     r"[A-Z](?<![\w-][A-Z])[A-Z]++(?:-[A-Z]{2,}){0,5}\b(?!-\w)(?:(:\s?)[a-z]+(?:-\s?[a-z]+){0,8})?"
-)
-_DENIAL = re.compile(
-    r"(?:\bnot|\bnever|rather than|instead of|\bvs\.?|\b[Nn]one of \w+ is|n[’']t)(?: \w+){0,2} `?$"
 )
 _FAMILIES = ("OUT-OF-MODEL:", "OUT-OF-SCOPE:", "BY-DESIGN:")
 
@@ -47,7 +45,7 @@ class Use(NamedTuple):
 
 def classify(label: str) -> Disposition | None:
     """The standard disposition that a label amounts to, where its words make that clear."""
-    fitting = (disposition for disposition, phrases in _AMOUNTS_TO.items() if holds(label, phrases))
+    fitting = (disposition for disposition, phrases in _AMOUNTS_TO.items() if contains_phrase(label, phrases))
     return _STANDARD.get(fold(label)) or next(fitting, None)
 
 
@@ -57,7 +55,7 @@ def read_labels(sections: Iterable[Section], tables: Iterable[Table]) -> tuple[L
     runs = (
         *(table.rows for section in own for table in section.tables),
         *(_top_items(section.blocks) for section in own),
-        *(table.rows for table in tables if holds("".join(table.columns[:1]), "^ disposition $")),
+        *(table.rows for table in tables if contains_phrase("".join(table.columns[:1]), "^ disposition $")),
     )
     labels: dict[str, Label] = {}
     for label in next(filter(None, map(_labels_of, runs)), [])[:MOST_LABELS]:
@@ -80,7 +78,7 @@ def uses_in(text: str, labels: Sequence[Label]) -> Iterator[Use]:
         if not own and not written.startswith(_FAMILIES):
             written = written.partition(":")[0]
         if own or fold(written) in _STANDARD or written.startswith(_FAMILIES):
-            denied = bool(_DENIAL.search(text[max(match.start() - 40, 0) : match.start()]))
+            denied = ends_in_denial(text[max(match.start() - 40, 0) : match.start()])
             disposition = own.disposition if own else _STANDARD.get(fold(written))
             yield Use(own.text if own else written, match.start(), bool(own), disposition, denied)
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 
-from tmbot.model.cues import Cue, cues_in, first_cue, sentences, without_premise
+from tmbot.model.cues import Cue, cues_in, first_cue, without_premise
 from tmbot.model.document import BlockKind
 from tmbot.model.entries import Entry
 from tmbot.model.entry_scope import HEAD, heading_cue, list_cue, opening_of, says_it_is_in_scope
 from tmbot.model.fields import field
 from tmbot.model.outline import Outline
-from tmbot.model.titles import holds
 from tmbot.model.vocabulary import BY_ROLE, Disposition, Role
+from tmbot.text.phrases import contains_phrase
+from tmbot.text.sentences import sentences
 
 _BY_CUE: Mapping[Cue | None, Disposition] = {
     Cue.TRUSTED: Disposition.TRUSTED_INPUT,
@@ -20,14 +21,12 @@ _BY_CUE: Mapping[Cue | None, Disposition] = {
     Cue.IN_SCOPE: Disposition.VALID,
 }
 _UNSUPPORTED = (
-    "dev only|development only|dev test|debug only|test only|testing only|discouraged|unsupported"
-    "|not supported|not recommended|not for production|dangerous"
+    "dev only, development only, dev test, debug only, test only, testing only, discouraged, unsupported, "
+    "not supported|recommended, not for production, dangerous"
 )
-_UNDECIDED = "ruling|confirm |candidate|tbd|undecided|to be decided"
-_LACKS = "cannot|can not|not have|excluded|not assumed"
-_PEOPLE = "|".join(
-    f"{who} must|{who}s must" for who in ("user", "application", "operator", "caller", "developer", "you")
-)
+_UNDECIDED = "=ruling, confirm, candidate, tbd, undecided, to be decided"
+_LACKS = "cannot, can not, not have, =excluded, not assumed"
+_PEOPLE = "user|application|operator|caller|developer|you must"
 
 
 def by_position(entry: Entry, fields: Mapping[str, str], outline: Outline) -> Disposition | None:
@@ -54,12 +53,12 @@ def by_position(entry: Entry, fields: Mapping[str, str], outline: Outline) -> Di
 
 def _is_excluded_adversary(entry: Entry) -> bool:
     introduction = sentences(entry.introduction.text[-HEAD:])[-1] if entry.introduction else ""
-    if holds(entry.first.lead, _LACKS) or holds(introduction, _LACKS):
+    if contains_phrase(entry.first.lead, _LACKS) or contains_phrase(introduction, _LACKS):
         return True
     label = entry.text[:40].rpartition(":")[0]
     cue = first_cue(entry.first.lead or label) or list_cue(entry) or heading_cue(entry.part)
-    if cue is None and not holds(
-        f"{entry.first.lead} {entry.part.title}", "primary|secondary|tertiary|goal|capabilit"
+    if cue is None and not contains_phrase(
+        f"{entry.first.lead} {entry.part.title}", "primary, secondary, tertiary, goal, capability"
     ):
         cues = cues_in(entry.text)
         return bool(cues) and {Cue.EXCLUDED, Cue.TRUSTED}.issuperset(cues) and not entry.is_paragraph
@@ -67,13 +66,17 @@ def _is_excluded_adversary(entry: Entry) -> bool:
 
 
 def _is_unsupported_variant(entry: Entry, fields: Mapping[str, str]) -> bool:
-    stance = field(fields, "stance|^ support|^ status")
+    stance = field(fields, "stance, ^ support|status")
     said = stance or entry.text
-    phrases = f"{_UNSUPPORTED}|voids|^ no $" if stance else _UNSUPPORTED
-    if "?" in said or holds(said, _UNDECIDED) or (stance and holds(stance, "^ supported")):
+    phrases = f"{_UNSUPPORTED}, voids, ^ no $" if stance else _UNSUPPORTED
+    if (
+        "?" in said
+        or contains_phrase(said, _UNDECIDED)
+        or (stance and contains_phrase(stance, "^ =supported"))
+    ):
         return False
     return (
-        any(holds(sentence, phrases) for sentence in sentences(said)[:4])
+        any(contains_phrase(sentence, phrases) for sentence in sentences(said)[:4])
         or heading_cue(entry.part) is Cue.EXCLUDED
     )
 
@@ -85,7 +88,7 @@ def _of_property(entry: Entry, fields: Mapping[str, str]) -> Disposition | None:
         or first_cue(sentences(entry.text[:HEAD])[0].partition(";")[0])
     )
     denied = cue in (Cue.NOT_PROVIDED, Cue.EXCLUDED, Cue.NOT_A_VULNERABILITY)
-    if denied and field(fields, "violation|symptom") is None:
+    if denied and field(fields, "violation, symptom") is None:
         return Disposition.PROPERTY_DISCLAIMED
     return Disposition.VALID if _stands_as_entry(entry) else None
 
@@ -103,7 +106,9 @@ def _of_listed(entry: Entry, usual: Disposition) -> Disposition | None:
     # A list of the attacks that such software meets disclaims them only if it says so.
     subheading = "" if entry.part.own_role else entry.part.title
     headings = (entry.first.lead, entry.introduction.text if entry.introduction else "", subheading)
-    lists_attacks = any(holds(heading, "known attack classes|known classes") for heading in headings)
+    lists_attacks = any(
+        contains_phrase(heading, "known attack classes, known classes") for heading in headings
+    )
     return None if lists_attacks and not any(map(cues_in, headings)) else usual
 
 
@@ -131,7 +136,7 @@ def _of_own_words(entry: Entry) -> Disposition | None:
             return None  # it describes a boundary, from both sides
         # The reason says more than the verdict: "is trusted, so that is out of scope".
         return next(disposition for cue, disposition in _BY_CUE.items() if cue in cues)
-    is_promise = cues[0] is Cue.VULNERABILITY and not holds(opening, _PEOPLE)
+    is_promise = cues[0] is Cue.VULNERABILITY and not contains_phrase(opening, _PEOPLE)
     return Disposition.VALID if is_promise else None
 
 

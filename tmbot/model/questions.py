@@ -7,8 +7,8 @@ from tmbot.model.document import BlockKind, Document
 from tmbot.model.entries import Entry
 from tmbot.model.tags import QUESTION_ID
 from tmbot.model.threat_model import Question
-from tmbot.model.titles import holds
 from tmbot.model.vocabulary import Basis, Dialect
+from tmbot.text.phrases import contains_phrase
 
 _IDS = re.compile(rf"[~\[(]*({QUESTION_ID}(?: ?/ ?{QUESTION_ID})*)(?!,)[\])~]*[\s.:|—–-]*")
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
@@ -23,8 +23,8 @@ _ANSWERED = re.compile(
     r"|\b(?:ANSWERED|RESOLVED|CONFIRMED|RATIFIED)\b"
 )
 _ANSWER_LEADS = ("Answer:", "Answer.", "Answer (", "Answered", "Resolution:", "Resolved", "Decision:")
-_SETTLED = "answered|resolved|ratified|ratification log|ratification record"
-_UNSETTLED = "not |partly|partially|to be |awaiting|pending|still |remaining"
+_SETTLED = "=answered, =resolved, ratified, ratification log|record"
+_UNSETTLED = "not, partly, partially, to be, awaiting, pending, still, remaining"
 _HEAD = 120
 
 
@@ -81,8 +81,8 @@ def _is_answered(entry: Entry, text: str) -> bool:
     if entry.own_provenance and entry.own_provenance.basis is Basis.MAINTAINER:
         return True
     for heading in filter(None, [entry.caption, *(part.title for part in entry.part.lineage)]):
-        if holds(heading, _SETTLED) and not holds(heading, _UNSETTLED):
+        if contains_phrase(heading, _SETTLED) and not contains_phrase(heading, _UNSETTLED):
             return True
-        if holds(heading, "open |unresolved|unanswered"):
+        if contains_phrase(heading, "open, unresolved, unanswered"):
             break
     return False

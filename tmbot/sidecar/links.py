@@ -139,12 +139,14 @@ class Links:
     @cached_property
     def _held_words(self) -> dict[str, Statement]:
         in_scope = (one for one in self.prose.adversaries if one.scope is Scope.IN)
-        return {word: one for one in in_scope for word in names.words(one.field("capabilit", unless="exclu"))}
+        return {
+            word: one for one in in_scope for word in names.words(one.field("capability", unless="exclu*"))
+        }
 
     @cached_property
     def _denied_words(self) -> frozenset[str]:
         texts = (
-            one.field("exclu") if one.scope is Scope.IN else one.claim.text for one in self.prose.adversaries
+            one.field("exclu*") if one.scope is Scope.IN else one.claim.text for one in self.prose.adversaries
         )
         return names.words(" ".join(texts))
 

@@ -63,7 +63,7 @@ class ProseIndex:
         found = []
         namers: dict[str, names.Namer] = defaultdict(names.Namer)
         for claim in self._rows(Role.INPUTS):
-            if field_of(claim, "attacker", "trust|untrusted") or claim.closes:
+            if field_of(claim, "attacker", "trust, untrusted") or claim.closes:
                 first = next(iter(claim.fields.values()))
                 owner = names.head(field_of(claim, *ENTRY_POINT_LABELS) or first)
                 name = names.head(field_of(claim, *OPERAND_LABELS) or first)

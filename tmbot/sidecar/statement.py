@@ -87,7 +87,7 @@ class Statement:
     @property
     def scope(self) -> Scope | None:
         """Of a component or an adversary."""
-        said = answer(scope_field(self.claim.fields) or self.field("scope|in model"))
+        said = answer(scope_field(self.claim.fields) or self.field("scope, in model"))
         if said is not None:
             return Scope.IN if said else Scope.OUT
         return Scope.OUT if self.claim.closes else None
@@ -138,7 +138,7 @@ class Statement:
     @property
     def duty(self) -> str:
         """What the caller must enforce of an operand."""
-        return names.plain(self.field("enforce", "must"))
+        return names.plain(self.field("enforce*", "must"))
 
     @property
     def presence(self) -> Presence | None:
@@ -170,8 +170,8 @@ class Statement:
 
     @property
     def capabilities(self) -> tuple[str, ...]:
-        return self.phrases("capabilit", unless="exclu")
+        return self.phrases("capability", unless="exclu*")
 
     @property
     def excluded_capabilities(self) -> tuple[str, ...]:
-        return self.phrases("exclu")
+        return self.phrases("exclu*")

@@ -4,6 +4,7 @@ A phrase is words with spaces between them. Case, hyphens and the endings -s, -e
 
     read|write    either word
     responsib*    any word that begins so
+    =trusted      with that ending and no other
     ...           up to four other words
     @attacker     any word of that group, which the phrasebook is given
     ^ and $       the start and the end of the text
@@ -39,7 +40,7 @@ class Sentence(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> "Sentence":
-        return cls(text, tuple(map(stem, re.findall(_WORD_OR_SHAPE, _without_asides(text)))))
+        return cls(text, tuple(map(stem, _written(text))))
 
     @classmethod
     def all_in(cls, page: str) -> list["Sentence"]:
@@ -88,10 +89,11 @@ class _Slot(NamedTuple):
     stems: frozenset[str]
     beginnings: tuple[str, ...]
     after_gap: bool
+    forms: frozenset[str]  # if only these will do
 
 
 class _Phrase(NamedTuple, Generic[Meaning]):
-    rest: tuple[_Slot, ...]  # after its first word
+    slots: tuple[_Slot, ...]
     opens: bool
     ends: bool
     meaning: Meaning
@@ -105,11 +107,11 @@ class Phrasebook(Generic[Meaning]):
         self._by_beginning: dict[str, list[_Phrase[Meaning]]] = {}
         for written, meaning in entries:
             parts = written.split()
-            first, *rest = _slots(parts, groups)
-            phrase = _Phrase(tuple(rest), parts[0] == _START, parts[-1] == _END, meaning)
-            for word in first.stems:
+            slots = tuple(_slots(parts, groups))
+            phrase = _Phrase(slots, parts[0] == _START, parts[-1] == _END, meaning)
+            for word in slots[0].stems:
                 self._by_stem.setdefault(word, []).append(phrase)
-            for word in first.beginnings:
+            for word in slots[0].beginnings:
                 self._by_beginning.setdefault(word, []).append(phrase)
         self._beginnings = tuple(self._by_beginning)
 
@@ -120,8 +122,10 @@ class Phrasebook(Generic[Meaning]):
             Mention(meaning, sentence, (start, *positions))
             for start, word in enumerate(words)
             if word in self._by_stem or word.startswith(self._beginnings)
-            for rest, opens, ends, meaning in self._starting_with(word)
-            if not (opens and start) and (positions := _follow(rest, words, start + 1, ends)) is not None
+            for slots, opens, ends, meaning in self._starting_with(word)
+            if not (opens and start)
+            and (positions := _follow(slots[1:], words, start + 1, ends)) is not None
+            and _has_forms(slots, (start, *positions), sentence)
         ]
 
     def _starting_with(self, word: str) -> Iterator[_Phrase[Meaning]]:
@@ -139,7 +143,8 @@ def contains_phrase(text: str, phrases: str) -> bool:
 @lru_cache(maxsize=1024)
 def unpunctuated(text: str) -> Sentence:
     """For finding phrases in a title or a label, where punctuation only decorates."""
-    return Sentence("", tuple(map(stem, WORD.findall(text))))
+    found = WORD.findall(text)
+    return Sentence("-".join(found), tuple(map(stem, found)))
 
 
 @cache
@@ -150,9 +155,14 @@ def _phrasebook(phrases: str) -> Phrasebook[None]:
 def _slots(parts: list[str], groups: Mapping[str, str]) -> Iterator[_Slot]:
     for before, part in zip(["", *parts], parts, strict=False):
         if part not in (_GAP, _START, _END):
-            words = " ".join(groups[word[1:]] if word[0] == "@" else word for word in part.split("|")).split()
-            stems = frozenset(stem(word) for word in words if word[-1] != "*")
-            yield _Slot(stems, tuple(stem(word[:-1]) for word in words if word[-1] == "*"), before == _GAP)
+            choices = part.lstrip("=").split("|")
+            words = " ".join(groups[word[1:]] if word[0] == "@" else word for word in choices).split()
+            yield _Slot(
+                frozenset(stem(word) for word in words if word[-1] != "*"),
+                tuple(stem(word[:-1]) for word in words if word[-1] == "*"),
+                after_gap=before == _GAP,
+                forms=frozenset(words if part[0] == "=" else ()),
+            )
 
 
 def _follow(
@@ -160,7 +170,7 @@ def _follow(
 ) -> tuple[int, ...] | None:
     if not slots:
         return None if ends and start < len(words) else ()
-    stems, beginnings, after_gap = slots[0]
+    stems, beginnings, after_gap, _ = slots[0]
     for position, word in enumerate(words[start : start + 1 + _MOST_SKIPPED * after_gap], start):
         fits = word in stems or word.startswith(beginnings)
         if fits and (rest := _follow(slots[1:], words, position + 1, ends)) is not None:
@@ -168,6 +178,18 @@ def _follow(
         if word in _UNSKIPPABLE:
             break
     return None
+
+
+def _has_forms(slots: tuple[_Slot, ...], positions: tuple[int, ...], sentence: Sentence) -> bool:
+    return all(
+        not slot.forms or _written(sentence.text)[position].lower() in slot.forms
+        for slot, position in zip(slots, positions, strict=True)
+    )
+
+
+@lru_cache(maxsize=1)
+def _written(text: str) -> list[str]:
+    return re.findall(_WORD_OR_SHAPE, _without_asides(text))
 
 
 def _without_asides(text: str) -> str:

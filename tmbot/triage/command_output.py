@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from tmbot.base.text import fold, shorten
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition
+from tmbot.text.words import ends_in_denial
 from tmbot.triage.reading import Reading
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}m")
@@ -15,9 +16,6 @@ _LEAD_IN = re.compile(rf"^(?:final|predicted)?({'|'.join(_ANSWER_WORDS)})")
 _WAITING = re.compile(r"\((?:escalated|provisional)\)", re.IGNORECASE)
 _STATUS = re.compile(r"(?:closed|escalated|provisional)$")
 _NOT_CHOSEN = re.compile(r"~~[^~\n]{1,80}~~|\[ \][^\n\[]{1,80}")  # struck out, or an unticked box
-_DENIAL_BEFORE = re.compile(
-    r"(?:\b(?:not|no|non|never|cannot|neither|nor|than|instead)|n['’]t)(?:\W+\w+){0,2}\W*$", re.IGNORECASE
-)
 _DENIAL_AFTER = re.compile(r"[*_`\"]{0,3}\?|\W{1,6}(?:no|false)\b(?! \w)", re.IGNORECASE)
 _DENIAL_REACH = 30  # characters before a label
 _LABEL_END = r"(?![^\W_]|[-_][^\W_])"  # `VALID-ISH` and `VALIDATED` are not `VALID`
@@ -86,8 +84,7 @@ def _named(prose: str, labels: Labels) -> Iterator[str]:
     spellings = "|".join((*map(_spellings, longest_first), _CLOSE_OF_NO_KIND))
     for match in re.finditer(rf"(?<![^\W_])(?:{spellings}){_LABEL_END}", prose):
         before = prose[max(0, match.start() - _DENIAL_REACH) : match.start()]
-        clause = re.split(r"[.,;:\n]", before)[-1]
-        if not (_DENIAL_BEFORE.search(clause) or _DENIAL_AFTER.match(prose, match.end())):
+        if not (ends_in_denial(before) or _DENIAL_AFTER.match(prose, match.end())):
             yield labels.get(fold(match[0]), match[0])
 
 

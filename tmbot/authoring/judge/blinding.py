@@ -7,6 +7,7 @@ from tmbot.base.text import squeeze
 from tmbot.model.document import Block, BlockKind
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Role
+from tmbot.text.sentences import sentences
 
 _LABEL = re.compile(r"([^\W\d][\w ()/&,-]{0,50}?) ?[:|](?: |$)")
 _CREDIT = re.compile(r"(?:co-?)?authors?(?:\(s\))?|generation metadata|backtest note", re.IGNORECASE)
@@ -23,7 +24,6 @@ _MADE_BY = re.compile(
     rf"{_MADE} (?:for (?:\w+ ){{1,3}})?(?:by|with|via|using)\b",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 
 
 def blinded(model: ThreatModel) -> str:
@@ -75,8 +75,8 @@ def _without_credits(block: Block, in_header: bool) -> str:
             hidden = _is_credit(label[1], block, in_header)
         if not hidden:
             kept.append(line)
-    sentences = _SENTENCE_END.split(squeeze(" ".join(kept)))
-    return " ".join(sentence for sentence in sentences if not (in_header and _MADE_BY.search(sentence)))
+    said = sentences(squeeze(" ".join(kept)))
+    return " ".join(sentence for sentence in said if not (in_header and _MADE_BY.search(sentence)))
 
 
 def _is_credit(label: str, block: Block, in_header: bool) -> bool:

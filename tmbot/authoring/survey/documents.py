@@ -11,9 +11,9 @@ from tmbot.base.place import Place
 from tmbot.base.text import shorten
 from tmbot.base.tree import Tree
 from tmbot.model import markup
-from tmbot.model.cues import sentences
 from tmbot.model.document import BlockKind
 from tmbot.rules.source.manifests import runtime_dependencies
+from tmbot.text.sentences import sentences
 
 _README = r"(?i)readme(?:\.(?:md|markdown|rst|adoc|txt))?"
 _POLICY = r"(?i)(?:\.github/|docs?/)?security(?:\.(?:md|markdown|rst|adoc|txt))?"

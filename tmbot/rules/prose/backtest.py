@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from tmbot.base.place import Place
 from tmbot.base.text import shorten, squeeze
-from tmbot.model.cues import sentences
 from tmbot.model.document import Block, BlockKind
 from tmbot.model.labels import uses_in
 from tmbot.model.rule import SPEC_ERROR, SPEC_WARNING, Problem, rule
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Role
 from tmbot.rules.prose.places import heading_of
+from tmbot.text.sentences import sentences
 
 _PLACEHOLDER = "pending phase 3.6"
 _NO_HISTORY = r"no historical corpus was available\W+the backtest routed [1-9]\d* synthesi[sz]ed cases? only"

@@ -8,9 +8,9 @@ from tmbot.model.fields import field, row_fields
 from tmbot.model.rule import SPEC_ERROR, SPEC_WARNING, Problem, Rule, rule
 from tmbot.model.tags import find_tags
 from tmbot.model.threat_model import Section, ThreatModel
-from tmbot.model.titles import holds
 from tmbot.model.vocabulary import Role
 from tmbot.rules.prose.places import heading_of
+from tmbot.text.phrases import contains_phrase
 
 _FEWEST_CHARACTERS = 40
 _FEWEST_TRUST_COLUMNS = 6
@@ -37,11 +37,11 @@ _CONTENTS = {
 _DIMENSIONS = {
     "numeric domain": "numeric",
     "failure atomicity": "atomicity",
-    "recursive/cyclic topology": "topology|recursi",
+    "recursive/cyclic topology": "topology, recursi*",
     "callback execution": "callback",
-    "serialization/reconstruction": "reconstruction|seriali",
+    "serialization/reconstruction": "reconstruction, seriali*",
     "reference lifecycle": "lifecycle",
-    "concurrency/reentrancy": "reentrancy|concurrency",
+    "concurrency/reentrancy": "reentrancy, concurrency",
     "resource complexity": "complexity",
 }
 
@@ -97,8 +97,8 @@ def input_trust_table(model: ThreatModel) -> Iterator[Problem]:
 )
 def input_trust_columns(model: ThreatModel) -> Iterator[Problem]:
     wanted = {
-        "Input operand": "parameter|operand",
-        "Caller must enforce": "enforce|must",
+        "Input operand": "parameter, operand",
+        "Caller must enforce": "enforce*, must",
         "Provenance": "provenance",
     }
     section = _applicable(model, Role.INPUTS)
@@ -130,12 +130,12 @@ def contract_dimension_matrix(model: ThreatModel) -> Iterator[Problem]:
     shared = {
         name
         for component, (_, names) in covered.items()
-        if holds(component, "^ all |^ every ")
+        if contains_phrase(component, "^ all|every")
         for name in names
     }
     anywhere = {name for _, names in covered.values() for name in names}
     for component, (line, names) in covered.items():
-        is_shared = holds(component, "^ all |^ every ") and len(covered) > 1
+        is_shared = contains_phrase(component, "^ all|every") and len(covered) > 1
         if not is_shared and (missing := [name for name in _DIMENSIONS if name not in names | shared]):
             yield Problem(
                 model.place(line),
@@ -203,7 +203,7 @@ def _all_text(section: Section) -> str:
 
 
 def _has_column(table: Table, phrases: str) -> bool:
-    return any(holds(name, phrases) for name in table.columns)
+    return any(contains_phrase(name, phrases) for name in table.columns)
 
 
 def _cell(row: Block, phrases: str) -> str:
@@ -224,5 +224,7 @@ def _dimensions_by_component(tables: Iterable[Table]) -> dict[str, tuple[int, se
             dimension = _cell(row, "dimension")
             for component in components.replace("`", "").split(","):
                 names = covered.setdefault(component.strip(), (row.line, set()))[1]
-                names.update(name for name, phrases in _DIMENSIONS.items() if holds(dimension, phrases))
+                names.update(
+                    name for name, phrases in _DIMENSIONS.items() if contains_phrase(dimension, phrases)
+                )
     return covered

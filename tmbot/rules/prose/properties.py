@@ -13,9 +13,9 @@ from tmbot.model.fields import field
 from tmbot.model.labels import uses_in
 from tmbot.model.rule import SPEC_ERROR, SPEC_WARNING, Problem, rule
 from tmbot.model.threat_model import ThreatModel
-from tmbot.model.titles import holds
 from tmbot.model.vocabulary import Dialect, Disposition, Role
 from tmbot.rules.prose.places import heading_of
+from tmbot.text.phrases import contains_phrase
 
 _MEMORY = (
     r"oob[- ](?:read|write)|out-of-bounds|buffer[- ]overflow|use[- ]after[- ]free"
@@ -146,7 +146,7 @@ def _properties(model: ThreatModel) -> Iterator[tuple[Claim, str]]:
 def _examples(model: ThreatModel) -> tuple[Block | None, list[Block]]:
     def is_other(block: Block) -> bool:
         title = block.text if block.kind is BlockKind.HEADING else block.lead
-        return not holds(title, "routing example|worked example")
+        return not contains_phrase(title, "routing example, worked example")
 
     # Its heading may be of the section's own rank, so the search goes on to the next section.
     section = model.section(Role.PROPERTIES_PROVIDED)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from tmbot.base.place import Place
 from tmbot.model.document import BlockKind
 from tmbot.model.rule import ALWAYS_WARNING, Problem, rule
-from tmbot.model.titles import holds
 from tmbot.model.vocabulary import Dialect
 from tmbot.rules.source import paths
 from tmbot.rules.source.facts import Facts
+from tmbot.text.phrases import contains_phrase
 
 _NAME = r"(?:\w++(?:\.|::|->|#))*+([A-Za-z_]\w{2,})(\(.*\))?"
 _WORDS_ALONE = bytes(byte if chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
@@ -58,7 +58,7 @@ def _names(facts: Facts) -> Iterator[tuple[str, Named]]:
         for table in model.document.tables
         for row in table.rows
         for column, cell in zip(table.columns, row.cells, strict=False)
-        if holds(column, "entry|function|method|api")
+        if contains_phrase(column, "entry, function, method, api")
         for span in re.findall(r"`([^`]++)`", cell)
     ]
     found += [

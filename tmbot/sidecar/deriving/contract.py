@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from tmbot.model.claim import Claim
-from tmbot.model.cues import sentences
 from tmbot.model.tags import weakest
 from tmbot.model.vocabulary import Disposition, Role
 from tmbot.sidecar import names
@@ -13,6 +12,7 @@ from tmbot.sidecar.claims_by_id import ClaimsById
 from tmbot.sidecar.deriving.writer import Fields, Writer
 from tmbot.sidecar.statement import Statement, answer, opening_choice
 from tmbot.sidecar.vocabulary import DimensionStatus, PropertyKind, Scope
+from tmbot.text.sentences import sentences
 
 _NO_DEPENDENCIES = re.compile(r"\b(no|zero)[ -](runtime |third-party |external )*dependenc", re.IGNORECASE)
 _NO_FLAGS = re.compile(r"\bno security[ -]relevant (build )?(flag|option)s?\b", re.IGNORECASE)
@@ -136,8 +136,8 @@ def responsibilities(writer: Writer) -> Iterator[Fields]:
             one,
             id=one.name,
             component=writer.component(one),
-            statement=names.plain(one.field("statement", "responsib", "to do", "must") or one.claim.text),
-            enforces=_properties(writer, one.field("enforce") or one.claim.text),
+            statement=names.plain(one.field("statement", "responsib*", "to do", "must") or one.claim.text),
+            enforces=_properties(writer, one.field("enforce*") or one.claim.text),
         )
 
 
@@ -163,7 +163,7 @@ def non_findings(writer: Writer) -> Iterator[Fields]:
             symptom=next(iter(_symptoms(one)), None),
             tool_pattern=names.plain(one.field("reported") or one.claim.text),
             conditions=one.conditions,
-            discharged_by=_properties(writer, one.field("discharg")) or None,
+            discharged_by=_properties(writer, one.field("discharge")) or None,
         )
 
 
@@ -184,7 +184,7 @@ def _components_relying(writer: Writer, status: DimensionStatus) -> dict[Stateme
         if row.status is status and component and component.scope is Scope.IN:
             relying[shelf.find(row.route)].add(component.name)
     for entry in writer.prose.non_findings:
-        for name in _properties(writer, entry.field("discharg")):
+        for name in _properties(writer, entry.field("discharge")):
             relying[shelf.named(name)].update(writer.components(entry) or ())
     return relying
 

@@ -22,7 +22,7 @@ def components(writer: Writer) -> Iterator[Fields]:
         if one.scope is Scope.OUT:
             rest = {"reason": names.plain(one.claim.text)}
         else:
-            rest = {"reachability_precondition": names.plain(one.field("reachab"))}
+            rest = {"reachability_precondition": names.plain(one.field("reachab*"))}
         yield writer.record("components", one, name=one.name, scope=one.scope, **rest)
 
 
@@ -110,9 +110,9 @@ def adversaries(writer: Writer) -> Iterator[Fields]:
             one,
             name=one.name,
             scope=one.scope,
-            capabilities=held if one.has_field("capabilit") else None,
+            capabilities=held if one.has_field("capability") else None,
             excluded_capabilities=[name for name in excluded if name not in held]
-            if one.has_field("exclu")
+            if one.has_field("exclu*")
             else None,
             goals=one.phrases("goal") if one.has_field("goal") else None,
         )

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from tmbot.base.text import squeeze
 from tmbot.model.claim import Claim
-from tmbot.model.cues import sentences
 from tmbot.model.document import BlockKind
 from tmbot.model.fields import field
 from tmbot.model.tags import without_tags
@@ -14,6 +13,7 @@ from tmbot.model.vocabulary import Role
 from tmbot.sidecar.export.vocabulary import FIELDS
 from tmbot.sidecar.names import identifiers
 from tmbot.sidecar.records import Misuse
+from tmbot.text.sentences import sentences
 
 _SHORTEST_DESCRIPTION = 40
 _SAME_MISUSE = 0.5  # the share of a pattern's words that its entry in the prose has
@@ -52,7 +52,7 @@ def why_unsafe(model: ThreatModel, misuse: Misuse) -> str:
     best = max(model.claims_of(Role.MISUSE), key=share, default=None)
     if not best or share(best) < _SAME_MISUSE:
         return ""
-    return field(best.fields, "why|unsafe|consequence") or _sentence(best)
+    return field(best.fields, "why, unsafe, consequence") or _sentence(best)
 
 
 def landing_field(model: ThreatModel, question: Question) -> str:

@@ -112,7 +112,7 @@ def _adds_cases(pattern: str, statement: Statement) -> bool:
 
 
 def _discharge(entry: records.NonFinding, statement: Statement) -> Iterator[Difference]:
-    own, stated = entry.discharged_by, names.code_spans(statement.field("discharg"))
+    own, stated = entry.discharged_by, names.code_spans(statement.field("discharge"))
     if own and stated and set(map(names.words, own)).isdisjoint(map(names.words, stated)):
         yield Difference(
             "discharged_by", f"rests on {_listed(own)}", f"on {_listed(stated)}", closes_more=False

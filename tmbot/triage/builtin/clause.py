@@ -88,7 +88,7 @@ class Clause:
 
     @cached_property
     def symptoms(self) -> frozenset[Weakness]:
-        written = field(self.claim.fields, "violation|symptom") or ""
+        written = field(self.claim.fields, "violation, symptom") or ""
         return self.weaknesses & _weaknesses_in(sentences(written), lexicon().weaknesses_in_models)
 
     @cached_property

@@ -154,8 +154,8 @@ def _sounds_unsafe(setting: Setting) -> bool:
 
 def _operands(clause: Clause) -> Iterator[grounds.Ground]:
     if clause.claim.disposition is Disposition.TRUSTED_INPUT:
-        operand = field(clause.claim.fields, "operand|parameter|input|field") or ""
-        signatures = field(clause.claim.fields, "entry|function") or ""
+        operand = field(clause.claim.fields, "operand, parameter, input, field") or ""
+        signatures = field(clause.claim.fields, "entry, function") or ""
         entry_points = lexicon().telling(Sentence.of(_PARAMETERS.sub(" ", signatures)).words)
         for name in _CODE_SPAN.findall(operand):
             if identifiers_in(name):
