@@ -10,6 +10,7 @@ from tmbot import job
 from tmbot.base.target import base_tree, open_target
 from tmbot.history.loading import load_local_dataset
 from tmbot.render.outputs import SCORECARD, output_files
+from tmbot.scorecard import Stage
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def run_job(
         options = job.JobOptions(
             base=base_tree(opened, base) if base else None,
             dataset=None if history is None else load_local_dataset(Path(history)),
-            require_history=history is not None,
+            needs={Stage.HISTORY: job.Need.required_if(history is not None)},
             cry_wolf_threshold=cry_wolf_threshold,
         )
         scorecard = job.run_job(opened, options)

@@ -1,13 +1,13 @@
 """The repository's settings, in .github/tmbot.yml. They name no command, endpoint or key."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from types import MappingProxyType
 from typing import NamedTuple
 
 from tmbot.base.data import parse_yaml
 from tmbot.base.errors import suggestion
-from tmbot.base.finding import Severity
+from tmbot.base.finding import Finding, Severity
 from tmbot.base.records import Record, Version, nested, optional, required
 from tmbot.base.shapes import (
     SHARE,
@@ -36,6 +36,11 @@ class FailOn(StrEnum):
     ERROR = "error"
     WARNING = "warning"
     NEVER = "never"
+
+    def failing(self, findings: Iterable[Finding]) -> list[Finding]:
+        if self is FailOn.NEVER:
+            return []
+        return [finding for finding in findings if finding.severity.rank <= Severity(self).rank]
 
 
 class ModelEntry(NamedTuple):

@@ -1,12 +1,11 @@
-"""Everything that a job found. Every output is a view of it."""
+"""Everything that a job found, and the one decision that follows from it. Every output is a view of it."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from tmbot.base.errors import ExitCode
-from tmbot.base.finding import Finding, Severity
+from tmbot.base.finding import Finding
 from tmbot.base.outcome import Outcome
 from tmbot.base.stats import Rate
 from tmbot.config import FailOn
@@ -22,36 +21,78 @@ if TYPE_CHECKING:
     from tmbot.change.summary import Change
     from tmbot.evaluation.retrieval.scoring import Retrieval
 
-_FAILING = {
-    FailOn.ERROR: {Severity.ERROR},
-    FailOn.WARNING: {Severity.ERROR, Severity.WARNING},
-    FailOn.NEVER: set(),
-}
-
 
 class Stage(StrEnum):
+    """The table of stages, in the order that they run.
+
+    Each is measured by the module of its name in `job/stages/`, and shown by the one in `render/report/`.
+    Neither is imported until it is needed.
+    """
+
     VALIDATION = "validation"
     GAPS = "gaps"
     HISTORY = "history"
     RETRIEVAL = "retrieval"
     JUDGE = "judge"
+    CHANGE = "change"
 
 
-@dataclass(frozen=True)
-class Assessment:
+class StageResult(NamedTuple):
+    """What a stage holds against the model is kept apart from whether it could measure.
+
+    A maintainer can accept the first, and never the second.
+    """
+
+    found: Any  # the stage's own type
+    objection: Outcome = Outcome.PASS  # FAIL; or NOT_MEASURED, if only a person can tell
+    measured: Outcome = Outcome.PASS  # or NOT_MEASURED, or ERROR
+    difference: Any = None  # from the base
+    is_moot: bool = False  # the change leaves it nothing to measure, so it cannot be required
+
+    @classmethod
+    def of(cls, found: object, outcome: Outcome) -> "StageResult":
+        return cls(found, objection=outcome) if outcome is Outcome.FAIL else cls(found, measured=outcome)
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.worst((self.objection, self.measured))
+
+
+class Assessment(NamedTuple):
     """What a job found about one model."""
 
     model: ThreatModel
     chosen_because: str
-    validation: Validation
-    gaps: Gaps
+    stages: Mapping[Stage, StageResult]  # those that had something to do
     fail_on: FailOn = FailOn.ERROR
-    history: HistoryScore | None = None  # None where the job has no such stage
-    retrieval: "Retrieval | None" = None
-    judgement: "Judgement | None" = None
-    change: "Change | None" = None
     draft: "Draft | None" = None  # if the job wrote the model itself
-    required: frozenset[Stage] = frozenset()  # asked for, so they have to measure
+
+    @property
+    def validation(self) -> Validation:
+        return cast(Validation, self.found(Stage.VALIDATION))
+
+    @property
+    def gaps(self) -> Gaps:
+        return cast(Gaps, self.found(Stage.GAPS))
+
+    @property
+    def history(self) -> HistoryScore | None:
+        return cast("HistoryScore | None", self.found(Stage.HISTORY))
+
+    @property
+    def retrieval(self) -> "Retrieval | None":
+        return cast("Retrieval | None", self.found(Stage.RETRIEVAL))
+
+    @property
+    def judgement(self) -> "Judgement | None":
+        return cast("Judgement | None", self.found(Stage.JUDGE))
+
+    @property
+    def change(self) -> "Change | None":
+        return cast("Change | None", self.found(Stage.CHANGE))
+
+    def found(self, stage: Stage) -> object:
+        return self.stages[stage].found if stage in self.stages else None
 
     @property
     def own_findings(self) -> tuple[Finding, ...]:
@@ -60,12 +101,12 @@ class Assessment:
 
     @property
     def failing_findings(self) -> list[Finding]:
-        return [finding for finding in self.own_findings if finding.severity in _FAILING[self.fail_on]]
+        return self.fail_on.failing(self.own_findings)
 
     @property
     def own_misses(self) -> list[Result]:
         if self.change:
-            return list(self.change.new_misses)
+            return list(self.change.history.new_misses)
         return self.history.misses if self.history else []
 
     def vulnerabilities(self, state: State) -> list[Result]:
@@ -80,38 +121,16 @@ class Assessment:
 
     @property
     def outcomes(self) -> dict[Stage, Outcome]:
-        """Of each stage that the job has. Gaps never fail."""
-        invalid = self.failing_findings or (self.change and self.change.deletes_model)
-        outcomes = {Stage.VALIDATION: Outcome.FAIL if invalid else Outcome.PASS, Stage.GAPS: Outcome.PASS}
-        if self.history:
-            outcomes[Stage.HISTORY] = self._history_outcome(self.history)
-        if self.retrieval:
-            outcomes[Stage.RETRIEVAL] = self.retrieval.outcome
-        if self.judgement:
-            is_old = self.change and self.change.judge_failed_base
-            outcomes[Stage.JUDGE] = Outcome.PASS if is_old else self.judgement.outcome
-        return outcomes
+        return {stage: result.outcome for stage, result in self.stages.items()}
 
     @property
     def outcome(self) -> Outcome:
         return Outcome.worst(self.outcomes.values())
 
-    @property
-    def exit_code(self) -> ExitCode:
-        """A stage that nobody asked for and that had nothing to measure is no failure."""
-        counted = (
-            outcome
-            for stage, outcome in self.outcomes.items()
-            if outcome is not Outcome.NOT_MEASURED or stage in self.required
-        )
-        return Outcome.worst(counted).exit_code
 
-    def _history_outcome(self, history: HistoryScore) -> Outcome:
-        if self.change and self.change.fails_history:
-            return Outcome.FAIL
-        if self.change and history.outcome is Outcome.FAIL:  # as it was on the base
-            return Outcome.ERROR if history.error else Outcome.PASS
-        return history.outcome
+class Decision(NamedTuple):
+    outcome: Outcome  # of what is left once any acceptance is counted
+    exit_code: ExitCode
 
 
 def worst_first(assessments: Iterable[Assessment]) -> tuple[Assessment, ...]:
@@ -123,6 +142,7 @@ class Scorecard(NamedTuple):
     assessments: tuple[Assessment, ...]  # one for each model, the worst first
     repo: str = ""
     commit: str = ""
+    required: frozenset[Stage] = frozenset()  # asked for, so they have to measure
 
     @property
     def worst(self) -> Assessment:
@@ -148,10 +168,30 @@ class Scorecard(NamedTuple):
         rates = [history.if_measured(rate_of(history)) for history in histories]
         return Rate(sum(rate.count for rate in rates), sum(rate.total for rate in rates))
 
+    def decide(self, *, accepted: bool = False) -> Decision:
+        """The result, for the command line, the action and fleets alike.
+
+        A stage that nobody asked for and that had nothing to measure is no failure. A maintainer who has
+        `accepted` the change answers every objection, and cannot stand in for a stage that did not run.
+        """
+        results = [(stage, result) for each in self.assessments for stage, result in each.stages.items()]
+        outcome = Outcome.worst(result.measured if accepted else result.outcome for _, result in results)
+        is_wanting = any(
+            result.measured is Outcome.NOT_MEASURED and stage in self.required and not result.is_moot
+            for stage, result in results
+        )
+        is_excused = outcome is Outcome.NOT_MEASURED and not is_wanting
+        return Decision(outcome, ExitCode.PASSED if is_excused else outcome.exit_code)
+
+    @property
+    def has_objection(self) -> bool:
+        """Whether there is anything for a maintainer to accept."""
+        results = (result for each in self.assessments for result in each.stages.values())
+        return any(result.objection is not Outcome.PASS for result in results)
+
     @property
     def exit_code(self) -> ExitCode:
-        codes = {assessment.exit_code for assessment in self.assessments} - {ExitCode.PASSED}
-        return min(codes, default=ExitCode.PASSED)
+        return self.decide().exit_code
 
     @property
     def ok(self) -> bool:

@@ -285,4 +285,4 @@ def test_older_claims_do_not_crowd_a_new_one_out_of_what_is_exposed(repository):
     commit_project(repository)
     repository.commit({MODEL: with_disclaimer(SOUND)})
     change = compare_with(FitsEveryClosingClaim(), repository).worst.change
-    assert MISS in {exposure.result.past.id for exposure in change.exposures}
+    assert MISS in {exposure.result.past.id for exposure in change.history.exposures}

@@ -7,7 +7,7 @@ from tests.support.browser import chromium
 from tests.support.pastebox import FAULTY, MISS, MODEL, commit_project, edited
 from tests.support.repository import FIXTURES
 from tmbot.base.target import open_target
-from tmbot.job import JobOptions, run_job
+from tmbot.job import CHECK_ONLY, run_job
 from tmbot.render.badge import Badge
 
 MARKUP = (
@@ -127,7 +127,7 @@ def test_the_badge_says_what_was_measured(tmbot, repository, tmp_path, removed, 
 
 def test_the_badge_is_not_green_for_a_job_that_replayed_nothing():
     with open_target(str(FIXTURES / "zlib")) as target:
-        scorecard = run_job(target, JobOptions(validate_only=True))
+        scorecard = run_job(target, CHECK_ONLY)
     assert (scorecard.outcome, Badge.of(scorecard).message) == ("pass", "not measured")
 
 

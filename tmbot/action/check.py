@@ -4,7 +4,6 @@ from functools import partial
 
 from tmbot.action.acceptance import Acceptance, acceptance_of
 from tmbot.action.context import Context
-from tmbot.action.inputs import History
 from tmbot.action.publishing import publish
 from tmbot.action.subject import Subject, subjects_of
 from tmbot.action.trees import Trees, trees_of
@@ -14,7 +13,7 @@ from tmbot.base.errors import ExitCode, StageError, TmbotError
 from tmbot.github.checks import Level
 from tmbot.job import JobOptions, run_job
 from tmbot.model.discovery import NoModelError
-from tmbot.scorecard import Scorecard
+from tmbot.scorecard import Scorecard, Stage
 
 # These jobs belong to the default branch, which a pull request's failure should not turn red.
 _RELAYING_EVENTS = ("workflow_run", "issue_comment")
@@ -53,8 +52,7 @@ def check_subject(context: Context, subject: Subject, *, refresh: bool = False) 
 def job_options(context: Context, trees: Trees) -> JobOptions:
     inputs = context.inputs
     return JobOptions(
-        validate_only=inputs.history is History.OFF,
-        require_history=inputs.history is History.REQUIRED,
+        needs={Stage.HISTORY: inputs.history},
         history_path=inputs.history_path,
         sources=context.sources(trees.target.url),
         base=trees.base,
@@ -65,7 +63,7 @@ def job_options(context: Context, trees: Trees) -> JobOptions:
 
 
 def conclude(context: Context, subject: Subject, trees: Trees, scorecard: Scorecard) -> Verdict:
-    acceptance = _acceptance(context, subject) if scorecard.exit_code is ExitCode.FAILED else Acceptance()
+    acceptance = _acceptance(context, subject) if scorecard.has_objection else Acceptance()
     scorecard = scorecard._replace(commit=trees.commit)
     return verdict_on(scorecard, context.inputs, trees.blob_url, acceptance, trees.fallback_reason)
 

@@ -5,7 +5,6 @@ import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tmbot.action import inputs
 from tmbot.action.context import Context
 from tmbot.action.runner import Output
 from tmbot.base.errors import ExitCode, InputError, suggestion
@@ -25,11 +24,12 @@ from tmbot.fleet.view import (
     warnings,
 )
 from tmbot.github.checks import Level
+from tmbot.job import Need
 
 _HISTORY = {
-    inputs.History.AUTO: History.FETCHED,
-    inputs.History.REQUIRED: History.REQUIRED,
-    inputs.History.OFF: History.OFF,
+    Need.AUTO: History.FETCHED,
+    Need.REQUIRED: History.REQUIRED,
+    Need.OFF: History.OFF,
 }
 
 

@@ -11,6 +11,7 @@ from tmbot.base.data import Data
 from tmbot.base.errors import InputError
 from tmbot.base.records import Record, as_flag
 from tmbot.base.tree import RESULTS_FOLDER
+from tmbot.job import Need
 from tmbot.llm.settings import LlmSettings, Provider
 from tmbot.triage.factory import COMMAND_SECONDS, ReaderKind
 
@@ -31,19 +32,13 @@ class Mode(StrEnum):
     FLEET_MERGE = "fleet-merge"
 
 
-class History(StrEnum):
-    AUTO = "auto"  # history that cannot be had is "not measured", and no failure
-    REQUIRED = "required"
-    OFF = "off"
-
-
 @dataclass(frozen=True, kw_only=True)
 class Inputs:
     github_token: str = field(default="", repr=False)
     mode: Mode = Mode.AUTO
     model: str = ""
     name: str = "tmbot"
-    history: History = History.AUTO
+    history: Need = Need.AUTO
     history_path: str = ""
     comment: bool = True
     checks: bool = True
@@ -91,7 +86,7 @@ class Inputs:
         defaults = {each.name.replace("_", "-"): each.default for each in fields(cls)}
         given = {name: environment.get(f"INPUT_{name.upper()}", "").strip() or None for name in defaults}
         if (wanted := as_flag(given["history"])) is not None:
-            given["history"] = History.AUTO if wanted else History.OFF
+            given["history"] = Need.AUTO if wanted else Need.OFF
         record = Record(Data(_PLACE, given))
         try:
             values = {name.replace("-", "_"): _value(record, name, usual) for name, usual in defaults.items()}

@@ -7,7 +7,7 @@ from functools import partial
 
 from tmbot.action.check import check_subject, conclude, job_options
 from tmbot.action.context import Context
-from tmbot.action.inputs import History, Mode
+from tmbot.action.inputs import Mode
 from tmbot.action.publishing import publish, try_to
 from tmbot.action.runner import Output
 from tmbot.action.subject import Subject, subjects_of
@@ -23,9 +23,9 @@ from tmbot.history.kind import Kind
 from tmbot.history.layout import RULINGS
 from tmbot.history.loading import load_dataset
 from tmbot.history.storing import dataset_files, obsolete_files
-from tmbot.job import run_job
+from tmbot.job import Need, run_job
 from tmbot.model.discovery import NoModelError
-from tmbot.scorecard import Scorecard, worst_first
+from tmbot.scorecard import Scorecard, Stage, worst_first
 
 _PROPOSAL = (
     "This dataset holds {}, fetched from GitHub's published advisories and OSV.\n\n"
@@ -40,7 +40,7 @@ class _Refresh:
 
 
 def replay(context: Context) -> ExitCode:
-    if context.inputs.history is History.OFF:
+    if context.inputs.history is Need.OFF:
         raise InputError("the mode `replay` needs the history", remedy="Leave out `history: off`.")
     return max((_replay(context, subject) for subject in subjects_of(context)), default=ExitCode.PASSED)
 
@@ -57,7 +57,8 @@ def _replay(context: Context, subject: Subject) -> ExitCode:
         models = select_models(trees.target.tree, config, trees.target.file)
     except NoModelError:
         return check_subject(context, subject)
-    paths = {model.entry.path: inputs.history_path or model.entry.history for model in models}
+    history_path_of = job_options(context, trees).history_path_of
+    paths = {model.entry.path: history_path_of(model.entry) for model in models}
     refreshes = {path: _refresh(context, trees, config, path) for path in dict.fromkeys(paths.values())}
     by_model = {model: refreshes[path] for model, path in paths.items()}
     scorecard = _scorecard(context, trees, models, by_model)
@@ -97,10 +98,14 @@ def _scorecard(
         dataset = refreshes[model.entry.path].fresh
         options = job_options(context, trees)._replace(dataset=dataset, sources=None)
         scorecard = run_job(trees.target._replace(file=model.entry.path), options)
-        history = scorecard.worst.history
-        if history and dataset.incomplete:  # looking for new advisories is what this mode is for
-            history = history._replace(error=f"the history was not fully refreshed: {dataset.incomplete}")
-        assessments.append(replace(scorecard.worst, chosen_because=model.reason, history=history))
+        stages = dict(scorecard.worst.stages)
+        if dataset.incomplete:  # looking for new advisories is what this mode is for
+            replayed = stages[Stage.HISTORY]
+            score = replayed.found._replace(
+                error=f"the history was not fully refreshed: {dataset.incomplete}"
+            )
+            stages[Stage.HISTORY] = replayed._replace(found=score, measured=score.measured)
+        assessments.append(scorecard.worst._replace(chosen_because=model.reason, stages=stages))
     return scorecard._replace(assessments=worst_first(assessments))
 
 

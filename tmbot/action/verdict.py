@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tmbot.action.acceptance import Acceptance
-from tmbot.action.inputs import History, Inputs
+from tmbot.action.inputs import Inputs
 from tmbot.action.runner import SUMMARY_BYTES, Output
 from tmbot.base.errors import ExitCode, TmbotError
 from tmbot.base.finding import Severity
@@ -15,11 +15,12 @@ from tmbot.base.text import counted, shorten
 from tmbot.github import checks
 from tmbot.github.checks import CheckAnnotation, CheckRun, Conclusion, Level
 from tmbot.github.comments import BODY_BYTES
+from tmbot.job import Need
 from tmbot.render import annotations, outputs
 from tmbot.render.markdown import render_markdown, render_stage
 from tmbot.render.report.verdict import verdict as headline_of
 from tmbot.render.text import render_text
-from tmbot.scorecard import Scorecard
+from tmbot.scorecard import Decision, Scorecard
 from tmbot.views.escape import cut_to_bytes, markdown
 
 _ACCEPTED = "Threat model change accepted"
@@ -47,7 +48,7 @@ def verdict_on(
     """`fallback_reason` says what could not be compared. With one, the check is at best neutral."""
     found = annotations.annotations_of(scorecard)
     notices = [notice for notice in (acceptance.note, fallback_reason) if notice]
-    if inputs.history is History.OFF:
+    if inputs.history is Need.OFF:
         notices.append("No advisory was replayed, because the workflow sets `history: off`.")
     if (beyond := len(found) - checks.MOST_ANNOTATIONS) > 0:
         notices.append(f"The mildest {counted(beyond, 'finding')} are in the scorecard, and not annotated.")
@@ -59,9 +60,10 @@ def verdict_on(
             scorecard, blob_url=blob_url, limit=room, notices=notices, last_step=acceptance.hint
         )
 
-    exit_code, comment = _exit_code(scorecard, acceptance), page(BODY_BYTES)
+    decision, comment = scorecard.decide(accepted=acceptance.is_given), page(BODY_BYTES)
+    exit_code = decision.exit_code
     title = _ACCEPTED if acceptance.is_given else f"Threat model {headline_of(scorecard.worst)}"
-    whole = CheckRun(inputs.name, _conclusion(scorecard, exit_code, fallback_reason), _title(title), comment)
+    whole = CheckRun(inputs.name, _conclusion(scorecard, decision, fallback_reason), _title(title), comment)
     stages = _stage_checks(scorecard, inputs.name, blob_url, found[: checks.MOST_ANNOTATIONS], exit_code)
     verdict = {Output.OK: exit_code is ExitCode.PASSED, Output.ACCEPTED: acceptance.is_given}
     return Verdict(
@@ -95,18 +97,10 @@ def _bare(
     return Verdict(code, title, text, text, [check], values, is_worth_a_comment=not passes)
 
 
-def _exit_code(scorecard: Scorecard, acceptance: Acceptance) -> ExitCode:
-    """A label accepts what was found. It cannot stand in for a stage that did not run."""
-    if not acceptance.is_given:
-        return scorecard.exit_code
-    has_error = any(each.history and each.history.error for each in scorecard.assessments)
-    return ExitCode.COULD_NOT_RUN if has_error else ExitCode.PASSED
-
-
-def _conclusion(scorecard: Scorecard, exit_code: ExitCode, fallback_reason: str) -> Conclusion:
-    if exit_code is not ExitCode.PASSED:
+def _conclusion(scorecard: Scorecard, decision: Decision, fallback_reason: str) -> Conclusion:
+    if decision.exit_code is not ExitCode.PASSED:
         return Conclusion.FAILURE
-    is_unmeasured = scorecard.outcome is Outcome.NOT_MEASURED and scorecard.concerns_model
+    is_unmeasured = decision.outcome is Outcome.NOT_MEASURED and scorecard.concerns_model
     return Conclusion.NEUTRAL if is_unmeasured or fallback_reason else Conclusion.SUCCESS
 
 

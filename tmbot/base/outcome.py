@@ -18,6 +18,10 @@ class Outcome(StrEnum):
     def worst(cls, outcomes: Iterable["Outcome"]) -> "Outcome":
         return min(outcomes, key=list(cls).index, default=cls.NOT_MEASURED)
 
+    @classmethod
+    def fail_if(cls, fault: object) -> "Outcome":
+        return cls.FAIL if fault else cls.PASS
+
     @property
     def exit_code(self) -> ExitCode:
         """For a stage that was asked for, so measuring nothing is no pass."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tmbot.base.finding import Finding
+from tmbot.rules.validation import Validation
 
 
 @dataclass(frozen=True)
@@ -12,11 +13,15 @@ class FindingChanges:
     new: tuple[Finding, ...] = ()
     old: tuple[Finding, ...] = ()
     mended: tuple[Finding, ...] = ()  # at their places in the base
+    edits_suppressions: bool = False
 
 
-def split_findings(base: Sequence[Finding], head: Sequence[Finding]) -> FindingChanges:
-    old, new = _partition(head, base)
-    return FindingChanges(new, old, mended=_partition(base, head)[1])
+def split_findings(base: Validation | None, head: Validation) -> FindingChanges:
+    if not base:
+        return FindingChanges(head.findings)
+    old, new = _partition(head.findings, base.findings)
+    before, after = ([(each.rules, each.reason) for each in side.suppressions] for side in (base, head))
+    return FindingChanges(new, old, _partition(base.findings, head.findings)[1], before != after)
 
 
 def _partition(

@@ -46,6 +46,29 @@ class Exposure:
     cause: ClaimChange
 
 
+@dataclass(frozen=True)
+class HistoryChange:
+    """What a change does to the replay."""
+
+    flips: tuple[Flip, ...] = ()
+    new_misses: tuple[Result, ...] = ()
+    newly_cries_wolf: bool = False  # it takes the cry-wolf rate over the threshold
+    exposures: tuple[Exposure, ...] = ()
+
+    @property
+    def fails(self) -> bool:
+        return bool(self.new_misses) or self.newly_cries_wolf or any(flip.fails for flip in self.flips)
+
+    def vulnerabilities_now(self, state: State) -> list[Flip]:
+        """The confirmed flips into that state, less those that fail."""
+        return [
+            flip
+            for flip in self.flips
+            if flip.head.past.kind is Kind.VULNERABILITY and flip.head.is_scored
+            if flip.confirmed and not flip.fails and flip.head.state is state
+        ]
+
+
 def find_flips(base: HistoryScore, head: HistoryScore, changes: Sequence[ClaimChange]) -> list[Flip]:
     earlier = {result.past.id: result for result in base.results}
     flips = (

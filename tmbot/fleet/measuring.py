@@ -18,8 +18,11 @@ from tmbot.fleet.plan import History, Settings
 from tmbot.fleet.row import Row, Status
 from tmbot.history.dataset import Dataset
 from tmbot.history.sources import Sources
-from tmbot.job import JobOptions, run_job
+from tmbot.job import JobOptions, Need, run_job
 from tmbot.model.discovery import NoModelError
+from tmbot.scorecard import Stage
+
+_NEEDS = {History.OFF: Need.OFF, History.REQUIRED: Need.REQUIRED}
 
 
 @dataclass(frozen=True)
@@ -61,9 +64,7 @@ class Measurer:
 
     def _assess(self, member: Member, target: Target, inputs: str) -> Entry:
         history = self.settings.history
-        options = JobOptions(
-            validate_only=history is History.OFF, require_history=history is History.REQUIRED
-        )
+        options = JobOptions(needs={Stage.HISTORY: _NEEDS.get(history, Need.AUTO)})
         question = _question(target) if history.fetches else None
         dataset = self._fetch(question) if question else None
         if history.fetches and not dataset:

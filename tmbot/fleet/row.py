@@ -100,7 +100,7 @@ class Row:
     @classmethod
     def of(cls, name: str, scorecard: Scorecard) -> "Row":
         note = shorten(" ".join(_reasons(scorecard.worst)), _NOTE_WIDTH)
-        status = Status(scorecard.outcome.value)
+        status = Status(scorecard.decide().outcome.value)
         return cls(name, status, note, scorecard.repo, scorecard.commit, Figures.of(scorecard))
 
     @classmethod

@@ -137,8 +137,11 @@ class HistoryScore(NamedTuple):
 
     @property
     def outcome(self) -> Outcome:
-        if self.misses or self.cries_wolf_too_often:
-            return Outcome.FAIL
+        return Outcome.FAIL if self.misses or self.cries_wolf_too_often else self.measured
+
+    @property
+    def measured(self) -> Outcome:
+        """How far the replay got, whatever it found."""
         if self.error:
             return Outcome.ERROR
         return Outcome.NOT_MEASURED if self.unmeasured_because else Outcome.PASS

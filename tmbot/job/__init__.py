@@ -1,35 +1,39 @@
-"""The main job: draft if need be, validate, find the gaps, replay the history, and compare with a base."""
+"""The main job: draft if need be, and take each model through the stages, alone or against a base."""
 
 from tmbot.base.target import Target
-from tmbot.config import read_config, select_models
-from tmbot.job.assessor import Assessor
-from tmbot.job.options import JobOptions
+from tmbot.config import Config, ModelEntry, Selected, read_config, select_models
+from tmbot.job.options import CHECK_ONLY, JobOptions, Need
 from tmbot.job.selection import existing_model
-from tmbot.scorecard import Scorecard, worst_first
+from tmbot.job.stages import Job, assess
+from tmbot.scorecard import Assessment, Scorecard, Stage, worst_first
 
-__all__ = ["JobOptions", "run_job"]
+__all__ = ["CHECK_ONLY", "JobOptions", "Need", "run_job"]
 
 
 def run_job(target: Target, options: JobOptions | None = None) -> Scorecard:
     """Raises InputError for a repository that cannot be used, and its subclass NoModelError."""
     options = options or JobOptions()
-    config = read_config(target.tree)
+    assessments = worst_first(_assessments(target, read_config(target.tree), options))
+    required = frozenset(stage for stage in Stage if options.need(stage) is Need.REQUIRED)
+    scorecard = Scorecard(options.name or target.name, assessments, target.url, required=required)
+    if not options.names_commit:
+        return scorecard
+    revision = target.tree.revision
+    return scorecard._replace(repo=target.repository_url(), commit=revision.commit if revision else "")
+
+
+def _assessments(target: Target, config: Config, options: JobOptions) -> list[Assessment]:
     if options.base:
         from tmbot.job.comparison import assess_changes
 
-        assessments = assess_changes(target, config, options.base, options)
-    elif options.drafter and not existing_model(target, config):
-        from tmbot.job.drafting import assess_draft
+        return assess_changes(target, config, options.base, options)
+    job = Job(target.tree, config, options)
+    if options.drafter and not existing_model(target, config):
+        from tmbot.authoring.drafting import Assignment
 
-        assessments = [assess_draft(target, config, options.drafter, options)]
-    else:
-        assessor = Assessor(target.tree, config, options)
-        selected = select_models(target.tree, config, target.file)
-        assessments = [assessor.assess(target.tree, model) for model in selected]
-    name = options.name or target.name
-    if options.validate_only:  # a commit hook has no time to spare for starting git
-        return Scorecard(name, worst_first(assessments), target.url)
-    revision = target.tree.revision
-    return Scorecard(
-        name, worst_first(assessments), target.repository_url(), revision.commit if revision else ""
-    )
+        assignment = Assignment(target.tree, options.name or target.name, target.url, options.ref)
+        draft = options.drafter.draft(assignment, config.severities, options.progress)
+        reason = f"the repository has none, and the {draft.generator} generator drafted this one"
+        selected = Selected(ModelEntry(draft.model.path), reason)
+        return [assess(job, draft.tree, selected)._replace(draft=draft)]
+    return [assess(job, target.tree, each) for each in select_models(target.tree, config, target.file)]

@@ -41,13 +41,13 @@ def _annotations(assessment: Assessment) -> Iterator[Annotation]:
             f"{message} {match.evidence if match else ''}".strip(),
         )
     change = assessment.change
-    for flip in change.flips if change else ():
+    for flip in change.history.flips if change else ():
         if flip.fails and not flip.is_new_miss:
             place = flip.cause.after.place if flip.cause and flip.cause.after else assessment.model.place()
             message = f"{titled(flip.head)} loses its ratified backing with this change."
             yield Annotation(Stage.HISTORY, Severity.ERROR, place, f"No longer backs {flip.id}", message)
     exposures = (
-        [(exposure.result, exposure.match) for exposure in change.exposures]
+        [(exposure.result, exposure.match) for exposure in change.history.exposures]
         if change
         else [(result, result.routing.exposed_to[0]) for result in assessment.exposed]
     )

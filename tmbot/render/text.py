@@ -35,7 +35,9 @@ def _lines(outline: Outline, verbose: bool) -> Iterator[str]:
 
 
 def _group(group: Group, verbose: bool) -> Iterator[str]:
-    is_whole = verbose or group.pressing or group.stage is Stage.VALIDATION or not group.counted
+    is_whole = (
+        verbose or group.pressing or group.stage in (Stage.VALIDATION, Stage.CHANGE) or not group.counted
+    )
     shown = group.items if is_whole or len(group.items) == _MOST_ITEMS + 1 else group.items[:_MOST_ITEMS]
     yield group.heading
     for item in shown:

@@ -8,9 +8,7 @@ from tmbot.base.target import Target
 from tmbot.base.text import counted
 from tmbot.cli.output import add_result_options, print_exact, print_json, print_notice, print_scorecard
 from tmbot.cli.target import add_target, open_location
-from tmbot.job import JobOptions, run_job
-
-_OPTIONS = JobOptions(validate_only=True)
+from tmbot.job import CHECK_ONLY, run_job
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,10 +32,10 @@ def run(arguments: Namespace) -> ExitCode:
     with open_location(arguments.target) as target:
         if arguments.dry_run:
             _print_patch(target, as_json=arguments.format == "json")
-            return run_job(target, _OPTIONS).exit_code
+            return run_job(target, CHECK_ONLY).exit_code
         if arguments.fix:
             _fix(target)
-        scorecard = run_job(target, _OPTIONS)
+        scorecard = run_job(target, CHECK_ONLY)
     print_scorecard(scorecard, arguments)
     return scorecard.exit_code
 

@@ -17,7 +17,7 @@ from tmbot.cli.target import open_model
 from tmbot.evaluation.mutation import MUTANTS
 from tmbot.evaluation.mutation.trial import Mutation, mutate
 from tmbot.evaluation.mutation.view import EXPECTED, case_files, mutation_json, mutation_text
-from tmbot.job import JobOptions, run_job
+from tmbot.job import CHECK_ONLY, run_job
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> ExitCode:
 
 
 def new_findings(base: Tree, head: Tree, path: str) -> Sequence[Finding]:
-    return run_job(Target(head, "mutant", path), JobOptions(base=base, validate_only=True)).worst.own_findings
+    return run_job(Target(head, "mutant", path), CHECK_ONLY._replace(base=base)).worst.own_findings
 
 
 def _write_cases(mutation: Mutation, out: Path) -> None:

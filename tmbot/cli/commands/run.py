@@ -21,8 +21,9 @@ from tmbot.cli.target import add_target
 from tmbot.cli.values import add_out_folder, positive_number, share, whole_number
 from tmbot.history.loading import load_local_dataset
 from tmbot.history.sources import Sources
-from tmbot.job import JobOptions, run_job
+from tmbot.job import JobOptions, Need, run_job
 from tmbot.render.outputs import output_files
+from tmbot.scorecard import Stage
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -94,14 +95,16 @@ def _options(arguments: Namespace, target: Target, sources: Sources) -> JobOptio
     )
     return JobOptions(
         name=arguments.name,
+        needs={
+            Stage.HISTORY: Need.required_if(arguments.history or arguments.with_history),
+            Stage.JUDGE: Need.required_if(arguments.judge),
+        },
         dataset=load_local_dataset(arguments.history) if arguments.history else None,
         sources=replace(sources, repository_url=target.repository_url()) if arguments.with_history else None,
         refresh=arguments.with_history,
-        require_history=bool(arguments.history or arguments.with_history),
         reader=reader,
         cry_wolf_threshold=arguments.cry_wolf_threshold,
         judge=partial(judge_model, llm=llm_from(arguments)) if arguments.judge else None,
-        require_judge=arguments.judge,
         ref=arguments.ref,
     )
 

@@ -11,6 +11,7 @@ from tmbot.render.report.history import evidence
 from tmbot.render.report.parts import (
     Group,
     Item,
+    StageView,
     capitalized,
     cited,
     excerpt,
@@ -21,6 +22,11 @@ from tmbot.render.report.parts import (
     with_article,
 )
 from tmbot.scorecard import Stage
+from tmbot.views.shapes import (
+    Json,
+    claim_json,
+    finding_json,
+)
 
 if TYPE_CHECKING:
     from tmbot.change.claims import ClaimChange
@@ -35,7 +41,7 @@ _WORDS_OF_CONTEXT = 5
 def consequences(change: "Change") -> Iterator[Item]:
     """A sentence for each edit that matters to a real vulnerability, the worst first."""
     affected: dict[tuple[ClaimChange | None, str], list[str]] = defaultdict(list)
-    for flip in change.flips:
+    for flip in change.history.flips:
         if flip.fails:
             fate = (
                 f"be closed as `{flip.head.routing.label}`"
@@ -43,16 +49,16 @@ def consequences(change: "Change") -> Iterator[Item]:
                 else "lose its ratified backing"
             )
             affected[flip.cause, fate].append(flip.id)
-    for flip in change.vulnerabilities_now(State.ESCALATED):
+    for flip in change.history.vulnerabilities_now(State.ESCALATED):
         affected[flip.cause, f"be closed as `{flip.head.routing.label}` once that is confirmed"].append(
             flip.id
         )
-    for exposure in change.exposures:
+    for exposure in change.history.exposures:
         affected[exposure.cause, "be exposed to closing"].append(exposure.result.past.id)
-    for flip in change.vulnerabilities_now(State.NO_ROUTE):
+    for flip in change.history.vulnerabilities_now(State.NO_ROUTE):
         if flip.base.state is State.BACKED:
             affected[flip.cause, "be left with no route"].append(flip.id)
-    for flip in change.vulnerabilities_now(State.BACKED):
+    for flip in change.history.vulnerabilities_now(State.BACKED):
         affected[flip.cause, "be backed"].append(flip.id)
     for (cause, fate), ids in list(affected.items())[:_MOST_CONSEQUENCES]:
         fate = fate.replace(" its ", " their ") if len(ids) > 1 else fate
@@ -67,16 +73,18 @@ def consequences(change: "Change") -> Iterator[Item]:
 
 def change_groups(change: "Change") -> Iterator[Group]:
     # A new miss is shown unfolded with the history, evidence and all; saying it again would bury it.
-    is_news = not change.new_misses
-    flips = [_flip(flip) for flip in change.flips]
-    yield Group(Stage.HISTORY, "Rulings that flip", flips, pressing=change.fails_history and is_news)
-    exposed = [Item(titled(each.result), details=tuple(evidence(each.match))) for each in change.exposures]
+    is_news = not change.history.new_misses
+    flips = [_flip(flip) for flip in change.history.flips]
+    yield Group(Stage.HISTORY, "Rulings that flip", flips, pressing=change.history.fails and is_news)
+    exposed = [
+        Item(titled(each.result), details=tuple(evidence(each.match))) for each in change.history.exposures
+    ]
     yield Group(Stage.HISTORY, "Real vulnerabilities that this change exposes", exposed, pressing=True)
     for effect in dict.fromkeys(each.effect for each in change.claims):
         edits = [_claim(each) for each in change.claims if each.effect is effect]
         title = "Neutral edits" if effect == "neutral" else f"Edits with which it {effect.replace('-', ' ')}"
         yield Group(
-            Stage.VALIDATION,
+            Stage.CHANGE,
             title,
             edits,
             pressing=is_news and effect == "closes-more" and len(edits) <= _MOST_CONSEQUENCES,
@@ -88,17 +96,7 @@ def change_groups(change: "Change") -> Iterator[Group]:
         )
         for each in change.touched
     ]
-    yield Group(Stage.VALIDATION, "Claims that cite the changed files", touched)
-
-
-def claims_summary(change: "Change") -> str:
-    effects = [each.effect for each in change.claims]
-    counts = ", ".join(f"{effects.count(effect)} {effect}" for effect in dict.fromkeys(effects))
-    return (
-        f"This change edits {counted(len(effects), 'claim')}: {counts}."
-        if effects
-        else "This change edits no claim."
-    )
+    yield Group(Stage.CHANGE, "Claims that cite the changed files", touched)
 
 
 def _edit(cause: "ClaimChange") -> str:
@@ -159,3 +157,63 @@ def _rewording(old: str, new: str) -> tuple[Item, ...]:
         Item(f"{label}: “…{excerpt(tick + ' '.join(words[start:]), _PASSAGE)}”")
         for label, words in (("Now", now), ("Was", was))
     )
+
+
+def _json(change: "Change") -> Json:
+    findings = change.findings
+    return {
+        "base": change.base_commit or None,
+        "concerns_model": change.concerns_model,
+        "model_deleted": change.deletes_model,
+        "claims": [_claim_change(each) for each in change.claims],
+        "flips": [
+            {
+                "id": flip.id,
+                "base": flip.base.routing.answer,
+                "head": flip.head.routing.answer,
+                "base_state": flip.base.state,
+                "head_state": flip.head.state,
+                "fails": flip.fails,
+                "loses_ratified_backing": flip.loses_ratified_backing,
+                "cause": _claim_change(flip.cause) if flip.cause else None,
+            }
+            for flip in change.history.flips
+            if flip.confirmed
+        ],
+        "unconfirmed_flips": [flip.id for flip in change.history.flips if not flip.confirmed],
+        "new_misses": [result.past.id for result in change.history.new_misses],
+        "exposures": [
+            {"id": each.result.past.id, "claim": claim_json(each.match.claim)}
+            for each in change.history.exposures
+        ],
+        "findings": {
+            "new": [finding_json(finding) for finding in findings.new],
+            "mended": [finding_json(finding) for finding in findings.mended],
+            "old": [finding_json(finding) for finding in findings.old],
+        },
+        "touched_claims": [claim_json(each.claim) | {"cites": list(each.paths)} for each in change.touched],
+        "ignored_edits": list(change.ignored_edits),
+    }
+
+
+def _claim_change(change: "ClaimChange") -> Json:
+    return {
+        "kind": change.kind,
+        "effect": change.effect,
+        "reasons": list(change.reasons),
+        "base": claim_json(change.before) if change.before else None,
+        "head": claim_json(change.after) if change.after else None,
+    }
+
+
+def _summary(change: "Change") -> str:
+    effects = [each.effect for each in change.claims]
+    counts = ", ".join(f"{effects.count(effect)} {effect}" for effect in dict.fromkeys(effects))
+    return f"it edits {counted(len(effects), 'claim')}: {counts}" if effects else "it edits no claim"
+
+
+VIEW = StageView(
+    summary=lambda assessment: _summary(assessment.stages[Stage.CHANGE].found),
+    groups=lambda assessment: change_groups(assessment.stages[Stage.CHANGE].found),
+    as_json=lambda assessment: _json(assessment.change) if assessment.change else None,
+)

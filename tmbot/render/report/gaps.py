@@ -2,14 +2,31 @@
 
 from collections.abc import Iterator, Sequence
 
+from tmbot.base.finding import Severity
 from tmbot.base.place import Place
 from tmbot.base.text import counted
 from tmbot.gaps import Gaps, OpenQuestion
-from tmbot.render.report.parts import Group, Item, capitalized, cited, excerpt, listed, quoted, role_name
+from tmbot.history.score import State
+from tmbot.model.vocabulary import Disposition
+from tmbot.render.report.parts import (
+    Group,
+    Item,
+    StageView,
+    capitalized,
+    cited,
+    excerpt,
+    listed,
+    quoted,
+    role_name,
+)
 from tmbot.scorecard import Assessment, Stage
+from tmbot.views.shapes import (
+    Json,
+    question_json,
+)
 
 
-def gap_groups(assessment: Assessment) -> Iterator[Group]:
+def _groups(assessment: Assessment) -> Iterator[Group]:
     gaps = assessment.gaps
     yield Group(Stage.GAPS, "Open questions", _questions(gaps.open_questions))
     asked = {claim for entry in gaps.open_questions for claim in entry.blocks}
@@ -65,3 +82,54 @@ def _sections(gaps: Gaps) -> Iterator[Item]:
         yield Item(f"Touched on, with no section of their own: {listed(elsewhere, len(elsewhere))}.")
     for section in gaps.thin_sections:
         yield Item(f"“{section.title}” says next to nothing.", section.place)
+
+
+def left_open(assessment: Assessment) -> list[str]:
+    gaps = assessment.gaps
+    counts = (
+        (len(gaps.open_questions), "open question", ""),
+        (len(gaps.unconfirmed), "unconfirmed closing claim", ""),
+        (len(gaps.dangling), "dangling tag", ""),
+        (len(gaps.unsaid), "missing section", ""),
+        (len(gaps.thin_sections), "thin section", ""),
+        (
+            len(assessment.vulnerabilities(State.NO_ROUTE)),
+            "advisory with no route",
+            "advisories with no route",
+        ),
+    )
+    return [counted(count, noun, plural) for count, noun, plural in counts if count]
+
+
+def _summary(assessment: Assessment) -> str:
+    status = assessment.model.status
+    stated = status.replace("-", " ") if status else "no status stated"
+    return f"{stated}; {', '.join(left_open(assessment)) or 'nothing left open'}"
+
+
+def _json(assessment: Assessment) -> Json:
+    gaps = assessment.gaps
+    results = assessment.history.results if assessment.history else ()
+    labels = [result.routing.label for result in results if result.routing.label]
+    return {
+        "status": assessment.model.status,
+        "confidence": dict(gaps.provenance),
+        "open_questions": [entry.question.id for entry in gaps.open_questions],
+        "questions": [
+            question_json(entry.question) | {"blocks": [claim.place.line for claim in entry.blocks]}
+            for entry in gaps.open_questions
+        ],
+        "unconfirmed_closing_claims": [claim.place.line for claim in gaps.unconfirmed],
+        "dangling_inferred": list(dict.fromkeys(tag.question_id for tag in gaps.dangling)),
+        "missing_sections": list(gaps.missing_sections),
+        "thin_sections": [section.role for section in gaps.thin_sections],
+        "validation_errors": len(assessment.validation.of(Severity.ERROR)),
+        "validation_warnings": len(assessment.validation.of(Severity.WARNING)),
+        "model_gap_findings": sorted(
+            result.past.id for result in results if result.routing.disposition is Disposition.MODEL_GAP
+        ),
+        "triage_summary": {label: labels.count(label) for label in sorted(set(labels))},
+    }
+
+
+VIEW = StageView(_summary, _groups, _json)

@@ -3,15 +3,31 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from tmbot.base.outcome import Outcome
+from tmbot.base.text import counted
 from tmbot.history.score import HistoryScore, Result, RulingState, State
-from tmbot.render.report.parts import Group, Item, capitalized, cited, quoted, titled
+from tmbot.history.score_json import history_json
+from tmbot.render.report.parts import (
+    VULNERABILITIES,
+    Group,
+    Item,
+    StageView,
+    capitalized,
+    cited,
+    quoted,
+    titled,
+)
 from tmbot.scorecard import Assessment, Stage
+from tmbot.views.shapes import (
+    Json,
+    outcome_json,
+)
 
 if TYPE_CHECKING:
     from tmbot.triage.reading import Match
 
 
-def history_groups(assessment: Assessment) -> Iterator[Group]:
+def _groups(assessment: Assessment) -> Iterator[Group]:
     history = assessment.history
     if not history or not history.results:
         return
@@ -107,3 +123,41 @@ def _rates(history: HistoryScore) -> Iterator[str]:
     verified = "verified" if history.verified else "unverified"
     yield f"Read by the {history.reader} reader, from {history.origin} ({verified})."
     yield from map(capitalized, history.notes)
+
+
+def _summary(assessment: Assessment) -> str:
+    history = assessment.history or HistoryScore()
+    if not history.results:
+        return history.error or history.unmeasured_because
+    if assessment.outcomes[Stage.HISTORY] is Outcome.NOT_MEASURED:
+        return f"{counted(len(history.results), 'report')} read, and {history.unmeasured_because}"
+    names = {State.CLOSED: "wrongly closed", State.BACKED: "backed", State.ESCALATED: "escalated"}
+    counts = {name: len(assessment.vulnerabilities(state)) for state, name in names.items()} | {
+        "with no route": len(assessment.vulnerabilities(State.NO_ROUTE)),
+        "unscored": sum(result.state is State.UNSCORED for result in history.results),
+    }
+    tally = ", ".join(
+        f"{count:,} {name}" for name, count in counts.items() if count or name in ("wrongly closed", "backed")
+    )
+    exposed = f"; {len(assessment.exposed):,} exposed" if assessment.exposed else ""
+    return f"{counted(history.catch.total, 'vulnerability', 'vulnerabilities')}: {tally}{exposed}"
+
+
+def _failures(assessment: Assessment) -> Iterator[str]:
+    change, history = assessment.change, assessment.history
+    if misses := assessment.own_misses:
+        yield f"it would {'now ' if change else ''}close {counted(len(misses), *VULNERABILITIES)}"
+    if change and (lost := [flip for flip in change.history.flips if flip.fails and not flip.is_new_miss]):
+        yield f"it no longer backs {counted(len(lost), *VULNERABILITIES)}"
+    cries_wolf = change.history.newly_cries_wolf if change else history and history.cries_wolf_too_often
+    if cries_wolf:
+        yield "it calls too many rejected reports valid"
+
+
+def _json(assessment: Assessment) -> Json:
+    history = assessment.history or HistoryScore(skipped="this command replays no history")
+    outcome = assessment.outcomes.get(Stage.HISTORY, Outcome.NOT_MEASURED)
+    return history_json(history) | outcome_json(outcome)
+
+
+VIEW = StageView(_summary, _groups, _json, _failures)

@@ -4,16 +4,11 @@ from typing import NamedTuple
 
 from tmbot.base.text import counted
 from tmbot.model.vocabulary import Disposition
-from tmbot.render.report.change import change_groups, claims_summary, consequences
-from tmbot.render.report.findings import finding_groups
-from tmbot.render.report.gaps import gap_groups, provenance_mix
-from tmbot.render.report.history import history_groups
-from tmbot.render.report.judge import judge_groups
-from tmbot.render.report.parts import Group, Item
-from tmbot.render.report.retrieval import retrieval_groups
+from tmbot.render.report.gaps import provenance_mix
+from tmbot.render.report.parts import Group, Item, view_of
 from tmbot.render.report.todo import next_steps
 from tmbot.render.report.verdict import Row, rows, verdict
-from tmbot.scorecard import Assessment
+from tmbot.scorecard import Assessment, Stage
 
 
 class Outline(NamedTuple):
@@ -26,15 +21,10 @@ class Outline(NamedTuple):
 
 
 def outline_of(assessment: Assessment) -> Outline:
-    change, model = assessment.change, assessment.model
-    groups = [
-        *(change_groups(change) if change else ()),
-        *finding_groups(assessment),
-        *history_groups(assessment),
-        *retrieval_groups(assessment),
-        *gap_groups(assessment),
-        *judge_groups(assessment),
-    ]
+    model = assessment.model
+    # What the change does is read first, and what is merely left open last.
+    stages = sorted(assessment.stages, key=lambda stage: (stage is not Stage.CHANGE, stage is Stage.GAPS))
+    groups = [group for stage in stages for group in view_of(stage).groups(assessment)]
     properties = sum(claim.disposition is Disposition.VALID for claim in model.claims)
     closing = sum(claim.closes for claim in model.claims)
     about = (
@@ -42,13 +32,20 @@ def outline_of(assessment: Assessment) -> Outline:
         f"It is in the {model.dialect} dialect, with {counted(properties, 'property', 'properties')} "
         f"and {counted(closing, 'claim')} that could close a report.",
         provenance_mix(assessment),
-        claims_summary(change) if change else "",
     )
     return Outline(
         verdict(assessment),
-        list(consequences(change)) if change else [],
+        _consequences(assessment),
         rows(assessment),
         next_steps(assessment),
         sorted((group for group in groups if group.items), key=lambda group: not group.pressing),
-        " ".join(filter(None, about)),
+        " ".join(about),
     )
+
+
+def _consequences(assessment: Assessment) -> list[Item]:
+    if not assessment.change:
+        return []
+    from tmbot.render.report.change import consequences
+
+    return list(consequences(assessment.change))

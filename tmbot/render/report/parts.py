@@ -3,7 +3,8 @@
 Text here is plain, with code in backticks. Whoever shows it escapes it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
 from typing import NamedTuple
 
 from tmbot.base.place import Place
@@ -11,8 +12,11 @@ from tmbot.base.text import shorten
 from tmbot.history.score import Result
 from tmbot.model.claim import Claim
 from tmbot.model.vocabulary import Disposition, Role
-from tmbot.scorecard import Stage
+from tmbot.scorecard import Assessment, Stage
 from tmbot.triage.duty import is_duty
+from tmbot.views.shapes import Json
+
+VULNERABILITIES = ("real vulnerability", "real vulnerabilities")
 
 _KINDS = {
     Disposition.KNOWN_NON_FINDING: "known non-finding",
@@ -56,6 +60,21 @@ class Group(NamedTuple):
     @property
     def heading(self) -> str:
         return f"{self.title} ({len(self.items):,})" if self.counted else self.title
+
+
+class StageView(NamedTuple):
+    """How a stage is shown: the `VIEW` of the module of its name. All but `as_json` may assume it ran."""
+
+    summary: Callable[[Assessment], str]  # one line
+    groups: Callable[[Assessment], Iterable[Group]]
+    as_json: Callable[[Assessment], Json | None]  # under its name in the scorecard
+    failures: Callable[[Assessment], Iterable[str]] = lambda _: ()  # each completes "Threat model failed: "
+    steps: Callable[[Assessment], Iterable[Item]] = lambda _: ()  # what would mend it
+
+
+def view_of(stage: Stage) -> StageView:
+    view: StageView = import_module(f"tmbot.render.report.{stage}").VIEW
+    return view
 
 
 def kind_of(claim: Claim) -> str:

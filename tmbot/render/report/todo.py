@@ -10,8 +10,7 @@ from tmbot.history.score import Result, RulingState, State
 from tmbot.model.claim import Claim
 from tmbot.model.vocabulary import Role
 from tmbot.render.report.gaps import weight
-from tmbot.render.report.parts import Item, capitalized, cited, excerpt, listed, role_name
-from tmbot.render.report.retrieval import mend_rows
+from tmbot.render.report.parts import Item, capitalized, cited, excerpt, listed, role_name, view_of
 from tmbot.scorecard import Assessment
 
 _MOST_STEPS = 6
@@ -23,9 +22,9 @@ _GET_A_HISTORY = (
 def next_steps(assessment: Assessment) -> list[Item]:
     """With a base, only what the change answers for: the rest is not its author's to do."""
     steps = [*_mend_misses(assessment), *_mend_findings(assessment), *_mend_history(assessment)]
-    steps += mend_rows(assessment)
+    steps += [step for stage in assessment.stages for step in view_of(stage).steps(assessment)]
     if change := assessment.change:
-        steps += _look_at([(exposure.result, exposure.match.claim) for exposure in change.exposures])
+        steps += _look_at([(exposure.result, exposure.match.claim) for exposure in change.history.exposures])
     elif assessment.model.claims:  # or the finding that there are none has said it all
         steps += [*_cover_history(assessment), *_close_gaps(assessment)]
     return steps[:_MOST_STEPS]
@@ -39,7 +38,11 @@ def _mend_misses(assessment: Assessment) -> Iterator[Item]:
             yield Item(f"Narrow the {cited(claim)}, which closes {ids}.", claim.place)
         else:
             yield Item(f"Find the claim that closes {ids}, and narrow it.")
-    if lost := [flip.head for flip in change.flips if flip.fails and not flip.is_new_miss] if change else []:
+    if (
+        lost := [flip.head for flip in change.history.flips if flip.fails and not flip.is_new_miss]
+        if change
+        else []
+    ):
         yield Item(f"Restore the properties that backed {_ids(lost)}.")
     if example := next(iter([*misses, *lost]), None):
         yield Item(

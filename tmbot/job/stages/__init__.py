@@ -1,0 +1,73 @@
+"""Taking a model through the table of stages. A plain run and a change go through the same one."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
+
+from tmbot.base.tree import Tree
+from tmbot.config import Config, ModelEntry, Selected
+from tmbot.job.options import JobOptions, Need
+from tmbot.model.reading import read_model
+from tmbot.model.threat_model import ThreatModel
+from tmbot.scorecard import Assessment, Stage, StageResult
+
+if TYPE_CHECKING:
+    from tmbot.job.comparison import Comparison
+    from tmbot.job.datasets import Datasets
+
+
+class Job:
+    """What every model of a job is measured against: the settings and the past of a trusted tree."""
+
+    def __init__(self, trusted: Tree, config: Config, options: JobOptions) -> None:
+        self.trusted = trusted
+        self.config = config
+        self.options = options
+
+    @cached_property
+    def datasets(self) -> "Datasets":
+        from tmbot.job.datasets import Datasets
+
+        return Datasets(self.trusted, self.config, self.options)
+
+
+class Examined(NamedTuple):
+    """A model, where it was read, and what the settings say of it."""
+
+    model: ThreatModel
+    tree: Tree
+    entry: ModelEntry
+
+
+Results = Mapping[Stage, StageResult]
+
+
+class StageModule(Protocol):
+    """A module of this package. Either function returns None if the stage has nothing to do."""
+
+    def run(self, job: Job, examined: Examined) -> StageResult | None: ...
+
+    def compare(self, job: Job, comparison: "Comparison", earlier: Results) -> StageResult | None:
+        """It objects only to what the change has made worse. `earlier` is from the stages before it."""
+
+
+def assess(job: Job, tree: Tree, selected: Selected) -> Assessment:
+    examined = Examined(read_model(tree, selected.entry.path), tree, selected.entry)
+    results = _each_stage(job, lambda stage, _: stage.run(job, examined))
+    return Assessment(examined.model, selected.reason, results, job.config.fail_on)
+
+
+def assess_change(job: Job, comparison: "Comparison") -> Assessment:
+    results = _each_stage(job, lambda stage, earlier: stage.compare(job, comparison, earlier))
+    return Assessment(comparison.model, comparison.selected.reason, results, job.config.fail_on)
+
+
+def _each_stage(job: Job, measure: Callable[[StageModule, Results], StageResult | None]) -> Results:
+    results: dict[Stage, StageResult] = {}
+    for stage in Stage:
+        if job.options.need(stage) is not Need.OFF:
+            module = cast(StageModule, import_module(f"{__name__}.{stage}"))
+            if result := measure(module, results):
+                results[stage] = result
+    return results

@@ -1,0 +1,45 @@
+"""The change itself: its edits of the model, and all that the stages before it found to differ."""
+
+from typing import TYPE_CHECKING
+
+from tmbot.config import CONFIG_PATHS
+from tmbot.job.stages import Examined, Job, Results
+from tmbot.scorecard import Stage, StageResult
+
+if TYPE_CHECKING:
+    from tmbot.job.comparison import Comparison
+
+
+def run(job: Job, examined: Examined) -> None:
+    return None
+
+
+def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult:
+    from tmbot.change.flips import HistoryChange
+    from tmbot.change.summary import Change
+
+    code, history = comparison.code, earlier.get(Stage.HISTORY)
+    findings = earlier[Stage.VALIDATION].difference
+    ignored = _ignored_edits(job, comparison) + ["suppressions"] * findings.edits_suppressions
+    change = Change(
+        code.base_commit,
+        edits_model=comparison.edits_model,
+        deletes_model=comparison.deletes_model,
+        claims=comparison.claims,
+        findings=findings,
+        history=(history and history.difference) or HistoryChange(),
+        touched=code.touched_claims(comparison.after) if comparison.after else (),
+        ignored_edits=tuple(ignored),
+    )
+    return StageResult(change)
+
+
+def _ignored_edits(job: Job, comparison: "Comparison") -> list[str]:
+    if not (comparison.before and comparison.after):
+        return []
+    places = {
+        "settings": CONFIG_PATHS,
+        "dataset or rulings": [job.options.history_path_of(comparison.entry)],
+        "eval rows": [comparison.entry.evals],
+    }
+    return [name for name, paths in places.items() if any(map(comparison.code.edits, paths))]
