@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 
 import cmarkgfm
 import pytest
@@ -8,12 +7,13 @@ from hypothesis import strategies as st
 
 from tests.support.pastebox import PASTEBOX
 from tmbot.base.finding import Finding, Severity
+from tmbot.base.outcome import Outcome
 from tmbot.base.place import Place
 from tmbot.base.target import open_target
 from tmbot.job import run_job
 from tmbot.render.markdown import render_markdown, render_stage
 from tmbot.rules.validation import Validation
-from tmbot.scorecard import Stage
+from tmbot.scorecard import Stage, StageResult
 from tmbot.views import escape
 
 BLOB = "https://example.invalid/o/r/blob/abc"
@@ -52,7 +52,8 @@ def card():
 
 
 def with_findings(card, findings):
-    return card._replace(assessments=(replace(card.worst, validation=Validation(tuple(findings))),))
+    stages = {**card.worst.stages, Stage.VALIDATION: StageResult(Validation(tuple(findings)), Outcome.FAIL)}
+    return card._replace(assessments=(card.worst._replace(stages=stages),))
 
 
 def test_the_comment_has_the_verdict_first_then_a_row_a_stage_then_what_to_do(card):

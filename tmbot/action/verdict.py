@@ -24,6 +24,7 @@ from tmbot.scorecard import Decision, Scorecard
 from tmbot.views.escape import cut_to_bytes, markdown
 
 _ACCEPTED = "Threat model change accepted"
+_UNMEASURED = "Threat model not measured: a stage that has to run did not, and nobody can accept that"
 _LEVELS = {Severity.ERROR: Level.FAILURE, Severity.WARNING: Level.WARNING, Severity.NOTE: Level.NOTICE}
 _LONGEST_ERROR = 2_000
 _ROOM_FOR_NOTES = 4_096  # in the step summary, for what GitHub then refuses
@@ -52,7 +53,9 @@ def verdict_on(
         notices.append("No advisory was replayed, because the workflow sets `history: off`.")
     if (beyond := len(found) - checks.MOST_ANNOTATIONS) > 0:
         notices.append(f"The mildest {counted(beyond, 'finding')} are in the scorecard, and not annotated.")
-    heading = f"### ☑️ {_ACCEPTED}\n\n" if acceptance.is_given else ""
+    decision = scorecard.decide(accepted=acceptance.is_given)
+    title = _headline(scorecard, decision, acceptance)
+    heading = f"### {'⚠️' if decision.exit_code else '☑️'} {title}\n\n" if acceptance.is_given else ""
 
     def page(limit: int) -> str:
         room = limit - len(heading.encode())
@@ -60,9 +63,7 @@ def verdict_on(
             scorecard, blob_url=blob_url, limit=room, notices=notices, last_step=acceptance.hint
         )
 
-    decision, comment = scorecard.decide(accepted=acceptance.is_given), page(BODY_BYTES)
-    exit_code = decision.exit_code
-    title = _ACCEPTED if acceptance.is_given else f"Threat model {headline_of(scorecard.worst)}"
+    exit_code, comment = decision.exit_code, page(BODY_BYTES)
     whole = CheckRun(inputs.name, _conclusion(scorecard, decision, fallback_reason), _title(title), comment)
     stages = _stage_checks(scorecard, inputs.name, blob_url, found[: checks.MOST_ANNOTATIONS], exit_code)
     verdict = {Output.OK: exit_code is ExitCode.PASSED, Output.ACCEPTED: acceptance.is_given}
@@ -95,6 +96,12 @@ def _bare(
     check = CheckRun(inputs.name, Conclusion.NEUTRAL if passes else Conclusion.FAILURE, title, text)
     values: dict[Output, object] = {Output.OUTCOME: outcome, Output.OK: passes, Output.ACCEPTED: False}
     return Verdict(code, title, text, text, [check], values, is_worth_a_comment=not passes)
+
+
+def _headline(scorecard: Scorecard, decision: Decision, acceptance: Acceptance) -> str:
+    if not acceptance.is_given:
+        return f"Threat model {headline_of(scorecard.worst)}"
+    return _UNMEASURED if decision.exit_code else _ACCEPTED
 
 
 def _conclusion(scorecard: Scorecard, decision: Decision, fallback_reason: str) -> Conclusion:

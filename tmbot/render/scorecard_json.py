@@ -28,6 +28,8 @@ def scorecard_json(scorecard: Scorecard) -> Json:
 
 def _assessment(assessment: Assessment) -> Json:
     model = assessment.model
+    stages = [(stage.value, view_of(stage).as_json(assessment)) for stage in Stage]
+    judge = list(Stage).index(Stage.JUDGE)
     first_lines = {section.role: section.place.line for section in reversed(model.sections)}
     return {
         "outcome": assessment.outcome,
@@ -42,8 +44,9 @@ def _assessment(assessment: Assessment) -> Json:
             "sidecar": model.sidecar.path if model.sidecar else None,
             "export": model.export.path if model.export else None,
         },
-        **{stage.value: view_of(stage).as_json(assessment) for stage in Stage},
+        **dict(stages[:judge]),
         "draft": _draft(assessment),
+        **dict(stages[judge:]),
     }
 
 
