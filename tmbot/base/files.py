@@ -69,11 +69,11 @@ def write_files(contents: Mapping[Path, str | bytes]) -> None:
     drafts = {path: _scratch_name(path) for path in contents}
     try:
         for path, content in contents.items():
-            with _writing(path):
-                _write_draft(drafts[path], path, content)
+            with writing(path):
+                write_draft(drafts[path], path, content)
         with uninterrupted():
             for path, draft in drafts.items():
-                with _writing(path):
+                with writing(path):
                     draft.replace(path)
     finally:
         for draft in drafts.values():
@@ -81,10 +81,11 @@ def write_files(contents: Mapping[Path, str | bytes]) -> None:
                 draft.unlink()
 
 
-def _write_draft(draft: Path, path: Path, content: str | bytes) -> None:
+def write_draft(draft: Path, path: Path, content: str | bytes) -> None:
+    """A new file that is to take the place of `path`."""
     if path.exists() and not path.is_file():  # renaming over /dev/null would remove it
         raise OSError("it is a folder, a pipe or a device")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    draft.parent.mkdir(parents=True, exist_ok=True)
     with draft.open("xb") as file:
         file.write(content.encode(errors="replace") if isinstance(content, str) else content)
     if path.is_file():
@@ -98,13 +99,13 @@ def replacing_folder(path: Path) -> Iterator[Path]:
 
     draft, previous = _scratch_name(path), _scratch_name(path)
     try:
-        with _writing(path):
+        with writing(path):
             if path.is_dir():
                 shutil.copytree(path, draft, symlinks=True)
             else:
                 draft.mkdir(parents=True)
         yield draft
-        with uninterrupted(), _writing(path):
+        with uninterrupted(), writing(path):
             try:
                 if path.is_dir():
                     path.rename(previous)
@@ -123,7 +124,8 @@ def _scratch_name(path: Path) -> Path:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
+    """Turns the system's refusal into an error that names the path."""
     try:
         yield
     except OSError as error:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from tmbot.base import limits
 from tmbot.base.errors import InputError
+from tmbot.base.stored import PENDING
 from tmbot.base.text import decode
-from tmbot.base.tree import Tree
+from tmbot.base.tree import FolderTree, Tree
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Folder:
         return self.tree.is_file(self._within_tree(file))
 
     def files(self) -> list[str]:
-        return [posixpath.relpath(f"/{path}", f"/{self.path}") for path in self.tree.files_under(self.path)]
+        files = (posixpath.relpath(f"/{path}", f"/{self.path}") for path in self.tree.files_under(self.path))
+        return [file for file in files if not file.startswith(PENDING)]
 
     def read(self, file: str) -> bytes:
         try:
@@ -42,4 +44,8 @@ class Folder:
             yield file, contents[path] if path in contents else self.read(file)
 
     def _within_tree(self, file: str) -> str:
+        """On disk, an update that was cut short still counts."""
+        pending = posixpath.normpath(posixpath.join(self.path, PENDING, file))
+        if isinstance(self.tree, FolderTree) and self.tree.is_file(pending):
+            return pending
         return posixpath.normpath(posixpath.join(self.path, file))

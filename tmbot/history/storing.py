@@ -8,9 +8,8 @@ from pathlib import Path
 from tmbot.base.data import filled, to_json, to_json_lines
 from tmbot.base.digest import fingerprint, sha256_hex
 from tmbot.base.errors import InputError
-from tmbot.base.files import replacing_folder, write_file
+from tmbot.base.stored import update_folder
 from tmbot.base.text import shorten
-from tmbot.base.tree import FolderTree
 from tmbot.history.dataset import Dataset, PastReport, Wanted
 from tmbot.history.episodes import Episode, episodes_of
 from tmbot.history.kind import Kind
@@ -67,14 +66,8 @@ def obsolete_files(dataset: Dataset, known: Dataset | None) -> list[str]:
 
 
 def write_dataset(path: Path, dataset: Dataset, known: Dataset | None = None) -> None:
-    """All of it or none of it. Other files in the folder stay."""
-    files = dataset_files(dataset)
-    with replacing_folder(path.resolve()) as draft:
-        folder = FolderTree(draft)  # it refuses a link that leads out
-        for file in obsolete_files(dataset, known):
-            folder.locate(file).unlink(missing_ok=True)
-        for file, content in files.items():
-            write_file(folder.locate(file), content)
+    """All of it or none of it, under the lock that `known` was read under. Other files stay."""
+    update_folder(path, {**dict.fromkeys(obsolete_files(dataset, known)), **dataset_files(dataset)})
 
 
 def _sources(dataset: Dataset) -> dict[str, object]:

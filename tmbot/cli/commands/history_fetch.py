@@ -62,14 +62,14 @@ def run(arguments: Namespace) -> ExitCode:
         )
     if arguments.no_osv:
         sources = replace(sources, osv_url="")
-    known = dataset_to_update(path)
-    with progress_bar() as progress:
-        start = replace(known, recipe=_recipe(arguments, known.recipe))
-        dataset = fetch_dataset(sources, known=start, progress=progress)
-    if dataset.incomplete:
-        remedy = "Nothing was written. --no-osv and --controls 0 each leave a source out."
-        raise StageError(dataset.incomplete, remedy=remedy)
-    save_and_report(arguments, path, known, dataset)
+    with dataset_to_update(path) as known:
+        with progress_bar() as progress:
+            start = replace(known, recipe=_recipe(arguments, known.recipe))
+            dataset = fetch_dataset(sources, known=start, progress=progress)
+        if dataset.incomplete:
+            remedy = "Nothing was written. --no-osv and --controls 0 each leave a source out."
+            raise StageError(dataset.incomplete, remedy=remedy)
+        save_and_report(arguments, path, known, dataset)
     if not dataset.reports:
         print_notice(
             "No published advisory was found. Try --package or --advisory, or import advisory files."

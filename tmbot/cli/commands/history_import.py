@@ -20,11 +20,11 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> ExitCode:
     with open_target(".") as target:
         path = dataset_path(arguments.history, target)
-    known = dataset_to_update(path)
-    dataset, records = import_files(arguments.paths, known)
-    if not records:
-        for note in dataset.notes:
-            print_notice(note)
-        raise InputError("there is no published advisory or report to import", remedy="Check the paths.")
-    save_and_report(arguments, path, known, dataset)
+    with dataset_to_update(path) as known:
+        dataset, records = import_files(arguments.paths, known)
+        if not records:
+            for note in dataset.notes:
+                print_notice(note)
+            raise InputError("there is no published advisory or report to import", remedy="Check the paths.")
+        save_and_report(arguments, path, known, dataset)
     return ExitCode.PASSED
