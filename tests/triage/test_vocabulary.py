@@ -1,14 +1,14 @@
 import pytest
 
-from tmbot.triage.builtin.lexicon import DEFAULT_SETUP, HOSTILE_PEER, WORST, lexicon, vocabulary_file
-from tmbot.triage.builtin.phrases import Phrasebook
-from tmbot.triage.builtin.sentences import Sentence, sentences, stem
+from tmbot.text.phrases import Phrasebook, Sentence
+from tmbot.text.words import stem
+from tmbot.triage.builtin.lexicon import CODE_EXECUTION, DEFAULT_SETUP, HOSTILE_PEER, lexicon, vocabulary_file
 
 WEAKNESSES, CIRCUMSTANCES = vocabulary_file("weaknesses"), vocabulary_file("circumstances")
 
 
 def test_every_key_is_known_and_every_reference_resolves():
-    assert {DEFAULT_SETUP, HOSTILE_PEER, WORST} <= {*WEAKNESSES, *CIRCUMSTANCES}
+    assert {DEFAULT_SETUP, HOSTILE_PEER, CODE_EXECUTION} <= {*WEAKNESSES, *CIRCUMSTANCES}
     for entry in WEAKNESSES.values():
         assert set(entry) <= {"says", "in_models", "cwe", "within", "causes", "unless", "vague", "closes"}
         assert {*entry.get("within", ()), *entry.get("causes", ())} <= set(WEAKNESSES)
@@ -74,7 +74,7 @@ def test_inflections_share_a_stem_and_other_words_do_not():
 
 def test_sentences_end_at_stops_and_list_items_but_not_in_names_or_abbreviations():
     text = "See a.c, e.g. line 3. It\nwraps.\n- one\n- two\n\nEnd"
-    assert [each.text for each in sentences(text)] == [
+    assert [each.text for each in Sentence.all_in(text)] == [
         "See a.c, e.g. line 3.",
         "It wraps.",
         "- one",

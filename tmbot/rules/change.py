@@ -11,6 +11,7 @@ from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_WARNING, Problem, rule
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Role
 from tmbot.rules.effects import Effect
+from tmbot.text.sentences import sentences
 
 _DESCRIBES_THE_CODE = (None, Role.SCOPE, Role.ENVIRONMENT, Role.DEPENDENCIES, Role.PROPERTIES_PROVIDED)
 # "Do not" that opens a clause is advice to the reader.
@@ -89,9 +90,9 @@ def _denial_of(words: str, model: ThreatModel, within: str = _UP_TO_THE_EFFECT) 
 
 def _passage(words: str, claim: Claim) -> str:
     """The claim from the sentence that speaks of this, which need not be its first."""
-    found = re.search(words, claim.text, re.IGNORECASE)
-    earlier, stop, _ = claim.text[: found.start() if found else 0].rpartition(". ")
-    return shorten(claim.text[len(earlier + stop) :], 200)
+    said = sentences(claim.text)
+    first = next((at for at, sentence in enumerate(said) if re.search(words, sentence, re.IGNORECASE)), 0)
+    return shorten(" ".join(said[first:]), 200)
 
 
 RULES = (model_kept, new_side_effect, new_dependency)

@@ -1,28 +1,17 @@
 """Claims in order of their likeness to a text. Likeness points at a claim; it never closes a report."""
 
-import re
 import sqlite3
 import threading
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
 from tmbot.model.claim import Claim
+from tmbot.text.words import content_words, root
 
 MOST_QUERY_WORDS = 400  # a pasted log must not make the query as long as itself
-
-_WORD = re.compile(r"[^\W_]+")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-_FUNCTION_WORDS = """
-    a about after all also an and any are as at be because been before being between both but by can could did
-    do does each either even for from had has have how however i if in into is it its itself just may me might
-    more most must my no nor not of on one only or other our out over own same she should since so some such
-    than that the their them then there these they this those through to under until up upon us very via was
-    we were what when where whether which while who whose why will with within without would you your
-"""
-FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 
 
 @dataclass(frozen=True)
@@ -39,10 +28,10 @@ class ClaimIndex:
         self._lock = threading.Lock()
         self._database = sqlite3.connect(":memory:", check_same_thread=False)
         weakref.finalize(self, self._database.close)
-        self._database.execute("CREATE VIRTUAL TABLE claims USING fts5(words, tokenize='porter unicode61')")
+        self._database.execute("CREATE VIRTUAL TABLE claims USING fts5(words, tokenize='unicode61')")
         self._database.executemany(
             "INSERT INTO claims(rowid, words) VALUES (?, ?)",
-            enumerate(" ".join(words(claim.text)) for claim in self._claims),
+            enumerate(" ".join(_roots(claim.text)) for claim in self._claims),
         )
 
     def rank(self, text: str, limit: int | None = None) -> list[Ranked]:
@@ -61,15 +50,9 @@ class ClaimIndex:
 
 @lru_cache(maxsize=1)  # one text is often ranked against several indexes in turn
 def _query(text: str) -> str:
-    """Each word is letters and digits inside quotes, so nothing in the text is query syntax."""
-    return " OR ".join(f'"{word}"' for word in islice(dict.fromkeys(words(text)), MOST_QUERY_WORDS))
+    """Each word is letters, digits and points inside quotes, so nothing in the text is query syntax."""
+    return " OR ".join(f'"{word}"' for word in islice(dict.fromkeys(_roots(text)), MOST_QUERY_WORDS))
 
 
-def words(text: str) -> list[str]:
-    """The words that carry meaning, in lower case. `FrameReader` is also `frame` and `reader`."""
-    found = []
-    for word in _WORD.findall(text):
-        found.append(word.lower())
-        if not (word.islower() or word.istitle()) and len(parts := _CAMEL_HUMP.split(word)) > 1:
-            found.extend(map(str.lower, parts))
-    return [word for word in found if len(word) > 1 and word not in FUNCTION_WORDS]
+def _roots(text: str) -> Iterator[str]:
+    return map(root, content_words(text))

@@ -9,28 +9,27 @@ from pathlib import PurePosixPath
 from typing import Protocol
 
 from tmbot.base.text import fold
-from tmbot.triage.builtin.account import Account
+from tmbot.text.phrases import Meaning, Mention, Sentence
 from tmbot.triage.builtin.lexicon import (
+    CODE_EXECUTION,
     DEFAULT_SETUP,
+    DENIAL_OF_SERVICE,
     HOSTILE_DATA,
     HOSTILE_PEER,
-    OUTAGE,
-    WORST,
     Circumstance,
     Cue,
     Weakness,
     lexicon,
 )
 from tmbot.triage.builtin.names import Setting, identifiers_in, is_source_file, is_under, settings_in
-from tmbot.triage.builtin.phrases import Meaning, Mention
-from tmbot.triage.builtin.sentences import Sentence
-from tmbot.triage.builtin.stance import (
+from tmbot.triage.builtin.negation import (
     is_in_passing,
     is_negated,
     is_requirement,
     is_taken_back,
     is_unqualified,
 )
+from tmbot.triage.builtin.parsed_report import ParsedReport
 
 _LEAD_IN = 4  # how many words before a name may say what is done with it
 _MOST_MENTIONS = 5  # a report that depends on a thing says so early
@@ -41,7 +40,7 @@ _CONVENTIONAL_DEPTH = 2  # `docs/examples/` holds examples; `src/org/example/` d
 
 
 class Ground(Protocol):
-    def evidence(self, account: Account) -> str | None: ...
+    def evidence(self, report: ParsedReport) -> str | None: ...
 
 
 @dataclass(frozen=True)
@@ -52,18 +51,22 @@ class ExcludedWeakness:
     scope: frozenset[str]
     is_hedged: bool  # then the title must name the weakness itself
 
-    def evidence(self, account: Account) -> str | None:
-        own = [mention for weakness, mention in account.weaknesses.items() if weakness.is_a(self.weakness)]
-        if not own or not self.scope <= account.words or self.weakness.unless & account.topics:
+    def evidence(self, report: ParsedReport) -> str | None:
+        own = [mention for weakness, mention in report.weaknesses.items() if weakness.is_a(self.weakness)]
+        if not own or not self.scope <= report.words or self.weakness.unless & report.topics:
             return None
         covered = self.weakness.causes.union(*(mention.meaning.within for mention in own))
-        covered -= {WORST}  # whether a disclaimer was meant to cover that is for a person to say
-        others = (weakness for weakness in account.weaknesses if not weakness.is_a(self.weakness))
-        if account.defeats_a_defence or any(weakness.name not in covered for weakness in others):
+        covered -= {CODE_EXECUTION}  # whether a disclaimer was meant to cover that is for a person to say
+        others = (weakness for weakness in report.weaknesses if not weakness.is_a(self.weakness))
+        if report.defeats_a_defence or any(weakness.name not in covered for weakness in others):
             return None
-        telling = own if self.is_hedged else account.weaknesses.values()
-        is_titled = any(mention.sentence is account.title for mention in telling)
-        if not is_titled or is_negated(own[0], _STRICT_REACH) or not account.testifies(own[0].sentence):
+        telling = own if self.is_hedged else report.weaknesses.values()
+        is_titled = any(mention.sentence is report.title for mention in telling)
+        if (
+            not is_titled
+            or is_negated(own[0], _STRICT_REACH)
+            or not report.is_usable_evidence(own[0].sentence)
+        ):
             return None
         return f"The claim excludes {self.weakness.name}, and the report names nothing worse: {own[0].quote}."
 
@@ -76,12 +79,12 @@ class ExcludedPrecondition:
     scope: frozenset[str]
     is_hedged: bool  # then it must say so outright
 
-    def evidence(self, account: Account) -> str | None:
-        mentions = account.affirmations(self.circumstance)
-        if not mentions or not self.scope <= account.words or self.circumstance.unless & account.topics:
+    def evidence(self, report: ParsedReport) -> str | None:
+        mentions = report.affirmations(self.circumstance)
+        if not mentions or not self.scope <= report.words or self.circumstance.unless & report.topics:
             return None
         for mention in mentions[:_MOST_MENTIONS]:
-            if is_requirement(mention) and (not self.is_hedged or _is_outright(mention, account)):
+            if is_requirement(mention) and (not self.is_hedged or _is_outright(mention, report)):
                 return _excludes(f"what depends on {self.circumstance.name}", mention)
         return None
 
@@ -94,36 +97,36 @@ class ExcludedPlace:
     kind: Circumstance | None = None  # or the kind of code that it names
     excepted: tuple[str, ...] = ()
 
-    def evidence(self, account: Account) -> str | None:
-        titled = next(filter(_is_whole_setting, self._in_title(account)), None)
-        inside = [path for path in account.paths if self._holds(path)]
-        if not (inside or titled) or self._names_other_code(account, inside):
+    def evidence(self, report: ParsedReport) -> str | None:
+        titled = next(filter(_is_whole_setting, self._in_title(report)), None)
+        inside = [path for path in report.paths if self._holds(path)]
+        if not (inside or titled) or self._names_other_code(report, inside):
             return None
-        if lexicon().cues(account.title, Cue.PASSING, Cue.DISCOVERY, Cue.CAUSE):
+        if lexicon().cues(report.title, Cue.PASSING, Cue.DISCOVERY, Cue.CAUSE):
             return None
         if self.kind and titled:
             return _excludes(self.kind.name, titled)
         for path in filter(_could_be_code, inside[:_MOST_MENTIONS]):
-            mention = _stated(path, account, unless=Cue.MEANS)
-            if mention and (_is_in_title(path, account) or _is_only_place(mention, account)):
+            mention = _stated(path, report, unless=Cue.MEANS)
+            if mention and (_is_in_title(path, report) or _is_only_place(mention, report)):
                 return _excludes(f"the folder of {path}", mention)
         return None
 
-    def _in_title(self, account: Account) -> list[Mention[Circumstance]]:
-        mentions = account.affirmations(self.kind) if self.kind else []
-        return [mention for mention in mentions if mention.sentence is account.title]
+    def _in_title(self, report: ParsedReport) -> list[Mention[Circumstance]]:
+        mentions = report.affirmations(self.kind) if self.kind else []
+        return [mention for mention in mentions if mention.sentence is report.title]
 
     def _holds(self, path: str) -> bool:
         top = path.lower().split("/")[:-1][:_CONVENTIONAL_DEPTH]
         by_convention = self.kind is not None and not self.kind.folders.isdisjoint(top)
         return by_convention or any(is_under(path, folder) for folder in self.folders)
 
-    def _names_other_code(self, account: Account, inside: list[str]) -> bool:
+    def _names_other_code(self, report: ParsedReport, inside: list[str]) -> bool:
         known = {*inside, *(PurePosixPath(path).name for path in inside)}
         return any(
             (path not in known and is_source_file(path))
             or any(is_under(path, kept) for kept in self.excepted)
-            for path in account.paths
+            for path in report.paths
         )
 
 
@@ -133,15 +136,15 @@ class ExcludedComponent:
 
     name: Sentence
 
-    def evidence(self, account: Account) -> str | None:
-        for mention in _mentions(self.name, account.title):
-            before = account.title.words[max(0, mention.start - 2) : mention.start]
+    def evidence(self, report: ParsedReport) -> str | None:
+        for mention in _mentions(self.name, report.title):
+            before = report.title.words[max(0, mention.start - 2) : mention.start]
             before = tuple(word for word in before if word not in _ARTICLES)
-            after = account.title.words[mention.end : mention.end + 1]
-            is_place = before[-1:] == ("in",) and not lexicon().telling(after)
+            after = report.title.words[mention.end : mention.end + 1]
+            is_place = before[-1:] == ("in",) and not lexicon().distinctive_stems(after)
             is_subject = not before and not set(after).isdisjoint(_PREDICATES)
             is_meant = not is_negated(mention) and not is_in_passing(mention)
-            if (is_place or is_subject) and is_meant and account.testifies(account.title):
+            if (is_place or is_subject) and is_meant and report.is_usable_evidence(report.title):
                 return _excludes(self.name.text.strip("`. "), mention)
         return None
 
@@ -150,10 +153,10 @@ class ExcludedComponent:
 class ExcludedSetting:
     setting: Setting
 
-    def evidence(self, account: Account) -> str | None:
+    def evidence(self, report: ParsedReport) -> str | None:
         name = Sentence.of(self.setting.name)
-        naming = [mention for sentence in account.sentences for mention in _mentions(name, sentence)]
-        if not naming or DEFAULT_SETUP in account.topics or any(map(is_taken_back, naming)):
+        naming = [mention for sentence in report.sentences for mention in _mentions(name, sentence)]
+        if not naming or DEFAULT_SETUP in report.topics or any(map(is_taken_back, naming)):
             return None
         stated = {
             setting: sentence
@@ -166,7 +169,7 @@ class ExcludedSetting:
         sentence = stated[self.setting]
         mention = next(_mentions(name, sentence))
         is_needed = lexicon().cues(sentence, Cue.REQUIREMENT) and is_unqualified(mention)
-        if not is_needed or not account.testifies(sentence):
+        if not is_needed or not report.is_usable_evidence(sentence):
             return None
         return _excludes(f"what depends on {self.setting.name} being {self.setting.value}", mention)
 
@@ -178,11 +181,11 @@ class TrustedOperand:
     name: str
     entry_points: frozenset[str]  # one must be named too, if the operand's name is an everyday word
 
-    def evidence(self, account: Account) -> str | None:
-        if self.entry_points and self.entry_points.isdisjoint(account.words):
+    def evidence(self, report: ParsedReport) -> str | None:
+        if self.entry_points and self.entry_points.isdisjoint(report.words):
             return None
-        mention = _stated(self.name, account, after=Cue.CONTROL)
-        if not mention or not is_unqualified(mention) or {HOSTILE_PEER, HOSTILE_DATA} & account.topics:
+        mention = _stated(self.name, report, after=Cue.CONTROL)
+        if not mention or not is_unqualified(mention) or {HOSTILE_PEER, HOSTILE_DATA} & report.topics:
             return None
         return _excludes(f"what depends on control of {self.name}", mention)
 
@@ -192,19 +195,21 @@ def _excludes(what: str, mention: Mention[Meaning]) -> str:
 
 
 def _stated(
-    name: str, account: Account, *, after: Cue | None = None, unless: Cue | None = None
+    name: str, report: ParsedReport, *, after: Cue | None = None, unless: Cue | None = None
 ) -> Mention[str] | None:
     """The first time that the report says the name, if that is in earnest and the words before it fit."""
     written = Sentence.of(name)
-    for sentence in account.sentences:
+    for sentence in report.sentences:
         if mention := next(_mentions(written, sentence), None):
             before = Sentence("", sentence.words[max(0, mention.start - 2 * _LEAD_IN) : mention.start])
             cues = lexicon().cues(before, *Cue)
             near = {cue.meaning for cue in cues if len(before.words) - cue.end < _LEAD_IN}
-            governing = {cue.meaning for cue in cues if not lexicon().telling(before.words[cue.end :])}
+            governing = {
+                cue.meaning for cue in cues if not lexicon().distinctive_stems(before.words[cue.end :])
+            }
             if unless in near or is_taken_back(mention) or is_in_passing(mention):
                 return None
-            if (after is None or after in governing) and account.testifies(sentence):
+            if (after is None or after in governing) and report.is_usable_evidence(sentence):
                 return mention
     return None
 
@@ -216,11 +221,11 @@ def _mentions(name: Sentence, sentence: Sentence) -> Iterator[Mention[str]]:
             yield Mention(name.text, sentence, tuple(range(start, start + length)))
 
 
-def _is_outright(mention: Mention[Circumstance], account: Account) -> bool:
+def _is_outright(mention: Mention[Circumstance], report: ParsedReport) -> bool:
     """It is in the title, opens its sentence, or comes with a word such as "requires" or "only"."""
     sentence = mention.sentence
     opens = set(sentence.words[: mention.start]).issubset(_ARTICLES)
-    return sentence is account.title or opens or bool(lexicon().cues(sentence, Cue.REQUIREMENT))
+    return sentence is report.title or opens or bool(lexicon().cues(sentence, Cue.REQUIREMENT))
 
 
 def _is_whole_setting(mention: Mention[Circumstance]) -> bool:
@@ -233,26 +238,26 @@ def _could_be_code(path: str) -> bool:
     return is_source_file(path) or not PurePosixPath(path).suffix
 
 
-def _is_only_place(path: Mention[str], account: Account) -> bool:
+def _is_only_place(path: Mention[str], report: ParsedReport) -> bool:
     """The report says "a flaw in PATH", and points nowhere else. A crash there may start elsewhere."""
     sentence = path.sentence
-    flaws = (flaw for flaw in account.weaknesses.values() if flaw.sentence is sentence)
+    flaws = (flaw for flaw in report.weaknesses.values() if flaw.sentence is sentence)
     located = (
         sentence.words[flaw.end : path.start]
         for flaw in flaws
-        if not flaw.meaning.vague and OUTAGE not in flaw.meaning.within
+        if not flaw.meaning.vague and DENIAL_OF_SERVICE not in flaw.meaning.within
     )
-    others = [each for each in account.sentences if each is not sentence]
+    others = [each for each in report.sentences if each is not sentence]
     return (
         any(between[:1] == ("in",) and len(between) <= _LEAD_IN for between in located)
         and path.end == len(sentence.words)
-        and account.title_subject.issubset(sentence.words)
+        and report.title_subject.issubset(sentence.words)
         and not any(identifiers_in(each.text) or lexicon().cues(each, Cue.CAUSE) for each in others)
     )
 
 
-def _is_in_title(path: str, account: Account) -> bool:
+def _is_in_title(path: str, report: ParsedReport) -> bool:
     file = PurePosixPath(path)
     top = Sentence.of(" ".join(file.parent.parts[:_CONVENTIONAL_DEPTH])).words
-    names_the_file = "-" in file.stem and fold(file.stem) in fold(account.title.text)
-    return names_the_file or not set(top).isdisjoint(account.title.words)
+    names_the_file = "-" in file.stem and fold(file.stem) in fold(report.title.text)
+    return names_the_file or not set(top).isdisjoint(report.title.words)

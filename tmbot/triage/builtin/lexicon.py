@@ -8,13 +8,14 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from tmbot.triage.builtin.phrases import Meaning, Mention, Phrasebook
-from tmbot.triage.builtin.sentences import Sentence, stem
-from tmbot.triage.ranking import FUNCTION_WORDS, words
+from tmbot.text.phrases import Meaning, Mention, Phrasebook, Sentence
+from tmbot.text.words import CONTRASTS, NEGATIONS, STOP_WORDS, content_words, is_number, stem
 
 # The entries that the code knows by name.
 DEFAULT_SETUP, HOSTILE_PEER, HOSTILE_DATA = "default setup", "hostile peer", "hostile data"
-WORST, OUTAGE = "code execution", "denial of service"
+CODE_EXECUTION, DENIAL_OF_SERVICE = "code execution", "denial of service"
+
+NEGATORS = frozenset(map(stem, NEGATIONS | CONTRASTS))
 
 _Entries = Mapping[str, Mapping[str, Any]]
 
@@ -66,7 +67,6 @@ class Circumstance:
 
 @dataclass(frozen=True)
 class WordLists:
-    negators: frozenset[str]
     defences: frozenset[str]
     breaks: frozenset[str]
     openers: frozenset[str]
@@ -105,23 +105,25 @@ class Lexicon:
         self.hints = Phrasebook(_phrases(circumstances, settings, "hints"), groups)
         self.actors = Phrasebook(_phrases(circumstances, settings, "actors"), groups)
         self._cues = Phrasebook(((phrase, cue) for cue in Cue for phrase in wording["cues"][cue]), groups)
-        self._empty_words = self.words.filler | frozenset(map(stem, FUNCTION_WORDS))
+        self._empty_words = self.words.filler | frozenset(map(stem, STOP_WORDS))
 
     def cues(self, sentence: Sentence, *wanted: Cue) -> list[Mention[Cue]]:
         return [mention for mention in self._cues.find(sentence) if mention.meaning in wanted]
 
-    def telling(self, stems: Iterable[str]) -> frozenset[str]:
+    def distinctive_stems(self, stems: Iterable[str]) -> frozenset[str]:
         """Those of the stems that could tell one component or case from another."""
         return frozenset(
-            word for word in set(stems) - self._empty_words if len(word) > 1 and not word.isdigit()
+            word for word in set(stems) - self._empty_words if len(word) > 1 and not is_number(word)
         )
 
     def words_outside(self, sentence: Sentence, mentions: Iterable[Mention[Meaning]]) -> frozenset[str]:
         taken = {position for mention in mentions for position in mention.positions}
-        return self.telling(word for position, word in enumerate(sentence.words) if position not in taken)
+        return self.distinctive_stems(
+            word for position, word in enumerate(sentence.words) if position not in taken
+        )
 
-    def telling_words(self, text: str) -> frozenset[str]:
-        return self.telling(map(stem, words(text)))
+    def distinctive_words(self, text: str) -> frozenset[str]:
+        return self.distinctive_stems(map(stem, content_words(text)))
 
 
 @cache

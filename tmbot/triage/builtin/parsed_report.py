@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tmbot.model.vocabulary import Disposition
+from tmbot.text.phrases import Meaning, Mention, Sentence
 from tmbot.triage.builtin.lexicon import Circumstance, Cue, Weakness, lexicon
 from tmbot.triage.builtin.names import paths_in
-from tmbot.triage.builtin.phrases import Meaning, Mention
-from tmbot.triage.builtin.sentences import Sentence, sentences
-from tmbot.triage.builtin.stance import is_negated, is_taken_back
+from tmbot.triage.builtin.negation import is_negated, is_taken_back
 from tmbot.triage.reading import Report
 
 _OPENING = 600  # characters, in which a report says what it is about
@@ -21,17 +20,17 @@ _DISPOSITION = re.compile("|".join(part for each in Disposition if each.closes f
 
 
 @dataclass(frozen=True)
-class Account:
+class ParsedReport:
     """Each part is worked out when it is first asked for: most reports are never near a close."""
 
-    report: Report
+    raw: Report
     is_pasted: Callable[[Sentence], bool]  # whether a sentence is the model's own
-    _testimony: dict[Sentence, bool] = field(default_factory=dict, init=False)
+    _usable: dict[Sentence, bool] = field(default_factory=dict, init=False)
 
     @cached_property
     def title(self) -> Sentence:
         """The title, or the first sentence of a report that has none."""
-        written = Sentence.of(" ".join(self.report.title.split()))
+        written = Sentence.of(" ".join(self.raw.title.split()))
         return written if written.words or not self._body else self._body[0]
 
     @cached_property
@@ -41,19 +40,21 @@ class Account:
     @cached_property
     def words(self) -> frozenset[str]:
         plain = {word for sentence in self.sentences for word in sentence.words}
-        return lexicon().telling(plain) | lexicon().telling_words(" ".join(_HUMPED.findall(self.report.text)))
+        return lexicon().distinctive_stems(plain) | lexicon().distinctive_words(
+            " ".join(_HUMPED.findall(self.raw.text))
+        )
 
     @property
     def opening(self) -> str:
-        return self.report.text[:_OPENING]
+        return self.raw.text[:_OPENING]
 
     @cached_property
     def opening_words(self) -> frozenset[str]:
-        return self.words if len(self.report.text) <= _OPENING else lexicon().telling_words(self.opening)
+        return self.words if len(self.raw.text) <= _OPENING else lexicon().distinctive_words(self.opening)
 
     @cached_property
     def title_words(self) -> frozenset[str]:
-        return lexicon().telling_words(self.title.text)
+        return lexicon().distinctive_words(self.title.text)
 
     @cached_property
     def title_subject(self) -> frozenset[str]:
@@ -62,7 +63,7 @@ class Account:
 
     @cached_property
     def paths(self) -> list[str]:
-        return list(dict.fromkeys(paths_in(self.report.text)))
+        return list(dict.fromkeys(paths_in(self.raw.text)))
 
     @cached_property
     def weaknesses(self) -> dict[Weakness, Mention[Weakness]]:
@@ -101,13 +102,13 @@ class Account:
         mentions = [mention for mention in self._circumstances if mention.meaning is circumstance]
         if any(map(is_taken_back, mentions)):
             return []
-        return [mention for mention in mentions if self.testifies(mention.sentence)]
+        return [mention for mention in mentions if self.is_usable_evidence(mention.sentence)]
 
-    def testifies(self, sentence: Sentence) -> bool:
+    def is_usable_evidence(self, sentence: Sentence) -> bool:
         """Whether a sentence may be evidence for a close: not if it quotes, asks, argues or advises."""
-        if sentence not in self._testimony:
-            self._testimony[sentence] = not self._is_hearsay(sentence)
-        return self._testimony[sentence]
+        if sentence not in self._usable:
+            self._usable[sentence] = not self._is_hearsay(sentence)
+        return self._usable[sentence]
 
     def _is_hearsay(self, sentence: Sentence) -> bool:
         return bool(
@@ -124,11 +125,11 @@ class Account:
 
     @cached_property
     def _body(self) -> list[Sentence]:
-        return sentences(self.report.body)
+        return Sentence.all_in(self.raw.body)
 
     @cached_property
     def _unquoted(self) -> frozenset[Sentence]:
-        return frozenset(sentences(_QUOTATION.sub("\n", self.report.body)))
+        return frozenset(Sentence.all_in(_QUOTATION.sub("\n", self.raw.body)))
 
     @cached_property
     def _circumstances(self) -> list[Mention[Circumstance]]:

@@ -10,9 +10,9 @@ from tmbot.base.text import fold
 from tmbot.model.claim import Claim
 from tmbot.model.fields import field
 from tmbot.model.vocabulary import Disposition
-from tmbot.triage.builtin.lexicon import Circumstance, Cue, Weakness, lexicon
-from tmbot.triage.builtin.phrases import Mention, Phrasebook
-from tmbot.triage.builtin.sentences import Sentence, sentences, stem
+from tmbot.text.phrases import Mention, Phrasebook, Sentence
+from tmbot.text.words import stem
+from tmbot.triage.builtin.lexicon import NEGATORS, Circumstance, Cue, Weakness, lexicon
 
 LONGEST = 6000  # characters of a claim that are read; a longer one can point, and cannot close
 
@@ -29,18 +29,18 @@ _HEAD_ENDS = frozenset(";:—")
 
 
 @dataclass(frozen=True, eq=False)
-class Clause:
-    claim: Claim
+class ParsedClaim:
+    raw: Claim
     subject: Sentence  # its heading, or the first sentence that says anything
     head: Sentence  # the subject, without the explanation that follows a dash or a colon
     statements: tuple[Sentence, ...]  # the subject and the rest, without their exceptions
     exceptions: tuple[Sentence, ...]
 
     @classmethod
-    def of(cls, claim: Claim) -> "Clause":
+    def of(cls, claim: Claim) -> "ParsedClaim":
         name, text = _ID.sub("", claim.name), _ID.sub("", claim.text[:LONGEST])
         heading = [] if fold(text).startswith(fold(name)) else [Sentence.of(name)]
-        written = [each for each in (*heading, *sentences(text)) if not _GRADING.match(each.text)]
+        written = [each for each in (*heading, *Sentence.all_in(text)) if not _GRADING.match(each.text)]
         statements, exceptions = _split(written, claim.closes)
         subject = _subject(statements)
         return cls(claim, subject, _head(subject), statements, exceptions)
@@ -80,7 +80,7 @@ class Clause:
         return _weaknesses_in(self.statements, lexicon().weaknesses_in_reports)
 
     @cached_property
-    def blankets(self) -> frozenset[Weakness]:
+    def broad_weaknesses(self) -> frozenset[Weakness]:
         """The wide classes that it is about in all their breadth, since it singles out no case of them."""
         singled_out = frozenset[str]().union(*(weakness.within for weakness in self.weaknesses))
         wide = (mention.meaning for mention in self.headline if mention.meaning.can_close)
@@ -88,8 +88,8 @@ class Clause:
 
     @cached_property
     def symptoms(self) -> frozenset[Weakness]:
-        written = field(self.claim.fields, "violation, symptom") or ""
-        return self.weaknesses & _weaknesses_in(sentences(written), lexicon().weaknesses_in_models)
+        written = field(self.raw.fields, "violation, symptom") or ""
+        return self.weaknesses & _weaknesses_in(Sentence.all_in(written), lexicon().weaknesses_in_models)
 
     @cached_property
     def scope(self) -> frozenset[str]:
@@ -99,7 +99,7 @@ class Clause:
     @cached_property
     def lead_scope(self) -> frozenset[str]:
         """Those of them in its lead-in, if it has one: the rest of the sentence often only explains."""
-        lead_in = lexicon().telling(Sentence.of(_ID.sub("", self.claim.name)).words)
+        lead_in = lexicon().distinctive_stems(Sentence.of(_ID.sub("", self.raw.name)).words)
         return self.scope & lead_in if lead_in else self.scope
 
     @cached_property
@@ -127,15 +127,15 @@ class Clause:
     @cached_property
     def listed_components(self) -> frozenset[str]:
         """The words of the components that the claim lists."""
-        return lexicon().telling_words(" ".join(self.claim.components))
+        return lexicon().distinctive_words(" ".join(self.raw.components))
 
     @cached_property
     def subject_words(self) -> frozenset[str]:
-        return lexicon().telling_words(self.subject.text)
+        return lexicon().distinctive_words(self.subject.text)
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return lexicon().telling_words(" ".join(each.text for each in self.statements))
+        return lexicon().distinctive_words(" ".join(each.text for each in self.statements))
 
     @cached_property
     def circumstances(self) -> list[Mention[Circumstance]]:
@@ -147,9 +147,9 @@ class Clause:
     def circumstances_in_head(self) -> list[Mention[Circumstance]]:
         plain = Sentence.of(_PARENTHESIS.sub("", _CODE_SPAN.sub(" ", self.head.text)))
         actors = lexicon().actors.find(plain)
-        is_of_code = self.claim.disposition is not Disposition.PROPERTY_DISCLAIMED
+        is_of_code = self.raw.disposition is not Disposition.PROPERTY_DISCLAIMED
         # "The operator" is excluded only by a claim about who or what is trusted, or one that says no more.
-        if self.claim.disposition not in _ABOUT_TRUST and lexicon().words_outside(plain, actors):
+        if self.raw.disposition not in _ABOUT_TRUST and lexicon().words_outside(plain, actors):
             actors = [actor for actor in actors if actor.meaning.folders and is_of_code]
         return [*actors, *lexicon().circumstances_in_models.find(self.head)]
 
@@ -165,8 +165,8 @@ class Clause:
     @cached_property
     def excepted_words(self) -> list[frozenset[str]]:
         """For each exception, the words that set it apart from the rule."""
-        rule = lexicon().telling(self.subject.words)
-        return [lexicon().telling(each.words) - rule for each in self.exceptions]
+        rule = lexicon().distinctive_stems(self.subject.words)
+        return [lexicon().distinctive_stems(each.words) - rule for each in self.exceptions]
 
 
 def _split(written: Sequence[Sentence], closes: bool) -> tuple[tuple[Sentence, ...], tuple[Sentence, ...]]:
@@ -188,9 +188,7 @@ def _exception_starts(sentence: Sentence, closes: bool) -> Iterator[int]:
                 "-but-" not in sentence.text or sentence.words[cue.start] != "but"
             ):  # "small-but-valid" is one word
                 yield cue.start
-        elif not closes or lexicon().words.negators.isdisjoint(
-            sentence.words[max(0, cue.start - 1) : cue.end]
-        ):
+        elif not closes or NEGATORS.isdisjoint(sentence.words[max(0, cue.start - 1) : cue.end]):
             yield max((position + 1 for position, word in enumerate(before) if word in _HEAD_ENDS), default=0)
         if len(before) == 0:
             return
@@ -215,7 +213,7 @@ def _head(subject: Sentence) -> Sentence:
 
 
 def _says_anything(sentence: Sentence) -> bool:
-    return bool(lexicon().telling(sentence.words))
+    return bool(lexicon().distinctive_stems(sentence.words))
 
 
 def _whole(found: Sequence[Mention[Weakness]]) -> list[Mention[Weakness]]:

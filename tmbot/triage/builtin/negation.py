@@ -2,9 +2,8 @@
 
 from itertools import takewhile
 
-from tmbot.triage.builtin.lexicon import Cue, Weakness, lexicon
-from tmbot.triage.builtin.phrases import Meaning, Mention
-from tmbot.triage.builtin.sentences import Sentence
+from tmbot.text.phrases import Meaning, Mention, Sentence
+from tmbot.triage.builtin.lexicon import NEGATORS, Cue, Weakness, lexicon
 
 _NEGATION_REACH = 10
 _RETRACTION_REACH = 6
@@ -14,10 +13,10 @@ _STATEMENT_REACH = 30
 def is_negated(mention: Mention[Meaning], reach: int = _NEGATION_REACH) -> bool:
     """Whether a negator stands shortly before the phrase, in the same statement, or inside a circumstance."""
     lists, words = lexicon().words, mention.sentence.words
-    if not isinstance(mention.meaning, Weakness) and not lists.negators.isdisjoint(mention.skipped):
+    if not isinstance(mention.meaning, Weakness) and not NEGATORS.isdisjoint(mention.skipped):
         return True
     for word in reversed(words[max(0, mention.start - reach) : mention.start]):
-        if word in lists.negators:
+        if word in NEGATORS:
             return True
         if word in lists.breaks or (word in lists.defences and isinstance(mention.meaning, Weakness)):
             break
