@@ -32,3 +32,14 @@ def test_fingerprints_stay_when_lines_move_and_help_is_that_of_explain(tmbot, re
     assert before["results"][0]["locations"] != after["results"][0]["locations"]
     for rule in after["tool"]["driver"]["rules"]:
         assert rule["help"]["text"] == tmbot("explain", rule["id"]).out.strip()
+
+
+def test_a_suppressed_finding_is_no_result_since_code_scanning_would_open_it(tmbot, repository):
+    def rules():
+        [run] = tmbot("check", repository.path, "--format", "sarif").json["runs"]
+        return {result["ruleId"] for result in run["results"]}
+
+    commit_project(repository, FAULTY)
+    suppressed, *others = sorted(rules())
+    repository.write({MODEL: f"{FAULTY}\n<!-- tmbot: ignore-file {suppressed} -- it is meant -->\n"})
+    assert rules() == set(others)

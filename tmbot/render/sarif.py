@@ -16,18 +16,15 @@ _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
 
 def sarif_of(scorecard: Scorecard) -> dict[str, Any]:
-    found: list[tuple[Finding, str]] = []
-    for assessment in scorecard.assessments:
-        found += [(finding, "") for finding in assessment.validation.shown]
-        found += [(entry.finding, entry.reason) for entry in assessment.validation.suppressed]
+    """Suppressed findings are left out: code scanning ignores `suppressions`, and would open each."""
+    found = [finding for assessment in scorecard.assessments for finding in assessment.validation.shown]
     rules = all_rules()
-    indexes = {rule_id: index for index, rule_id in enumerate(sorted({finding.rule for finding, _ in found}))}
+    indexes = {rule_id: index for index, rule_id in enumerate(sorted({finding.rule for finding in found}))}
     seen: Counter[str] = Counter()
     results = []
-    for finding, reason in found:
+    for finding in found:
         seen[finding.fingerprint] += 1
-        suppression = {"suppressions": [{"kind": "inSource", "justification": reason}]} if reason else {}
-        results.append(_result(finding, indexes[finding.rule], seen[finding.fingerprint]) | suppression)
+        results.append(_result(finding, indexes[finding.rule], seen[finding.fingerprint]))
     driver = {
         "name": "tmbot",
         "semanticVersion": __version__,
