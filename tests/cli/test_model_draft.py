@@ -153,7 +153,7 @@ def test_a_relative_script_is_the_users_and_not_the_repositorys(
     [
         ("claude", "--tools Read,Glob,Grep"),
         ("codex", "--sandbox read-only"),
-        ("copilot", "--available-tools view"),
+        ("copilot", "--available-tools view grep rg glob"),
     ],
 )
 def test_an_agent_may_only_read_and_its_reply_is_the_draft(
@@ -166,6 +166,15 @@ def test_an_agent_may_only_read_and_its_reply_is_the_draft(
     assert limit in arguments
     assert arguments.endswith("--model small")
     assert (project / "threat-model.md").read_text().endswith("this file is right.\n")
+
+
+def test_an_agent_that_fails_is_said_to_have_skipped_its_settings(tmbot, project, stand_in, monkeypatch):
+    program = stand_in("raise SystemExit('Not logged in')", "codex")
+    monkeypatch.setenv("PATH", f"{program.path.parent}{os.pathsep}{os.environ['PATH']}")
+    done = tmbot("model", "draft", project, "--generator", "codex")
+    assert done.code == 3
+    assert "Not logged in" in done.err
+    assert "skip its settings" in done.err
 
 
 def test_the_llm_gets_the_survey_and_excerpts_and_then_its_errors(tmbot, project):

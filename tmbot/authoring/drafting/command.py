@@ -29,13 +29,19 @@ AGENTS = {
         *("codex", "exec", "--sandbox", "read-only", "--ephemeral", "--skip-git-repo-check"),
         *("--ignore-user-config", "--ignore-rules", "-"),
     ),
-    # It refuses to run unattended without --allow-all-tools, which here covers only the three that read.
+    # It refuses to run unattended without --allow-all-tools, which here covers only those that read.
+    # Its search is called `rg` under some LLMs.
     "copilot": (
-        *("copilot", "-p", f"Do what {_TASK} says.", "-s", "--available-tools", "view", "grep", "glob"),
+        *("copilot", "-p", f"Do what {_TASK} says.", "-s"),
+        *("--available-tools", "view", "grep", "rg", "glob"),
         *("--allow-all-tools", "--no-ask-user", "--no-custom-instructions", "--disable-builtin-mcps"),
         "--no-auto-update",
     ),
 }
+_SIGN_IN = (
+    "Check that it is signed in. tmbot has it skip its settings, which can name programs to run, so give a "
+    "login or gateway that is set there through the environment, or start it with `--command`."
+)
 
 
 @dataclass(frozen=True)
@@ -102,11 +108,14 @@ class AgentGenerator:
         with _working_copy(assignment) as source:
             write_file(source / _TASK, prompt)
             choice = ["--model", self.model] if self.model else []
-            reply = self.launcher.run([*AGENTS[self.name], *choice], source, prompt)
+            try:
+                reply = self.launcher.run([*AGENTS[self.name], *choice], source, prompt)
+            except CommandError as error:
+                raise CommandError(error.problem, remedy=error.remedy or _SIGN_IN) from error
         # Agents like to say a word first, and to fence what they were asked for.
         before, title, rest = f"\n{reply}".partition("\n# ")
         if not title:
-            raise CommandError(f"{self.name} replied with no document", remedy="Check that it is signed in.")
+            raise CommandError(f"{self.name} replied with no document", remedy=_SIGN_IN)
         document = rest.rpartition("\n```")[0] if before.count("```") % 2 else rest
         return {PROSE: f"# {(document or rest).strip()}\n".encode()}
 
