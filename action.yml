@@ -14,7 +14,7 @@ inputs:
   model:
     description: The path of the threat model. If empty, the settings name it or tmbot finds it.
   name:
-    description: Names the comment, the check runs and the tracking issue. Give each job its own if there are several.
+    description: Names the comment, the check runs, the status and the tracking issue. Give each job its own if there are several.
     default: tmbot
   history:
     description: "`auto` replays past advisories if there are any, `required` fails without them, and `off` skips the stage."
@@ -25,7 +25,7 @@ inputs:
     description: Whether to keep a comment on the pull request.
     default: "true"
   checks:
-    description: Whether to create check runs. Without them, findings are annotated from the log.
+    description: Whether to create check runs and set the commit status. Without them, findings are annotated from the log.
     default: "true"
   accept-label:
     description: The label with which a maintainer accepts a change that fails.
@@ -42,6 +42,9 @@ inputs:
   dataset-pull-request:
     description: Whether the mode `replay` opens a pull request with the refreshed dataset.
     default: "false"
+  tracking-issue:
+    description: Whether the mode `replay` keeps an issue. Without one, its list goes to the step summary.
+    default: "true"
   generator:
     description: "What writes the model in the mode `draft`: `survey`, `llm` or `command`."
     default: survey

@@ -22,6 +22,7 @@ jobs:
     permissions:
       contents: read
       checks: write # check runs, for /tmbot recheck
+      statuses: write # the status to require
       issues: write # answers and reactions on issues
       pull-requests: write # answers and reactions on pull requests
     steps:

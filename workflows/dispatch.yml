@@ -29,6 +29,7 @@ jobs:
     permissions:
       contents: read
       checks: write # check runs, with their annotations
+      statuses: write # the status to require
       issues: write # the tracking issue of a replay
       pull-requests: write # the comment
     steps:

@@ -1,4 +1,4 @@
-# Posts the result on pull requests whose own run has a read-only token: those of forks and of Dependabot.
+# Posts the result on pull requests from forks, whose own run has a read-only token.
 name: Threat model on forks
 
 on:
@@ -16,16 +16,15 @@ concurrency:
 jobs:
   check:
     name: Post the result
-    # Dependabot's id only saves a run here, and grants nothing: this job is safe for any pull request.
     if: >-
       github.event.workflow_run.event == 'pull_request' &&
-      (github.event.workflow_run.head_repository.id != github.event.repository.id ||
-      github.event.workflow_run.actor.id == 49699333)
+      github.event.workflow_run.head_repository.id != github.event.repository.id
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:
       contents: read
       checks: write # check runs, with their annotations
+      statuses: write # the status to require
       pull-requests: write # the comment
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1

@@ -22,6 +22,7 @@ jobs:
     permissions:
       contents: read
       checks: write # check runs, with their annotations
+      statuses: write # the status to require
       pull-requests: write # the comment
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1

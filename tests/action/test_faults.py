@@ -19,8 +19,8 @@ from tmbot.base.data import Data
 from tmbot.base.errors import ExitCode
 from tmbot.base.place import Place
 from tmbot.base.records import Record
-from tmbot.github.checks import Annotation, CheckRun, Conclusion, Level
-from tmbot.github.pulls import PullRequest
+from tmbot.github.checks import CheckAnnotation, CheckRun, Conclusion, Level
+from tmbot.github.pulls import PullFields, PullRequest
 
 RUNS, BATCHES = 200, 4
 TIMEOUT_SECONDS = 1
@@ -53,9 +53,9 @@ class Chaos:
 
 
 def run(project, started, annotations, sleep=lambda seconds: None):
-    pull = PullRequest.from_json(project.pulls[7])
+    pull = PullRequest.of(PullFields(Data("pull", project.pulls[7])))
     found = [
-        Annotation(Place("model.md", line + 1), Level.FAILURE, "Rule", "Wrong.")
+        CheckAnnotation(Place("model.md", line + 1), Level.FAILURE, "Rule", "Wrong.")
         for line in range(annotations)
     ]
     text = f"run {started}"

@@ -78,7 +78,7 @@ def test_it_takes_few_requests_and_leaves_an_unchanged_comment_alone(workflow, g
     assert not workflow.server.fetches
     github.requests.clear()
     workflow.pull_request()
-    assert {request.path.rpartition("/")[2] for request in github.writes} == {"check-runs"}
+    assert {request.path.split("/")[4] for request in github.writes} == {"check-runs", "statuses"}
 
 
 def test_a_change_that_does_not_concern_the_model_passes_without_a_comment(workflow, project):

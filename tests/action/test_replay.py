@@ -158,3 +158,13 @@ def test_missing_permissions_are_named(replay, project, github):
 def test_no_model_is_neutral(replay):
     step = replay({MODEL_PATH: None})
     assert (step.code, step.outputs["outcome"]) == (0, "not-measured")
+
+
+@pytest.mark.parametrize(("has_issues", "inputs"), [(False, {}), (True, {"tracking_issue": "false"})])
+def test_without_issues_the_list_goes_to_the_summary(replay, project, github, has_issues, inputs):
+    project.has_issues = has_issues
+    bomb = project.add_advisory(**BOMB)
+    step = replay(**inputs)
+    assert (step.code, step.outputs["issue-url"], issue_writes(github)) == (0, "", [])
+    assert bomb in step.summary.partition("New, with no route")[2]
+    assert replay({MODEL_PATH: CLOSING_MODEL}, **inputs).code == 1

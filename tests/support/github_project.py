@@ -28,6 +28,9 @@ class Project:
         self.comments = []
         self.reactions = set()
         self.check_runs = []
+        self.statuses = []
+        self.suites = {}  # by commit: one for each run of the workflow, oldest first
+        self.has_issues = True
         self.annotations = {}  # by the id of their check run
         self.issues = {}
         self.pulls = {}
@@ -44,11 +47,12 @@ class Project:
             ("POST", "/check-runs", "checks: write", self._create_check),
             ("GET", "/check-runs/{key}", "", self._get_check),
             ("PATCH", "/check-runs/{key}", "checks: write", self._update_check),
+            ("POST", "/statuses/{commit}", "statuses: write", self._create_status),
             ("GET", "/issues", "", self._list_issues),
             ("POST", "/issues", "issues: write", self._create_issue),
             ("PATCH", "/issues/{number}", "issues: write", self._update_issue),
             ("GET", "/issues/{number}/events", "", self._list_events),
-            ("GET", "", "", lambda request: {"private": False}),
+            ("GET", "", "", lambda request: {"private": False, "has_issues": self.has_issues}),
             (
                 "GET",
                 "/security-advisories",
@@ -134,6 +138,16 @@ class Project:
         """The newest check run of each name, which is the one that GitHub shows."""
         return {run["name"]: run for run in self.check_runs}
 
+    def start_suite(self, commit):
+        self.suites.setdefault(commit, []).append(next(self._ids))
+
+    def merge_box(self, commit):
+        """What a required name counts as. Of a workflow's suites only the newest is shown."""
+        newest = self.suites.get(commit, [0])[-1]
+        runs = (run for run in self.check_runs if run["head_sha"] == commit)
+        shown = {run["name"]: run["conclusion"] for run in runs if run["check_suite"]["id"] == newest}
+        return shown | {status["context"]: status["state"] for at, status in self.statuses if at == commit}
+
     def _list_comments(self, request, number):
         return self.github.page(request, [c for c in self.comments if c["issue_url"].endswith(f"/{number}")])
 
@@ -164,12 +178,20 @@ class Project:
 
     def _create_check(self, request):
         run = {"id": next(self._ids), "status": "queued", **request.json}
+        run["check_suite"] = {"id": self.suites.get(run["head_sha"], [0])[0]}  # always the oldest
         if (run["status"] == "completed") != ("conclusion" in run):
             return refusal(422, "A completed check run needs a conclusion")
         if refused := self._set_output(run, run["output"]):
             return refused
         self.check_runs.append(run)
         return Reply(run, 201)
+
+    def _create_status(self, request, commit):
+        description = request.json["description"]
+        if len(description) > 140 or max(description) > "\uffff":
+            return refusal(422, "Validation Failed")
+        self.statuses.append((commit, request.json))
+        return Reply(request.json, 201)
 
     def _get_check(self, request, key):
         return _with_id(self.check_runs, key)
@@ -196,6 +218,8 @@ class Project:
         return self.github.page(request, issues)
 
     def _create_issue(self, request):
+        if not self.has_issues:
+            return refusal(410, "Issues has been disabled in this repository.")
         return _too_long(request) or Reply(self.add_issue(**request.json, login=self.login), 201)
 
     def _update_issue(self, request, number):

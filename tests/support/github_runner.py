@@ -112,6 +112,7 @@ class Workflow:
     def pull_request(self, action="synchronize", label="", **options):
         pull = self.project.pulls[7]
         self.check_out(pull["head"]["sha"])
+        self.project.start_suite(pull["head"]["sha"])
         return self.run("pull_request", events.pull_request(pull, action, label), **options)
 
     def run(self, event, fields=None, *, private=False, process=False, **inputs):

@@ -48,6 +48,7 @@ class Inputs:
     pull_request: int = 0
     repository: str = ""
     dataset_pull_request: bool = False
+    tracking_issue: bool = True
     generator: GeneratorKind = GeneratorKind.SURVEY
     generator_command: str = ""
     triager: ReaderKind = ReaderKind.BUILTIN

@@ -12,11 +12,15 @@ from tmbot.action.verdict import Verdict
 from tmbot.base.errors import StageError
 from tmbot.github.checks import CheckRun, Checks, Level
 from tmbot.github.comments import CommentStamp
-from tmbot.github.errors import ForbiddenError
+from tmbot.github.errors import ForbiddenError, NotFoundError
 from tmbot.github.pulls import PullRequest
 from tmbot.views.escape import markdown
 
 _FROM_A_FORK = "A fork's token is always read-only; the workflow for forks posts the result in its place."
+_NO_STATUS = (
+    "tmbot did not set the commit status `{}`. To block merging, give the job `statuses: write` and "
+    "require that status: GitHub can hide a check run, and then waits for it for ever."
+)
 
 
 def publish(context: Context, subject: Subject, commit: str, verdict: Verdict) -> bool:
@@ -25,19 +29,18 @@ def publish(context: Context, subject: Subject, commit: str, verdict: Verdict) -
     runner.log(verdict.log)
     runner.summarize(verdict.summary)
     runner.set_outputs(verdict.outputs)
-    attempt = partial(try_to, context, is_fork=bool(subject.pull and subject.pull.is_from_fork))
-    has_checks = has_comment = True
+    is_fork = bool(subject.pull and subject.pull.is_from_fork)
+    has_checks = has_status = has_comment = True
     if not subject.other:  # its paths and its commit mean nothing here
         if inputs.checks:
-            has_checks = attempt(
-                "create check runs", partial(_create_checks, context, subject, commit, verdict)
-            )
+            has_checks, has_status = _report_on_commit(context, subject, commit, verdict, is_fork=is_fork)
         if not (inputs.checks and has_checks):
             runner.annotate(annotation for check in verdict.checks for annotation in check.annotations)
     if subject.pull and inputs.comment:
-        has_comment = attempt("comment", partial(_keep_comment, context, subject.pull, verdict))
+        keep = partial(_keep_comment, context, subject.pull, verdict)
+        has_comment = try_to(context, "comment", keep, is_fork=is_fork)
     runner.save(inputs.out, verdict.files)
-    return has_checks and has_comment
+    return has_checks and has_status and has_comment
 
 
 def try_to(context: Context, task: str, write: Callable[[], object], *, is_fork: bool = False) -> bool:
@@ -58,20 +61,44 @@ def try_to(context: Context, task: str, write: Callable[[], object], *, is_fork:
     return False
 
 
-def _create_checks(context: Context, subject: Subject, commit: str, verdict: Verdict) -> None:
-    event, redact = context.event, context.runner.redact
-    runs = [
-        CheckRun(
-            f"{check.name} ({subject.check_suffix})" if subject.check_suffix else check.name,
-            check.conclusion,
-            redact(check.title),
-            redact(check.summary),
-            [replace(each, message=redact(each.message)) for each in check.annotations],
-        )
-        for check in verdict.checks
-    ]
-    if not Checks(context.github, event.repository, commit, context.started, event.run_url).publish(runs):
-        context.runner.log("A later run has reported on this commit, so its check runs stay.")
+def _report_on_commit(
+    context: Context, subject: Subject, commit: str, verdict: Verdict, *, is_fork: bool
+) -> tuple[bool, bool]:
+    """Whether the check runs were delivered, and whether the status was."""
+    checks = Checks(context.github, context.event.repository, commit, context.started, context.event.run_url)
+    runs = [_as_posted(context, subject, check) for check in verdict.checks]
+    is_latest = True
+
+    def create() -> None:
+        nonlocal is_latest
+        if not (is_latest := checks.publish(runs)):
+            context.runner.log("A later run has reported on this commit, so its check runs and status stay.")
+
+    def set_status() -> None:
+        name = f"{context.inputs.name}/result"  # a status and a check run of one name would both have to pass
+        try:
+            if has_checks or not checks.is_superseded(runs[0]):
+                checks.set_status(name, runs[0])
+        except (ForbiddenError, NotFoundError):
+            if has_checks:  # or there is a warning already, and perhaps a token that is always read-only
+                context.runner.say(Level.NOTICE, _NO_STATUS.format(name))
+                context.runner.summarize(f"> {_NO_STATUS.format(name)}")
+
+    has_checks = try_to(context, "create check runs", create, is_fork=is_fork)
+    if subject.check_suffix or not (is_latest and context.github.has_token):
+        return has_checks, True  # only a change is ever waiting to be merged
+    return has_checks, try_to(context, "set the commit status", set_status)
+
+
+def _as_posted(context: Context, subject: Subject, check: CheckRun) -> CheckRun:
+    redact = context.runner.redact
+    return CheckRun(
+        f"{check.name} ({subject.check_suffix})" if subject.check_suffix else check.name,
+        check.conclusion,
+        redact(check.title),
+        redact(check.summary),
+        [replace(each, message=redact(each.message)) for each in check.annotations],
+    )
 
 
 def _keep_comment(context: Context, pull: PullRequest, verdict: Verdict) -> None:

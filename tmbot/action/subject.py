@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from tmbot.action.context import Context
 from tmbot.action.event import Event
+from tmbot.base.data import Data
 from tmbot.base.errors import InputError
-from tmbot.github.pulls import PullRequest
+from tmbot.github.pulls import PullFields, PullRequest
 from tmbot.github.repository import Repository
 
 _QUEUE_BRANCH = re.compile(r"/pr-(\d+)-[0-9a-f]+$")
@@ -50,11 +51,10 @@ def _own_commit(context: Context) -> list[Subject]:
 def _pull_request(context: Context) -> list[Subject]:
     payload = context.event.payload
     pull = payload.record("pull_request")
+    numbered = Data(pull.place().path, {"number": payload.fields.get("number"), **pull.fields})
     try:
-        return [
-            Subject.of_pull(PullRequest.from_json({"number": payload.fields.get("number"), **pull.fields}))
-        ]
-    except (KeyError, TypeError, ValueError) as error:
+        return [Subject.of_pull(PullRequest.of(PullFields(numbered)))]
+    except InputError as error:
         remedy = "Check that GITHUB_EVENT_PATH is the payload of this event."
         problem = "the event holds no pull request with a number, a head and a base"
         raise InputError(problem, place=pull.place(), remedy=remedy) from error

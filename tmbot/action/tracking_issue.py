@@ -8,7 +8,8 @@ from tmbot.action.context import Context
 from tmbot.action.runner import Output
 from tmbot.base.digest import fingerprint
 from tmbot.base.text import shorten
-from tmbot.github.tracking import TrackingIssue
+from tmbot.github.checks import Level
+from tmbot.github.tracking import TrackingIssue, has_issues
 from tmbot.history.dataset import Dataset
 from tmbot.history.score import Result, State
 from tmbot.render.markdown import source_url
@@ -49,16 +50,28 @@ def keep_tracking_issue(
 ) -> None:
     """`committed` has each model's dataset as the repository holds it. What is not in it is new."""
     tracking = TrackingIssue(context.github, context.event.repository, context.inputs.name)
+    blob_url = f"{context.event.url_of(context.event.repository)}/blob/{quote(branch)}"
+    if reason := _why_no_issue(context):
+        if listed := list(_uncovered(scorecard, committed, frozenset())):
+            context.runner.say(Level.WARNING, f"{_TITLE}. The summary lists them, because {reason}.")
+            context.runner.summarize(f"## {_TITLE}\n\n{_text(listed, blob_url)}")
+        context.runner.set_outputs({Output.ISSUE_URL: ""})
+        return
     issue = tracking.find()
     tracked = issue.items if issue else frozenset()
     listed = list(_uncovered(scorecard, committed, tracked))
     keys = {entry.key() for entry in listed[:_MOST_TRACKED]}
     is_complete = not any(each.history and each.history.error for each in scorecard.assessments)
     if is_complete or keys > tracked:  # what was not replayed has not been shown to be mended
-        blob_url = f"{context.event.url_of(context.event.repository)}/blob/{quote(branch)}"
-        text = _text(listed, blob_url) if listed else _MENDED
+        text = f"{_text(listed, blob_url)}\n\n{_FOOTER}" if listed else _MENDED
         issue = tracking.keep(issue, _TITLE, context.runner.redact(text), keys)
     context.runner.set_outputs({Output.ISSUE_URL: issue.url if issue and issue.is_open else ""})
+
+
+def _why_no_issue(context: Context) -> str:
+    if not context.inputs.tracking_issue:
+        return "the workflow sets `tracking-issue: false`"
+    return "" if has_issues(context.github, context.event.repository) else "this repository's issues are off"
 
 
 def _uncovered(
@@ -82,7 +95,7 @@ def _text(listed: Sequence[_Uncovered], blob_url: str) -> str:
     for state, (heading, advice) in _SECTIONS.items():
         if lines := [_line(entry, blob_url) for entry in listed if entry.result.state is state]:
             parts += [f"### {heading} ({len(lines):,})", advice, "\n".join(_that_fit(lines))]
-    return "\n\n".join([*parts, _FOOTER])
+    return "\n\n".join(parts)
 
 
 def _line(entry: _Uncovered, blob_url: str) -> str:

@@ -1,8 +1,6 @@
 """GitHub's store of attestations. It verifies nothing, so a bundle proves nothing by being there."""
 
 import json
-from collections.abc import Mapping
-from typing import Any
 from urllib.parse import urlsplit
 
 import cramjam
@@ -10,8 +8,15 @@ import cramjam
 from tmbot.base import limits
 from tmbot.base.errors import StageError
 from tmbot.base.http import JsonClient
+from tmbot.base.records import Record, optional
+from tmbot.base.shapes import ANYTHING, TEXT
 from tmbot.github.client import GitHub
 from tmbot.github.errors import NotFoundError
+
+
+class _Attestation(Record):
+    bundle = optional(ANYTHING)
+    bundle_url = optional(TEXT)
 
 
 def store_bundle(github: GitHub, repository: str, bundle: object) -> None:
@@ -22,14 +27,14 @@ def store_bundle(github: GitHub, repository: str, bundle: object) -> None:
 def fetch_bundles(github: GitHub, repository: str, digest: str) -> list[object]:
     """All of them or an error: one that was skipped could be the earliest."""
     path = f"/repos/{repository}/attestations/{digest}"
-    listed: list[Mapping[str, Any]] = []
+    listed: list[_Attestation] = []
     try:
-        for item in github.items(path, key="attestations", needs="attestations: read"):
+        for item in github.records(_Attestation, path, key="attestations", needs="attestations: read"):
             listed.append(item)  # noqa: PERF402 - only the first page may be missing
     except NotFoundError:
         if listed:
             raise
-    return [item.get("bundle") or _download(item.get("bundle_url") or "", github) for item in listed]
+    return [item.bundle or _download(item.bundle_url, github) for item in listed]
 
 
 def _download(url: str, github: GitHub) -> object:

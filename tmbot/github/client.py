@@ -17,9 +17,12 @@ from github import Auth, Github
 from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectionClass
 
 from tmbot import __version__
+from tmbot.base.data import Data
 from tmbot.base.errors import InputError, StageError
 from tmbot.base.http import load_within_limit
+from tmbot.base.records import Declared, Record, optional
 from tmbot.base.retry import RetryPolicy, TransientError
+from tmbot.base.shapes import TEXT, Fault
 from tmbot.github.environment import PUBLIC_API, api_url_in, token_in
 from tmbot.github.errors import GitHubError, RateLimitError, error_for
 from tmbot.github.repository import PUBLIC_HOST, Repository
@@ -32,9 +35,17 @@ _WORKFLOW_LOGIN = "github-actions[bot]"
 Query = Mapping[str, str | int]
 
 
-def author(item: Mapping[str, Any]) -> str:
-    """Who wrote a comment or an issue. Nobody, if the account is gone."""
-    return str((item.get("user") or {}).get("login", ""))
+class Account(Record):
+    login = optional(TEXT)  # nobody's, if the account is gone
+
+
+def reply_as(kind: type[Declared], reply: object, path: str) -> Declared:
+    """A reply that lacks what the API promises is the service's fault: no bug, and no bad input."""
+    try:
+        return kind(Data(path, reply))
+    except Fault as fault:
+        problem = f"GitHub's reply to {path} is not as its API describes: {fault.problem}"
+        raise StageError(problem, remedy="Try again later, or check GITHUB_API_URL.") from fault
 
 
 class GitHub:
@@ -113,6 +124,14 @@ class GitHub:
                 raise StageError(f"GitHub did not answer {path} with a list", remedy="Check GITHUB_API_URL.")
             yield from found
 
+    def record(self, kind: type[Declared], path: str, *, needs: str = "") -> Declared:
+        return reply_as(kind, self.get(path, needs=needs), path)
+
+    def records(
+        self, kind: type[Declared], path: str, query: Query | None = None, *, key: str = "", needs: str = ""
+    ) -> Iterator[Declared]:
+        return (reply_as(kind, item, path) for item in self.items(path, query, key=key, needs=needs))
+
     def write(self, method: str, path: str, body: object = None, *, needs: str = "") -> Any:
         """A request that does no harm if it takes effect twice."""
         return self._retry.call(lambda: self._send(method, path, None, body, needs)[0])
@@ -154,9 +173,11 @@ class GitHub:
         endpoint = f"{self.api_url.removesuffix('/v3')}/graphql"
         with suppress(GitHubError, KeyError, TypeError):
             reply = self.write("POST", endpoint, {"query": "{ viewer { login } }"})
-            return str(reply["data"]["viewer"]["login"])
+            if login := reply["data"]["viewer"]["login"]:
+                return str(login)
         with suppress(GitHubError, KeyError, TypeError):
-            return str(self.get("/user")["login"])
+            if login := self.get("/user")["login"]:
+                return str(login)
         return _WORKFLOW_LOGIN
 
     def _get(self, path: str, query: Query | None, needs: str) -> tuple[Any, str]:

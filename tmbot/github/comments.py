@@ -6,7 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from tmbot.github.client import GitHub, author
+from tmbot.base.records import Record, nested, optional, required
+from tmbot.base.shapes import COUNT, TEXT
+from tmbot.github.client import Account, GitHub
 from tmbot.github.errors import NotFoundError
 from tmbot.github.repository import Repository
 
@@ -23,6 +25,13 @@ class CommentStamp:
     started: int  # when the run began
 
 
+class Comment(Record):
+    id = required(COUNT)
+    body = optional(TEXT)
+    user = optional(nested(Account))
+    html_url = optional(TEXT)
+
+
 @dataclass(frozen=True)
 class Conversation:
     github: GitHub
@@ -30,15 +39,11 @@ class Conversation:
     number: int
     is_pull_request: bool = True
 
-    def own_comments(self, marker: str) -> list[dict[str, Any]]:
+    def own_comments(self, marker: str) -> list[Comment]:
         """Oldest first. Anyone can type a marker, so the author counts too."""
         logins = self.github.logins  # asked for first, so that the list is fresh when it is acted on
-        comments = self.github.items(self._comments, needs=self._needs("read"))
-        return [
-            item
-            for item in comments
-            if (item.get("body") or "").startswith(marker) and author(item) in logins
-        ]
+        comments = self.github.records(Comment, self._comments, needs=self._needs("read"))
+        return [item for item in comments if item.body.startswith(marker) and item.user.login in logins]
 
     def add(self, body: str, landed: Callable[[], Any]) -> Any:
         needs = self._needs("write")
@@ -143,8 +148,8 @@ class StickyComment:
         versions = []
         for comment in self.conversation.own_comments(self._marker):
             # A comment that was edited in the browser comes back with CRLF.
-            marker, _, text = comment["body"].replace("\r\n", "\n").partition("\n")
+            marker, _, text = comment.body.replace("\r\n", "\n").partition("\n")
             found = re.search(r"head=(\w+) since=(\d+) started=(\d+)", marker)
             stamp = CommentStamp(found[1], int(found[2]), int(found[3])) if found else CommentStamp("", 0, 0)
-            versions.append(_Version(text, stamp, comment["id"], comment.get("html_url", "")))
+            versions.append(_Version(text, stamp, comment.id, comment.html_url))
         return versions

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import quote
 
-from tmbot.github.client import GitHub
+from tmbot.base.records import Declared, Record, nested, required
+from tmbot.base.shapes import SOME_TEXT, list_of
+from tmbot.github.client import GitHub, reply_as
 from tmbot.github.errors import ForbiddenError, NotFoundError
 from tmbot.github.repository import Repository
 
@@ -24,6 +25,28 @@ class Proposal:
     files: Mapping[str, str | None]  # None removes a file
 
 
+class _GitObject(Record):
+    sha = required(SOME_TEXT)
+
+
+class _Commit(Record):
+    tree = required(nested(_GitObject))
+
+
+class _TreeEntry(_GitObject):
+    path = required(SOME_TEXT)
+    type = required(SOME_TEXT)
+
+
+class _GitTree(Record):
+    tree = required(list_of(nested(_TreeEntry)))
+
+
+class _Pull(Record):
+    html_url = required(SOME_TEXT)
+    head = required(nested(_GitObject))
+
+
 def propose(github: GitHub, repository: Repository, proposal: Proposal) -> str:
     """The URL of the pull request, or nothing if the base already has these files.
 
@@ -31,17 +54,17 @@ def propose(github: GitHub, repository: Repository, proposal: Proposal) -> str:
     """
     path = f"{repository.path}/pulls"
 
-    def open_pull() -> Any:
+    def open_pull() -> _Pull | None:
         query = {
             "state": "open",
             "head": f"{repository.owner}:{proposal.branch}",
             "base": proposal.base_branch,
         }
-        return next(github.items(path, query, needs=_PULLS), None)
+        return next(github.records(_Pull, path, query, needs=_PULLS), None)
 
     pull = open_pull()
     store = _Store(github, f"{repository.path}/git")
-    commit = store.commit(pull["head"]["sha"] if pull else proposal.base_commit, proposal)
+    commit = store.commit(pull.head.sha if pull else proposal.base_commit, proposal)
     if commit:
         store.point(proposal.branch, commit, force=pull is None)
     if commit and not pull:
@@ -52,10 +75,11 @@ def propose(github: GitHub, repository: Repository, proposal: Proposal) -> str:
             "base": proposal.base_branch,
         }
         try:
-            pull = github.write_once("POST", path, request, landed=open_pull, needs=_PULLS)
+            reply = github.write_once("POST", path, request, landed=open_pull, needs=_PULLS)
         except ForbiddenError as error:
             raise ForbiddenError(error.problem, error.status, remedy=error.remedy or _SETTING) from error
-    return str(pull["html_url"]) if pull else ""
+        pull = reply if isinstance(reply, _Pull) else reply_as(_Pull, reply, path)
+    return pull.html_url if pull else ""
 
 
 @dataclass(frozen=True)
@@ -65,7 +89,7 @@ class _Store:
 
     def commit(self, parent: str, proposal: Proposal) -> str:
         """A child of `parent` with the files, or nothing if they change nothing."""
-        before = self._get(f"commits/{parent}")["tree"]["sha"]
+        before = self._get(_Commit, f"commits/{parent}").tree.sha
         removed = {path for path, text in proposal.files.items() if text is None}
         present = set(self._present(before, removed)) if removed else set()
         entries = [
@@ -80,9 +104,9 @@ class _Store:
         return self._add("commits", {"message": proposal.title, "tree": after, "parents": [parent]})
 
     def point(self, branch: str, commit: str, *, force: bool) -> None:
-        def existing() -> Any:
+        def existing() -> Record | None:
             try:
-                return self._get(f"ref/heads/{quote(branch)}")
+                return self._get(Record, f"ref/heads/{quote(branch)}")
             except NotFoundError:
                 return None
 
@@ -95,15 +119,16 @@ class _Store:
 
     def _present(self, tree: str, paths: Set[str], folder: str = "") -> Iterator[str]:
         """Those of `paths` that exist. A folder at a time, because GitHub cuts a recursive listing short."""
-        for entry in self._get(f"trees/{tree}")["tree"]:
-            path = folder + entry["path"]
+        for entry in self._get(_GitTree, f"trees/{tree}").tree:
+            path = folder + entry.path
             if path in paths:
                 yield path
-            elif entry["type"] == "tree" and any(wanted.startswith(f"{path}/") for wanted in paths):
-                yield from self._present(entry["sha"], paths, f"{path}/")
+            elif entry.type == "tree" and any(wanted.startswith(f"{path}/") for wanted in paths):
+                yield from self._present(entry.sha, paths, f"{path}/")
 
-    def _get(self, name: str) -> Any:
-        return self.github.get(f"{self.path}/{name}", needs=_CONTENTS)
+    def _get(self, kind: type[Declared], name: str) -> Declared:
+        return self.github.record(kind, f"{self.path}/{name}", needs=_CONTENTS)
 
     def _add(self, kind: str, request: object) -> str:
-        return str(self.github.write("POST", f"{self.path}/{kind}", request, needs=_CONTENTS)["sha"])
+        path = f"{self.path}/{kind}"
+        return reply_as(_GitObject, self.github.write("POST", path, request, needs=_CONTENTS), path).sha

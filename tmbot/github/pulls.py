@@ -1,16 +1,61 @@
 """Reading pull requests, and who did what to them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 from urllib.parse import quote
 
-from tmbot.github.client import GitHub
+from tmbot.base.records import Record, nested, optional, required
+from tmbot.base.shapes import COUNT, SOME_TEXT, TEXT, Misfit, list_of
+from tmbot.github.client import Account, GitHub
 from tmbot.github.errors import NotFoundError
 from tmbot.github.repository import Repository
 
 _NEEDS = "pull-requests: read"
+
+
+def _milliseconds(time: str) -> int:
+    try:
+        return int(datetime.fromisoformat(time).timestamp() * 1000)
+    except ValueError:
+        raise Misfit(expected="a time") from None
+
+
+class _Source(Record):
+    id = optional(COUNT, None)  # a fork that has been deleted has none
+
+
+class _Side(Record):
+    sha = optional(TEXT)
+    ref = optional(TEXT)
+    repo = optional(nested(_Source))
+
+
+class _Head(_Side):
+    sha = required(SOME_TEXT)
+
+
+class _Label(Record):
+    name = required(TEXT)
+
+
+class PullFields(Record):
+    """A pull request, as the API and the events both give it."""
+
+    serial = required(COUNT, key="number")
+    head = required(nested(_Head))
+    base = required(nested(_Side).where(lambda base: base.sha or base.ref, "a commit or a branch"))
+    labels = optional(list_of(nested(_Label)))
+
+
+class _IssueEvent(Record):
+    event = required(TEXT)
+    actor = optional(nested(Account))
+    label = optional(nested(_Label))
+    created_at = required(TEXT.then(_milliseconds, 0))
+
+
+class _Access(Record):
+    permission = required(TEXT)
 
 
 @dataclass(frozen=True)
@@ -23,15 +68,14 @@ class PullRequest:
     labels: frozenset[str]  # in lower case, as GitHub compares them
 
     @classmethod
-    def from_json(cls, pull: Mapping[str, Any]) -> "PullRequest":
-        head, base = pull["head"], pull["base"]
+    def of(cls, pull: PullFields) -> "PullRequest":
         return cls(
-            number=int(pull["number"]),
-            head=head["sha"],
-            base=base.get("sha") or base["ref"],
-            base_branch=base.get("ref", ""),
-            is_from_fork=_repository_id(head) != _repository_id(base),
-            labels=frozenset(label["name"].lower() for label in pull.get("labels") or ()),
+            number=pull.serial,
+            head=pull.head.sha,
+            base=pull.base.sha or pull.base.ref,
+            base_branch=pull.base.ref,
+            is_from_fork=pull.head.repo.id != pull.base.repo.id,
+            labels=frozenset(label.name.lower() for label in pull.labels),
         )
 
 
@@ -47,7 +91,8 @@ class Pulls:
     repository: Repository
 
     def get(self, number: int) -> PullRequest:
-        return PullRequest.from_json(self.github.get(f"{self.repository.path}/pulls/{number}", needs=_NEEDS))
+        path = f"{self.repository.path}/pulls/{number}"
+        return PullRequest.of(self.github.record(PullFields, path, needs=_NEEDS))
 
     def latest(self, pull: PullRequest) -> PullRequest:
         """As it is now, or as it was if GitHub will not say."""
@@ -60,20 +105,17 @@ class Pulls:
         """The open pull requests whose head is exactly this. Forks share names, so the id counts too."""
         query = {"state": "open", "head": f"{owner}:{branch}"}
         return [
-            PullRequest.from_json(pull)
-            for pull in self.github.items(f"{self.repository.path}/pulls", query, needs=_NEEDS)
-            if (pull["head"]["sha"], _repository_id(pull["head"])) == (commit, repository_id)
+            PullRequest.of(pull)
+            for pull in self.github.records(PullFields, f"{self.repository.path}/pulls", query, needs=_NEEDS)
+            if (pull.head.sha, pull.head.repo.id) == (commit, repository_id)
         ]
 
     def last_labelling(self, number: int, label: str) -> Labelling | None:
-        events = self.github.items(f"{self.repository.path}/issues/{number}/events", needs=_NEEDS)
+        path = f"{self.repository.path}/issues/{number}/events"
         labellings = [
-            Labelling(
-                (event.get("actor") or {}).get("login", ""),
-                int(datetime.fromisoformat(event["created_at"]).timestamp() * 1000),
-            )
-            for event in events
-            if event["event"] == "labeled" and event["label"]["name"].lower() == label.lower()
+            Labelling(event.actor.login, event.created_at)
+            for event in self.github.records(_IssueEvent, path, needs=_NEEDS)
+            if event.event == "labeled" and event.label.name.lower() == label.lower()
         ]
         return labellings[-1] if labellings else None
 
@@ -83,12 +125,7 @@ def can_write(github: GitHub, repository: Repository, login: str) -> bool:
     if not login:
         return False
     try:
-        reply = github.get(f"{repository.path}/collaborators/{quote(login, safe='')}/permission")
+        access = github.record(_Access, f"{repository.path}/collaborators/{quote(login, safe='')}/permission")
     except NotFoundError:
         return False
-    return reply["permission"] in ("admin", "write")
-
-
-def _repository_id(side: Mapping[str, Any]) -> int | None:
-    """None for a fork that has been deleted."""
-    return (side.get("repo") or {}).get("id")
+    return access.permission in ("admin", "write")

@@ -4,7 +4,10 @@ from collections.abc import Set
 from dataclasses import dataclass
 from typing import Any
 
-from tmbot.github.client import GitHub, author
+from tmbot.base.records import Record, nested, optional, required
+from tmbot.base.shapes import COUNT, FLAG, TEXT
+from tmbot.github.client import Account, GitHub, reply_as
+from tmbot.github.errors import NotFoundError
 from tmbot.github.repository import Repository
 
 _NEEDS = "issues: write"
@@ -17,6 +20,26 @@ class Issue:
     is_open: bool
     text: str
     items: frozenset[str]  # a word for each thing that it lists, kept in its marker
+
+
+class _PostedIssue(Record):
+    serial = required(COUNT, key="number")
+    body = optional(TEXT)
+    state = optional(TEXT)
+    user = optional(nested(Account))
+    html_url = optional(TEXT)
+
+
+class _Features(Record):
+    has_issues = optional(FLAG, True)
+
+
+def has_issues(github: GitHub, repository: Repository) -> bool:
+    """Many projects have a tracker elsewhere, and a fork starts with its issues off."""
+    try:
+        return github.record(_Features, repository.path).has_issues
+    except NotFoundError:
+        return True
 
 
 @dataclass(frozen=True)
@@ -65,12 +88,15 @@ class TrackingIssue:
         issues = (
             issue
             for login in sorted(self.github.logins)
-            for issue in self.github.items(self._path, {"creator": login, "state": "all"}, needs=_NEEDS)
-            if "pull_request" not in issue and (issue.get("body") or "").startswith(self._marker)
+            for issue in self.github.records(
+                _PostedIssue, self._path, {"creator": login, "state": "all"}, needs=_NEEDS
+            )
+            if "pull_request" not in issue and issue.body.startswith(self._marker)
         )
-        return next((issue for issue in issues if author(issue) in self.github.logins), None)
+        return next((issue.fields for issue in issues if issue.user.login in self.github.logins), None)
 
-    def _read(self, issue: Any) -> Issue:
-        marker, _, text = issue["body"].replace("\r\n", "\n").partition("\n")
+    def _read(self, reply: object) -> Issue:
+        issue = reply_as(_PostedIssue, reply, self._path)
+        marker, _, text = issue.body.replace("\r\n", "\n").partition("\n")
         items = frozenset(marker.removeprefix(self._marker).removesuffix("-->").split())
-        return Issue(issue["number"], issue.get("html_url", ""), issue.get("state") != "closed", text, items)
+        return Issue(issue.serial, issue.html_url, issue.state != "closed", text, items)
