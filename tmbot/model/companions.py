@@ -6,6 +6,7 @@ from collections.abc import Callable
 from tmbot.base.errors import InputError
 from tmbot.base.text import decode
 from tmbot.base.tree import Tree
+from tmbot.model.other_formats import tool_of
 from tmbot.model.threat_model import Companion
 
 _STANDARD_STEM = "threat-model"
@@ -33,6 +34,7 @@ def _read(tree: Tree, model_path: str, suffixes: tuple[str, ...]) -> Companion |
     raw = b""
     try:
         raw = tree.read(path)
-        return Companion(path, raw, parse(decode(raw, path), path))
+        text = decode(raw, path)
+        return None if tool_of(path, text) else Companion(path, raw, parse(text, path))
     except InputError as error:
         return Companion(path, raw, error=error)

@@ -10,25 +10,25 @@ from tmbot.base import limits
 from tmbot.base.errors import InputError
 from tmbot.base.text import fold
 from tmbot.base.tree import Tree
-from tmbot.model import markup
-from tmbot.model.document import Document
-from tmbot.model.outline import Outline, parse_outline
+from tmbot.model import markup, other_formats
 from tmbot.model.own_output import is_result
-from tmbot.model.vocabulary import Role
+from tmbot.model.prose import ABOUT_SECURITY, Prose, parse_prose
+from tmbot.model.reading import interpret
+from tmbot.model.signposts import signposts
+from tmbot.model.vocabulary import ClaimKind, Role
 from tmbot.text.phrases import contains_phrase
 
 _MOST_PARSED = 40
 _MOST_SEARCHED = 2000
 _FEWEST_WORDS = 40  # under a heading that says "threat model"; fewer only point elsewhere
 _MOST_POINTING_WORDS = 120  # with a link among them, they sum up a model that is elsewhere
+_FEWEST_TERMS = 2  # promises or exclusions; a policy that only says where to report can seem to have one
+_FEWEST_TELLING = 3  # kinds of section, in a document that nothing else marks as a model
 _FULL_MODEL = 5  # kinds of section
-_NEW_LINE = re.compile(r"\n(?![ \t]*[A-Za-z\[(`<])")  # not one that only wraps a sentence
-_SIGNPOSTS = tuple(
-    f"{folder}{name}.md" for name in ("SECURITY", "AGENTS", "README") for folder in ("", ".github/", "docs/")
-)
 _MODEL_NAMES = ("threatmodel", "securitymodel", "trustmodel")
 _MODEL_TITLES = "threat model, security model, trust model"
-_SUGGESTIVE = ("security", "threat", "vuln", "trust")
+_TOOL_NAMES = r"(?i)threa|model|dragon|(?:^|[/._-])(?:o|py)?tm[._-]|\.otm$"
+_ABOUT_THE_WORK = ("contributing", "changelog", "changes", "codeofconduct", "news", "roadmap")
 _NOT_ITS_OWN = frozenset(
     {"test", "tests", "testdata", "fixture", "fixtures", "example", "examples", "samples"}
     | {"template", "templates", "issuetemplate", "skills", "vendor", "vendored", "thirdparty", "3rdparty"}
@@ -39,38 +39,54 @@ _TELLING = frozenset(
     {Role.ADVERSARIES, Role.TRUST_BOUNDARIES, Role.OUT_OF_SCOPE, Role.NON_FINDINGS, Role.DISPOSITIONS}
     | {Role.PROPERTIES_PROVIDED, Role.PROPERTIES_NOT_PROVIDED}
 )
+_START_ONE = (
+    "Start one with `tmbot init`, or have one drafted with `tmbot model draft`. "
+    "If there is one, name its file, or run tmbot at the top of the repository."
+)
 
 
 class NoModelError(InputError):
-    """The repository has no threat model."""
+    """The repository has no threat model that tmbot reads."""
 
-    def __init__(self, problem: str = "no threat model was found here") -> None:
-        remedy = (
-            "Start one with `tmbot init`, or have one drafted with `tmbot model draft`. "
-            "If there is one, name its file, or run tmbot at the top of the repository."
-        )
+    def __init__(self, problem: str = "no threat model was found here", remedy: str = _START_ONE) -> None:
         super().__init__(problem, remedy=remedy)
+
+
+class OtherModel(NamedTuple):
+    """A model of the same repository, which is not the one that was chosen."""
+
+    path: str
+    tool: str = ""  # whose format it is in, if it is not prose
 
 
 class Found(NamedTuple):
     path: str
     reason: str  # completes "It was chosen because ..."
-    others: tuple[str, ...] = ()  # other files that are models too, best first
+    others: tuple[OtherModel, ...] = ()  # best first
+    prose: Prose | None = None  # None if the file cannot be read
 
 
 class _Candidate(NamedTuple):
     path: str
-    roles: int
+    sections: int  # how many kinds it has: at least one, unless only its name makes it a model
     linked_from: str
+    prose: Prose | None
 
     @property
     def is_foreign(self) -> bool:
         return _is_foreign(self.path) and not self.linked_from
 
     @property
+    def is_weak(self) -> bool:
+        """Whether it may only be a page that mentions a model."""
+        return self.is_foreign or (self.sections < 2 and not _is_expected(self.path, self.linked_from))
+
+    @property
     def rank(self) -> tuple[bool, int, int, str]:
         # A link or a name breaks a near tie, but never lifts a stub above a real model.
-        merit = self.roles and self.roles + 4 * bool(self.linked_from) + 2 * _is_named_as_model(self.path)
+        merit = self.sections and self.sections + 4 * bool(self.linked_from) + 2 * _is_named_as_model(
+            self.path
+        )
         return _is_foreign(self.path), -merit, self.path.count("/"), self.path
 
     @property
@@ -82,98 +98,153 @@ class _Candidate(NamedTuple):
 
 def find_model(tree: Tree) -> Found:
     """Raises NoModelError if the project has none of its own."""
-    documents = [path for path in tree.paths if path.lower().endswith(markup.SUFFIXES)]
-    links = _links(tree)
-    named = {path for path in documents if any(word in path.lower() for word in _SUGGESTIVE)}
-    candidates = list(_candidates(tree, {*named, *links}, links))
-    if all(candidate.is_foreign for candidate in candidates):
-        rest = set(documents).difference(candidate.path for candidate in candidates)
-        candidates += _candidates(tree, _mentioning_a_model(tree, rest), links)
-    # A policy that sends its reader to the model must not stand in for it, least of all if that is empty.
-    pointers = {
-        one.linked_from for one in candidates if _is_named_as_model(one.path) and not _is_foreign(one.path)
-    }
-    candidates = [one for one in candidates if one.path not in pointers or one.roles >= _FULL_MODEL]
-    candidates.sort(key=lambda candidate: (candidate.is_foreign, candidate.rank))
+    candidates = _ranked(tree)
+    is_weak = not candidates or candidates[0].is_weak
+    unread = list(_in_other_formats(tree, everywhere=is_weak))
+    if unread and is_weak:
+        raise NoModelError(other_formats.not_read(unread[0].path, unread[0].tool), other_formats.REMEDY)
     if not candidates:
         raise NoModelError
-    best, *others = candidates
+    best, *rest = candidates
     if best.is_foreign:
         raise NoModelError(
             f"the only threat model found is {best.path}, which is a sample or another project's"
         )
-    rival = next((one for one in others if _is_named_as_model(one.path) and not one.is_foreign), None)
+    parts = {origin.path for origin in best.prose.document.origins} if best.prose else set()
+    rest = [one for one in rest if one.path not in parts and not one.is_foreign]
+    rival = next((one for one in rest if _is_named_as_model(one.path)), None)
     reason = best.reason
-    if rival and best.roles > rival.roles:
+    if rival and best.sections > rival.sections:
         reason = f"it has more of a model's sections than {rival.path}"
-    return Found(best.path, reason, tuple(other.path for other in others))
+    others = (
+        one
+        for one in rest
+        if one.sections and (_is_named_as_model(one.path) or _name(one.path) == "security")
+    )
+    return Found(best.path, reason, (*(OtherModel(one.path) for one in others), *unread), best.prose)
 
 
-def _links(tree: Tree) -> dict[str, str]:
-    """The documents that a signpost names where it speaks of security, each with that signpost."""
-    links: dict[str, str] = {}
-    for signpost, raw in tree.read_many(filter(tree.is_file, _SIGNPOSTS)):
-        lines = _NEW_LINE.split(raw.decode(errors="replace"))
-        telling = (line for line in lines if "threat" in line.lower() or "security model" in line.lower())
-        for word in re.findall(r"[\w./:-]+", " ".join(telling)):
-            if (name := word.rstrip(".:")).lower().endswith(markup.SUFFIXES):
-                relative = posixpath.normpath(posixpath.join(posixpath.dirname(signpost), name))
-                in_url = name.partition("/blob/")[2].partition("/")[2]
-                for path in tree.paths.intersection((relative, name.lstrip("/"), in_url)) - {signpost}:
-                    links.setdefault(path, signpost)
-    return links
+def _ranked(tree: Tree) -> list[_Candidate]:
+    documents = {path for path in tree.paths if path.lower().endswith(markup.SUFFIXES)}
+    links = {one.path: one.source for one in reversed(list(signposts(tree)))}
+    candidates = _candidates(tree, {*filter(ABOUT_SECURITY.search, documents), *links}, links)
+    stubs = [one.path for one in candidates if not one.sections and not one.is_foreign]
+    if onward := {one.path: one.source for one in signposts(tree, stubs) if one.path not in links}:
+        candidates = [one for one in candidates if one.path not in onward] + _candidates(tree, onward, onward)
+    if all(one.is_foreign for one in candidates):
+        rest = documents.difference(one.path for one in candidates)
+        candidates += _candidates(tree, _mentioning_a_model(tree, rest), links)
+    wholes = [one for one in candidates if not any(_is_part_of(one, other) for other in candidates)]
+    pointers = {one.path for one in wholes if any(_points_to(one, other) for other in wholes)}
+    kept = (one for one in wholes if one.path not in pointers or (one.prose and _says_what_counts(one.prose)))
+    return sorted(kept, key=lambda one: (one.is_foreign, one.path in pointers, one.rank))
+
+
+def _is_part_of(page: _Candidate, whole: _Candidate) -> bool:
+    if _is_foreign(whole.path) or _is_named_as_model(page.path) > _is_named_as_model(whole.path):
+        return False
+    return _has_page(whole, page.path) and not _has_page(page, whole.path)
+
+
+def _points_to(policy: _Candidate, model: _Candidate) -> bool:
+    """A policy that sends its reader to the model must not stand in for it, least of all if that is empty."""
+    if model.linked_from != policy.path or policy.linked_from == model.path or _is_foreign(model.path):
+        return False
+    is_fuller = _is_named_as_model(model.path) or model.sections >= policy.sections
+    return is_fuller and policy.sections < _FULL_MODEL
+
+
+def _has_page(candidate: _Candidate, path: str) -> bool:
+    return bool(candidate.prose and any(origin.path == path for origin in candidate.prose.document.origins))
 
 
 def _mentioning_a_model(tree: Tree, paths: Iterable[str]) -> Iterator[str]:
-    own = sorted((path for path in paths if not _is_foreign(path)), key=_promise)
+    own = sorted((path for path in paths if not _is_foreign(path)), key=_likeliness)
     for path, raw in tree.read_many(own[:_MOST_SEARCHED], limits.MIB):
         if b"threat model" in (text := raw.lower()) or b"security model" in text:
             yield path
 
 
-def _candidates(tree: Tree, paths: Iterable[str], links: Mapping[str, str]) -> Iterator[_Candidate]:
-    likeliest = sorted(paths, key=lambda path: (path not in links, _promise(path)))[:_MOST_PARSED]
-    for path in reversed(likeliest):  # whichever is parsed last need not be parsed again
-        roles = 0
+def _in_other_formats(tree: Tree, *, everywhere: bool) -> Iterator[OtherModel]:
+    paths = (path for path in tree.paths if path.endswith(other_formats.SUFFIXES))
+    own = (path for path in paths if (everywhere or _has_tools_name(path)) and not _is_foreign(path))
+    likeliest = sorted(own, key=lambda path: (not _has_tools_name(path), _likeliness(path)))
+    for path, raw in tree.read_many(likeliest[: _MOST_SEARCHED if everywhere else _MOST_PARSED], limits.MIB):
+        if tool := other_formats.tool_of(path, raw.decode(errors="replace")):
+            yield OtherModel(path, tool)
+
+
+def _candidates(tree: Tree, paths: Iterable[str], links: Mapping[str, str]) -> list[_Candidate]:
+    candidates = []
+    for index, path in enumerate(sorted(paths, key=lambda path: (path not in links, _likeliness(path)))):
+        if index >= _MOST_PARSED and (_is_foreign(path) or not _is_named_as_model(path)):
+            break
+        prose, sections = None, 0
         # A file with a model's name is kept even if it cannot be read, so that the cause is reported.
         with suppress(InputError):
-            roles = _count_roles(tree.read_text(path), path, links)
-        if (roles or _is_named_as_model(path)) and not is_result(tree, path):
-            yield _Candidate(path, roles, links.get(path, ""))
+            prose = parse_prose(tree, path)
+            sections = _count_sections(prose, is_expected=_is_expected(path, links.get(path, "")))
+        if (sections or _is_named_as_model(path)) and not is_result(tree, path):
+            candidates.append(_Candidate(path, sections, links.get(path, ""), prose))
+    return candidates
 
 
-def _count_roles(text: str, path: str, links: Mapping[str, str]) -> int:
+def _count_sections(prose: Prose, *, is_expected: bool) -> int:
     """How many kinds of section it has, or none if it is not a threat model."""
-    document, outline = parse_outline(text, path)
-    roles = {section.role for section in outline.sections}
-    if _spells_out_a_model(document, outline):
+    roles = {section.role for section in prose.outline.sections}
+    is_expected = is_expected or contains_phrase(prose.title, _MODEL_TITLES)
+    if _name(prose.path) in _ABOUT_THE_WORK and len(roles & _TELLING) < _FEWEST_TELLING:
+        return 0
+    if len(roles & _TELLING) >= (1 if is_expected else _FEWEST_TELLING):
+        return len(roles)
+    if _spells_out_a_model(prose):
         return max(len(roles), 1)
-    expected = path in links or any(word in posixpath.basename(path).lower() for word in _SUGGESTIVE)
-    return len(roles) if len(roles & _TELLING) >= (1 if expected else 3) else 0
+    is_on_security = is_expected or contains_phrase(prose.title, "secur*")
+    return int(is_on_security and _says_what_counts(prose))
 
 
-def _spells_out_a_model(document: Document, outline: Outline) -> bool:
-    """Whether what stands under a heading that says "threat model" is more than a pointer to one."""
-    parts = (
-        part for part in outline.parts if any(contains_phrase(up.title, _MODEL_TITLES) for up in part.lineage)
-    )
-    blocks = [block for part in parts for block in part.blocks]
+def _spells_out_a_model(prose: Prose) -> bool:
+    """Whether what stands under a title that says "threat model" is more than a pointer to one."""
+    is_titled = contains_phrase(prose.title, _MODEL_TITLES)
+    blocks = [
+        block
+        for part in prose.outline.parts
+        if is_titled or any(contains_phrase(above.title, _MODEL_TITLES) for above in part.lineage)
+        for block in part.blocks
+    ]
     words = sum(len(block.text.split()) for block in blocks)
     if not _FEWEST_WORDS <= words <= _MOST_POINTING_WORDS:
         return words >= _FEWEST_WORDS
-    links = [link for link in document.links if blocks[0].line <= link.line <= blocks[-1].end_line]
+    links = [link for link in prose.document.links if blocks[0].line <= link.line <= blocks[-1].end_line]
     return not any(contains_phrase(f"{link.text} {link.target}", "model, threat") for link in links)
 
 
-def _promise(path: str) -> tuple[bool, bool, int, str]:
+def _says_what_counts(prose: Prose) -> bool:
+    terms = sum(claim.kind in (ClaimKind.PROPERTY, ClaimKind.CLOSING) for claim in interpret(prose).claims)
+    return terms >= (1 if contains_phrase(prose.title, _MODEL_TITLES) else _FEWEST_TERMS)
+
+
+def _is_expected(path: str, linked_from: str) -> bool:
+    return bool(linked_from or ABOUT_SECURITY.search(_name(path)) or _is_named_as_model(path))
+
+
+def _likeliness(path: str) -> tuple[bool, bool, int, str]:
     return _is_foreign(path), not _is_named_as_model(path), path.count("/"), path
 
 
-def _is_named_as_model(path: str) -> bool:
+def _name(path: str) -> str:
     folder, name = posixpath.split(posixpath.splitext(path)[0])
-    name = fold(posixpath.basename(folder) if name.lower() in ("readme", "index") else name)
+    return fold(posixpath.basename(folder) if name.lower() in ("readme", "index") else name)
+
+
+def _is_named_as_model(path: str) -> bool:
+    name = _name(path)
     is_about_one = name.endswith(("modeling", "modelling", "backtest"))
     return name.endswith(_MODEL_NAMES) or ("threatmodel" in name and not is_about_one)
+
+
+def _has_tools_name(path: str) -> bool:
+    return bool(re.search(_TOOL_NAMES, posixpath.basename(path)))
 
 
 def _is_foreign(path: str) -> bool:

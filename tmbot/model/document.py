@@ -60,6 +60,14 @@ class Comment(NamedTuple):
     end_line: int
 
 
+class Unfollowed(NamedTuple):
+    """An include whose file is not read."""
+
+    target: str
+    line: int
+    cause: str
+
+
 class Origin(NamedTuple):
     """From `line` of the document on, the text is that of a file, from its `file_line`."""
 
@@ -76,6 +84,7 @@ class Document(NamedTuple):
     code_spans: tuple[CodeSpan, ...] = ()
     links: tuple[Link, ...] = ()
     comments: tuple[Comment, ...] = ()
+    unfollowed: tuple[Unfollowed, ...] = ()
     origins: tuple[Origin, ...] = (Origin(1, ""),)
 
     def place(self, line: int = 1, end_line: int = 0) -> Place:

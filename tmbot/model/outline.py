@@ -4,11 +4,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from tmbot.base.text import squeeze
-from tmbot.model import markup
 from tmbot.model.document import Block, BlockKind, Document
 from tmbot.model.implied_headings import with_implied_headings
 from tmbot.model.run_ons import split_run_ons
@@ -95,12 +94,6 @@ class Outline(NamedTuple):
     def title(self) -> str:
         first = next((part for part in self.parts if part.heading), None)
         return first.title if first and first.rank == 1 and not first.own_role else ""
-
-
-@lru_cache(maxsize=1)  # the model that discovery has just looked into is the next thing to be read
-def parse_outline(text: str, path: str) -> tuple[Document, Outline]:
-    document = markup.parse(text, path)
-    return document, read_outline(document)
 
 
 def read_outline(document: Document) -> Outline:

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from tmbot.base import limits
 from tmbot.base.errors import InputError
-from tmbot.base.text import decode
 from tmbot.base.tree import Tree
 from tmbot.model.claim import Claim
 from tmbot.model.claims import is_legend, read_entries, read_passages
@@ -14,17 +13,24 @@ from tmbot.model.companions import read_export, read_sidecar
 from tmbot.model.entries import Entry
 from tmbot.model.header import front_parts, read_policy, read_status, read_tally
 from tmbot.model.labels import read_labels
-from tmbot.model.outline import parse_outline
+from tmbot.model.prose import Prose, parse_prose
 from tmbot.model.questions import read_questions
 from tmbot.model.threat_model import Tag, ThreatModel
 from tmbot.model.vocabulary import Dialect, Role
 
 
-def read_model(tree: Tree, path: str) -> ThreatModel:
-    """Raises InputError if the prose cannot be read. A broken companion is kept, with its error."""
-    raw = tree.read(path)
-    text = decode(raw, path)
-    document, outline = parse_outline(text, path)
+def read_model(tree: Tree, path: str, prose: Prose | None = None) -> ThreatModel:
+    """Raises InputError if the prose cannot be read. A broken companion is kept, with its error.
+
+    `prose` is that file, if it has been parsed already.
+    """
+    model = interpret(prose or parse_prose(tree, path))
+    return replace(model, sidecar=read_sidecar(tree, path), export=read_export(tree, path))
+
+
+def interpret(prose: Prose) -> ThreatModel:
+    """What the prose says by itself."""
+    path, raw, text, document, outline = prose
     entries = read_entries(outline)
     labels = read_labels(outline.sections, document.tables)
     front = front_parts(outline)
@@ -38,7 +44,7 @@ def read_model(tree: Tree, path: str) -> ThreatModel:
         text=text,
         document=document,
         dialect=outline.dialect,
-        title=outline.title,
+        title=prose.title,
         status=status,
         status_line=status_line,
         policy=policy,
@@ -50,8 +56,6 @@ def read_model(tree: Tree, path: str) -> ThreatModel:
         passages=passages,
         questions=read_questions(asked, outline.dialect, document),
         labels=labels,
-        sidecar=read_sidecar(tree, path),
-        export=read_export(tree, path),
     )
 
 

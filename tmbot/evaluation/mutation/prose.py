@@ -4,6 +4,7 @@ import re
 
 from tmbot.evaluation.mutation.case import Case, NotApplicableError, first
 from tmbot.evaluation.mutation.mutant import Family
+from tmbot.model.markup import markup_of
 from tmbot.model.threat_model import Question
 from tmbot.model.vocabulary import Disposition, ModelStatus, Role
 from tmbot.rules.fixes import apply_edits
@@ -155,3 +156,9 @@ def _awaited(case: Case) -> Question:
     waiting = (tag.provenance for tag in case.model.tags if not tag.provenance.basis.is_confirmed)
     questions = (case.model.question(each.questions[0]) for each in waiting if len(each.questions) == 1)
     return first((each for each in questions if each and not each.answered), "question that a tag waits for")
+
+
+@mutant("An included file is missing", "MODEL.include-unread")
+def missing_include(case: Case) -> Case:
+    directives = {"asciidoc": "include::gone.adoc[]", "rst": ".. include:: gone.rst"}
+    return case.saying(directives.get(markup_of(case.path, case.model.text), "{{#include gone.md}}"))

@@ -1,4 +1,4 @@
-"""AsciiDoc, well enough for headings, lists and tables. Includes and attributes are not expanded."""
+"""AsciiDoc, well enough for headings, lists and tables. Attributes are not expanded."""
 
 import re
 

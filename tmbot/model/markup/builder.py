@@ -33,7 +33,7 @@ class Builder:
             tuple(self.code_spans),
             tuple(self.links),
             tuple(self.comments),
-            (Origin(1, self.path),),
+            origins=(Origin(1, self.path),),
         )
 
 

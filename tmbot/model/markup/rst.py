@@ -1,4 +1,4 @@
-"""reStructuredText, well enough for headings, lists and tables. Includes are not expanded."""
+"""reStructuredText, well enough for headings, lists and tables."""
 
 import re
 

@@ -93,6 +93,18 @@ def section_links(model: ThreatModel) -> Iterator[Problem]:
         yield Problem(model.place(first), message, related=tuple(map(model.place, rest[:MOST_RELATED])))
 
 
+@rule(
+    "MODEL.include-unread",
+    ALWAYS_WARNING,
+    summary="Every file that the model includes is read.",
+    why="Claims in a file that is not read route no report, and a pull request can change them unseen.",
+    remedy="Include the file by its path in this repository, or move its text into the model.",
+)
+def include_unread(model: ThreatModel) -> Iterator[Problem]:
+    for target, line, cause in model.document.unfollowed:
+        yield Problem(model.place(line), f"The included `{target}` is not read: {cause}.", target)
+
+
 def _broken_links(model: ThreatModel) -> Iterator[tuple[str, int]]:
     # In other markups an anchor may come from an included file.
     links = [link for link in model.document.links if link.target.startswith("#")]
