@@ -9,14 +9,14 @@ from tmbot.base.certainty import Certainty
 from tmbot.base.place import Place
 from tmbot.base.text import shorten
 from tmbot.model.claim import Claim, Provenance
-from tmbot.model.classify import Licence, licence_of
+from tmbot.model.classify import Classification, classify_entry
 from tmbot.model.document import BlockKind, Document
 from tmbot.model.duty import is_duty
 from tmbot.model.entries import Entry, as_one_entry, entries_of
-from tmbot.model.entry_scope import heading_cue
 from tmbot.model.fields import components_of, field, labelled_fields, row_fields, tier_of
+from tmbot.model.implied import ENTRY_ID
 from tmbot.model.outline import Outline, Part
-from tmbot.model.run_ons import ENTRY_ID
+from tmbot.model.sides import heading_cue
 from tmbot.model.tags import QUESTION_ID, speaks_of_silence
 from tmbot.model.threat_model import Label
 from tmbot.model.titles import is_about_process, is_aside
@@ -70,8 +70,10 @@ def read_passages(
         fields = (
             row_fields(entry.first) if entry.first.kind is BlockKind.ROW else labelled_fields(entry.texts)
         )
-        licence = Licence() if entry.part in prefaces else licence_of(entry, fields, outline, labels)
-        claim = _claim(entry, fields, licence, place, outline.dialect)
+        classification = (
+            Classification() if entry.part in prefaces else classify_entry(entry, fields, outline, labels)
+        )
+        claim = _claim(entry, fields, classification, place, outline.dialect)
         yield claim
         if excluded := _excluded_capabilities(claim):
             yield excluded
@@ -117,9 +119,9 @@ def _is_claim(entry: Entry, dialect: Dialect) -> bool:
 
 
 def _claim(
-    entry: Entry, fields: Mapping[str, str], licence: Licence, place: Place, dialect: Dialect
+    entry: Entry, fields: Mapping[str, str], classification: Classification, place: Place, dialect: Dialect
 ) -> Claim:
-    disposition, label = licence
+    disposition, label = classification
     section = entry.part.section or entry.part
     is_stated = (
         dialect is not Dialect.FREE_FORM and disposition and disposition is BY_ROLE.get(entry.part.role)

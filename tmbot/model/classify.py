@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from tmbot.model.cues import Cue, cues_in, first_cue, is_conditional
 from tmbot.model.entries import Entry
-from tmbot.model.entry_scope import opening_of
 from tmbot.model.fields import field, scope_field
+from tmbot.model.implied import ENTRY_ID
 from tmbot.model.labels import Use, uses_in
 from tmbot.model.outline import Outline
 from tmbot.model.placement import by_position
-from tmbot.model.run_ons import ENTRY_ID
+from tmbot.model.sides import opening_of
 from tmbot.model.threat_model import Label
 from tmbot.model.vocabulary import BY_ROLE, Dialect, Disposition, Role
 from tmbot.text.phrases import contains_phrase
@@ -22,29 +22,33 @@ from tmbot.text.sentences import sentences
 _NEVER_LICENSE = (Role.HEADER, Role.CHANGE_CONDITIONS, Role.OUTPUTS)
 
 
-class Licence(NamedTuple):
+class Classification(NamedTuple):
     disposition: Disposition | None = None
     label: str = ""
 
 
-def licence_of(entry: Entry, fields: Mapping[str, str], outline: Outline, labels: Sequence[Label]) -> Licence:
+def classify_entry(
+    entry: Entry, fields: Mapping[str, str], outline: Outline, labels: Sequence[Label]
+) -> Classification:
     if entry.introduces or entry.is_about_the_section or entry.part.role in _NEVER_LICENSE:
-        return Licence()
+        return Classification()
     if entry.text.startswith(("~~", "Not applicable", "N/A", "None.")):
-        return Licence()
+        return Classification()
     verdict = _verdict_of_fields(entry, fields, outline) if fields else None
     if verdict is not None and verdict.disposition is None:
         return verdict
     usual = verdict.disposition if verdict else by_position(entry, fields, outline)
-    licence = _by_name(entry, usual, labels)
+    classification = _by_name(entry, usual, labels)
     # The spec's sections hold nothing but their own kind of entry. Other models mix remarks in.
-    if outline.dialect is Dialect.SPEC or not (licence.disposition and licence.disposition.closes):
-        return licence
+    if outline.dialect is Dialect.SPEC or not (
+        classification.disposition and classification.disposition.closes
+    ):
+        return classification
     stays_open = _keeps_open if entry.part.role in BY_ROLE else _calls_something_valid
-    return Licence() if stays_open(entry, labels) else licence
+    return Classification() if stays_open(entry, labels) else classification
 
 
-def _verdict_of_fields(entry: Entry, fields: Mapping[str, str], outline: Outline) -> Licence | None:
+def _verdict_of_fields(entry: Entry, fields: Mapping[str, str], outline: Outline) -> Classification | None:
     """What a column or label that asks "in scope?" or "trusted?" answers. None if there is none."""
     role = entry.part.role
     about_actors = role is Role.ADVERSARIES or contains_phrase(
@@ -52,20 +56,20 @@ def _verdict_of_fields(entry: Entry, fields: Mapping[str, str], outline: Outline
     )
     if (said := scope_field(fields)) is not None:
         out = Disposition.ADVERSARY_NOT_IN_SCOPE if about_actors else Disposition.UNSUPPORTED_COMPONENT
-        return Licence(out if _answers(said, "^ =no|out|excluded, ^ not in, ^ false $") else None)
+        return Classification(out if _answers(said, "^ =no|out|excluded, ^ not in, ^ false $") else None)
     if (said := field(fields, "attacker control*, ^ attacker $, ^ untrusted $")) is not None:
-        return Licence(
+        return Classification(
             Disposition.TRUSTED_INPUT if _answers(said, "^ =no|never|trusted, ^ false $") else None
         )
     if field(fields, "^ dimension") is not None:
-        return Licence()  # a row of the matrix points at the claim that owns it
+        return Classification()  # a row of the matrix points at the claim that owns it
     said = field(fields, "^ trust $, ^ =trusted $, ^ trust level|decision")
     if said is not None and (role is not Role.SCOPE or not outline.is_sorted):
         trusted = contains_phrase(said, "^ yes") or _answers(
             said, "^ =trusted, ^ fully =trusted, ^ must be =trusted, ^ operator =trusted"
         )
         closing = Disposition.ADVERSARY_NOT_IN_SCOPE if about_actors else Disposition.TRUSTED_INPUT
-        return Licence(closing if trusted else None)
+        return Classification(closing if trusted else None)
     return None
 
 
@@ -74,23 +78,23 @@ def _answers(cell: str, phrases: str) -> bool:
     return contains_phrase(cell, phrases) and not contains_phrase(cell, "yes, =trusted only, ^ no one|auth*")
 
 
-def _by_name(entry: Entry, usual: Disposition | None, labels: Sequence[Label]) -> Licence:
+def _by_name(entry: Entry, usual: Disposition | None, labels: Sequence[Label]) -> Classification:
     """An entry that names its own disposition gets that one. A property that names its limits stays one."""
     named = [] if usual is Disposition.VALID else _named(entry, labels)
     if not named or (usual is None and _describes_what_is_in_scope(entry)):
-        return Licence(usual)
+        return Classification(usual)
     first, sentence = named[0]
     if first.disposition in (Disposition.VALID, Disposition.VALID_HARDENING):
         if usual is None:
-            return Licence()
+            return Classification()
         if not is_conditional(sentence) and sentence in opening_of(entry):
-            return Licence(first.disposition, first.label)
+            return Classification(first.disposition, first.label)
     closing = next((use for use, _ in named if use.disposition is None or use.disposition.closes), None)
     if closing is None:
-        return Licence(usual)
+        return Classification(usual)
     # A label that cannot be classed takes the route whose gate is the strictest.
     unclassed = usual if usual and usual.closes else Disposition.PROPERTY_DISCLAIMED
-    return Licence(closing.disposition or unclassed, closing.label)
+    return Classification(closing.disposition or unclassed, closing.label)
 
 
 def _named(entry: Entry, labels: Sequence[Label]) -> list[tuple[Use, str]]:

@@ -11,8 +11,8 @@ from tmbot.model.claim import Provenance
 from tmbot.model.cues import cues_in
 from tmbot.model.document import Block, BlockKind
 from tmbot.model.fields import is_field
+from tmbot.model.implied import ENTRY_ID
 from tmbot.model.outline import Part
-from tmbot.model.run_ons import ENTRY_ID
 from tmbot.model.tags import Located, find_tags, hedge_in, weakest, without_tags
 from tmbot.model.titles import role_of, split_number
 from tmbot.model.vocabulary import Role

@@ -43,7 +43,7 @@ class Use(NamedTuple):
     denied: bool  # as in "this is not `VALID`"
 
 
-def classify(label: str) -> Disposition | None:
+def disposition_of(label: str) -> Disposition | None:
     """The standard disposition that a label amounts to, where its words make that clear."""
     fitting = (disposition for disposition, phrases in _AMOUNTS_TO.items() if contains_phrase(label, phrases))
     return _STANDARD.get(fold(label)) or next(fitting, None)
@@ -97,7 +97,7 @@ def _top_items(blocks: Iterable[Block]) -> list[Block]:
 
 def _labels_of(blocks: Sequence[Block]) -> list[Label]:
     names = [(name, block.line) for block in blocks if 0 < len(name := _name(block)) <= _LONGEST]
-    labels = [Label(name, line, classify(name)) for name, line in names]
+    labels = [Label(name, line, disposition_of(name)) for name, line in names]
     return labels if any(label.disposition or label.text[:3].isupper() for label in labels) else []
 
 

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from tmbot.base.text import squeeze
 from tmbot.model.document import Block, BlockKind, Document
-from tmbot.model.implied_headings import with_implied_headings
-from tmbot.model.run_ons import split_run_ons
+from tmbot.model.implied import split_run_ons, with_implied_headings
 from tmbot.model.threat_model import Section
 from tmbot.model.titles import is_aside, role_of, split_number
 from tmbot.model.vocabulary import Dialect, Role

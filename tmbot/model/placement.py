@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from tmbot.model.cues import Cue, cues_in, first_cue, without_premise
 from tmbot.model.document import BlockKind
 from tmbot.model.entries import Entry
-from tmbot.model.entry_scope import HEAD, heading_cue, list_cue, opening_of, says_it_is_in_scope
 from tmbot.model.fields import field
 from tmbot.model.outline import Outline
+from tmbot.model.sides import HEAD, heading_cue, list_cue, opening_of, says_it_is_in_scope
 from tmbot.model.vocabulary import BY_ROLE, Disposition, Role
 from tmbot.text.phrases import contains_phrase
 from tmbot.text.sentences import sentences

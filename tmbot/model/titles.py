@@ -20,50 +20,51 @@ _ROLES = {
     "^ document status|metadata|information|control",
     Role.NON_FINDINGS: "non finding, false positive, non vulnerability|issues|bugs, not security, "
     "not a security|vulnerability, not vulnerabilities|consider*|qualify, invalid reports",
-    Role.OPEN_QUESTIONS: "open questions, questions for, ratification, =resolved questions, "
-    "unresolved questions, =answered questions, outstanding questions, remaining questions, "
-    "pending questions, ^ questions $, maintainer questions, maintainer q a",
+    Role.OPEN_QUESTIONS: "open =questions, =questions for, ratification, "
+    "=resolved|unresolved|answered|outstanding|remaining|pending questions, "
+    "^ =questions $, maintainer questions, maintainer q a",
     Role.DISPOSITIONS: "disposition, triage outcomes|verdicts|categories|labels",
-    Role.COMPANIONS: "machine readable, companion $, companions $, ^ sidecar $",
-    Role.CHANGE_CONDITIONS: "change this model, change the model, change this threat, change the threat, "
-    "change conditions, invalidate this, invalidate the model, revision triggers, review triggers, "
+    Role.COMPANIONS: "machine readable, companion $, ^ sidecar $",
+    Role.CHANGE_CONDITIONS: "change this|the model|threat, change conditions, invalidate this, "
+    "invalidate the model, revision|review triggers, "
     "revising this, when to revis*, when to update this, be revisited|revised",
     Role.MISUSE: "^ misuse, known|common|api|of misuse, misuse patterns, anti patterns",
     Role.PROPERTIES_NOT_PROVIDED: "not provide|guarantee|promise|claim, non guarantees|properties, "
     "=disclaimed, security limitations, not protect|defend",
-    Role.DOWNSTREAM: "responsibility, ^ downstream $, obligations, must do $",
-    Role.PROPERTIES_PROVIDED: "security properties|guarantees|goals|invariants|objectives, "
-    "properties =provided, =provided properties, =claimed properties, properties =claimed, ^ guarantees $, "
-    "^ invariants $",
-    Role.ADVERSARIES: "adversar*, attacker model|capability|profile, threat actors|agents, ^ attackers $, "
-    "^ attackers and",
+    Role.DOWNSTREAM: "responsibility, ^ downstream $, =obligations, ^ what ... must do $",
+    Role.PROPERTIES_PROVIDED: "security =properties|guarantees|goals|invariants|objectives, "
+    "properties =provided, =provided properties, =claimed properties, properties =claimed, ^ =guarantees $, "
+    "^ =invariants $",
+    Role.ADVERSARIES: "adversar*, attacker model|capability|profile, threat actors|agents, ^ =attackers $, "
+    "^ =attackers and",
     Role.OUT_OF_SCOPE: "out of scope, non goals, not in scope, out of model, outside the scope, "
-    "^ exclusions $, explicit exclusions, scope exclusions, not cover",
-    Role.TRUST_BOUNDARIES: "trust boundary, ^ trust model $, ^ security boundaries $, and boundaries $",
-    Role.BUILD_VARIANTS: "variants, ^ build time, ^ build and config*, configuration knobs, ^ build flags, "
+    "^ =exclusions $, explicit exclusions, scope exclusions, not cover",
+    Role.TRUST_BOUNDARIES: "trust boundary, ^ trust model $, ^ security =boundaries $, and =boundaries $",
+    Role.BUILD_VARIANTS: "=variants, ^ build time, ^ build and config*, configuration knobs, ^ build flags, "
     "security relevant config*",
-    Role.INPUTS: "about inputs, ^ inputs, input assumptions, ^ input handling, input trust, =trusted inputs",
-    Role.OUTPUTS: "about outputs, ^ outputs, output guarantees",
-    Role.DEPENDENCIES: "about dependencies, ^ dependencies, dependency assumptions, "
+    Role.INPUTS: "about inputs, ^ =inputs, input assumptions, ^ input handling, input trust, "
+    "=trusted =inputs",
+    Role.OUTPUTS: "about outputs, ^ =outputs, output guarantees",
+    Role.DEPENDENCIES: "about dependencies, ^ =dependencies, dependency assumptions, "
     "^ third party dependencies",
     Role.ENVIRONMENT: "the environment, ^ environment $, ^ environment and, environment assumptions, "
-    "environmental assumptions, ^ assumptions $, operating environment, ^ runtime environment, "
+    "environmental assumptions, ^ =assumptions $, operating environment, ^ runtime environment, "
     "deployment assumptions, security assumptions",
     Role.SCOPE: "^ scope, intended use, and scope $, system scope",
 }
 _CLOSING = (Role.NON_FINDINGS, Role.PROPERTIES_NOT_PROVIDED, Role.OUT_OF_SCOPE)
-_PROMISES = "guarantees $, guarantee $, promises $, provides $, protects against $, defends against $"
+_PROMISES = "=guarantees|guarantee|promises|provides $, =protects|defends against $"
 _INCLUDES = "scope, in, goals, guarantee, provide, properties, what, vulnerability, findings, valid"
 _EXCLUDES = "not, non, out, outside, exclu*, false, invalid, =disclaimed"
-_REPEATS = "^ appendix, back map, ^ worked"
+_REPEATS = "^ appendix, back map, ^ =worked"
 _ASIDES = (
-    "^ contents $, table of contents, worked example, routing examples, triage examples, legend, "
-    "^ references $, ^ changelog, revision history, ^ glossary"
+    "^ =contents $, table of contents, worked example, routing examples, triage examples, legend, "
+    "^ =references $, ^ changelog, revision history, ^ glossary"
 )
 _PROCESS = (
-    "=reporting, ^ report, to report, ^ disclos*, disclosure policy|process, responsible disclos*, "
-    "coordinated disclos*, vulnerability disclos*, public disclos*, vulnerability handling, publishing, "
-    "bounty, ^ contact, incident, security updates, =supported versions, acknowledg*, ^ licen*"
+    "=reporting, ^ =report, to report, ^ disclos*, disclosure policy|process, responsible disclos*, "
+    "coordinated disclos*, vulnerability disclos*, public disclos*, vulnerability handling, =publishing, "
+    "bounty, ^ contact, incident, security updates, =supported =versions, acknowledg*, ^ licen*"
 )
 
 

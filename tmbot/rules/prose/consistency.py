@@ -8,7 +8,7 @@ from tmbot.base.finding import Severity
 from tmbot.base.text import counted
 from tmbot.model.claim import Claim
 from tmbot.model.document import BlockKind
-from tmbot.model.labels import MOST_LABELS, classify, uses_in
+from tmbot.model.labels import MOST_LABELS, disposition_of, uses_in
 from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition, ModelStatus, Role
@@ -26,7 +26,9 @@ def known_disposition(model: ThreatModel) -> Iterator[Problem]:
     closing = _lines_of(claim for claim in model.claims if claim.closes)
     for label, lines in _unlisted_labels(model).items():
         first, *rest = sorted(lines, key=lambda line: line not in closing)
-        alike = (own.text for own in model.labels if own.disposition and own.disposition is classify(label))
+        alike = (
+            own.text for own in model.labels if own.disposition and own.disposition is disposition_of(label)
+        )
         nearest = next(alike, "")
         yield Problem(
             model.place(first),
