@@ -212,6 +212,12 @@ class Record:
                 )
                 self.whole.report(fault)
 
+    def require(self, *keys: str) -> None:
+        """Optional fields that this record needs, because of what its others say."""
+        for field in self.declared.values():
+            if field.key in keys and field.key not in self:
+                self.whole.report(self.at(field.key).missing(field.shape.expected))
+
     def refuse(self, key: str, problem: str, remedy: str = "") -> None:
         """Raise or collect a fault that no shape can see, such as one between two fields."""
         self.whole.report(self.at(key).fault(problem, remedy))

@@ -6,12 +6,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import StrEnum
 from functools import cache, lru_cache
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from tmbot.base.data import Data, Keys
 from tmbot.base.errors import InputError, suggestion
 from tmbot.base.place import Place
 from tmbot.base.text import fold, shorten
+
+if TYPE_CHECKING:
+    from datetime import date
 
 T = TypeVar("T")
 Other = TypeVar("Other")
@@ -132,6 +135,10 @@ class Shape(Generic[T]):
 
         return Shape(expected, self.schema | schema, convert, self.empty)
 
+    def described(self, expected: str, **schema: Any) -> "Shape[T]":
+        """The same, in other words."""
+        return Shape(expected, self.schema | schema, self.convert, self.empty)
+
     def then(self, build: Callable[[T], Other], empty: Other) -> "Shape[Other]":
         """The same in a file, and something else once read. `build` may raise `Misfit`."""
         return Shape(self.expected, self.schema, lambda value: build(self.convert(value)), empty)
@@ -206,6 +213,27 @@ def matching(pattern: str, expected: str, remedy: str = "") -> Shape[str]:
 
 COMMIT_ID = "[0-9a-f]{40}"
 COMMIT = matching(COMMIT_ID, "a full commit id of 40 lower-case hex digits")
+
+
+def _day(text: str) -> "date | None":
+    from datetime import date
+
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise Misfit(expected="a date that exists") from None
+
+
+DAY = matching("[0-9]{4}-[0-9]{2}-[0-9]{2}", "a date written YYYY-MM-DD").then(_day, None)
+
+
+def constant(only: T, remedy: str = "") -> Shape[T]:
+    def convert(value: Value) -> T:
+        if json.dumps(value.raw) != json.dumps(only):  # in Python, 1 == True
+            raise Misfit(remedy)
+        return only
+
+    return Shape(f"`{only}`" if isinstance(only, str) else json.dumps(only), {"const": only}, convert, only)
 
 
 def one_of(choices: Iterable[T], expected: str = "") -> Shape[T]:
