@@ -67,7 +67,7 @@ def test_the_classes_are_derived_and_never_pooled(unsigned):
         (f"{PROFILE}.subject.source_provenance.commit", "9" * 40, "source_provenance.commit"),
         (f"{PROFILE}.subject.catalog_digest", "sha256:" + "0" * 64, "another version"),
         (f"{PROFILE}.subject.component", {"id": "api"}, "whole repository"),
-        (f"{PROFILE}.coverage.status", ["complete"], "must be text"),
+        (f"{PROFILE}.coverage.status", ["complete"], "must be one of"),
         (f"{PROFILE}.routing.5", REMOVED, "no route for multi-tenant"),
         (f"{PROFILE}.routing.5.pack", "payments", "same pack"),
         (f"{PROFILE}.required_packs", [], "does not list"),
@@ -91,6 +91,7 @@ def test_the_figures_for_dispositions(own, unsigned):
     figures = found["supported_aggregate"]
     assert {name: (rate["count"], rate["total"]) for name, rate in figures["rates"].items()} == {
         "accuracy": (3, 4),
+        "accuracy_escalated_as_gap": (3, 4),
         "failsafe_rate": (1, 2),
         "catch_rate": (1, 2),
         "kept_open_rate": (1, 2),
@@ -119,6 +120,21 @@ def test_the_figures_for_dispositions(own, unsigned):
 def test_how_each_kind_of_answer_counts(own, unsigned, report, answer, figure, value):
     predictions = edited(load(own.predictions), {f"cases.0.predictions.{report}": answer})
     assert unsigned(own.labels, predictions).json["supported_aggregate"][figure] == value
+
+
+def test_an_escalated_close_is_right_one_way_and_wrong_the_other(own, unsigned):
+    predictions = edited(load(own.predictions), {"cases.0.predictions.bomb.status": "escalated"})
+    shown = unsigned(own.labels, predictions, "markdown").out
+    assert "| Accuracy, escalated closes as labelled | 3 of 4" in shown
+    assert "| Accuracy, escalated closes as MODEL-GAP | 2 of 4" in shown
+
+
+def test_a_small_sample_says_so_before_any_figure(own, unsigned):
+    found = unsigned(own.labels, load(own.predictions)).json
+    assert (found["headline_size"], found["small_sample"]) == ("4 reports in 1 case", True)
+    assert "On 2 VALID reports, the true share closed could be as high as 91%" in found["caveats"][0]
+    opening = unsigned(own.labels, load(own.predictions), "markdown").out.partition("\n## ")[0]
+    assert "A small sample, of 4 reports in 1 case" in opening
 
 
 def test_the_report_never_replaces_a_file_that_it_is_about(tmbot, own, tmp_path):

@@ -16,7 +16,7 @@ from tests.holdout.examples import (
 )
 from tests.holdout.parties import LABELLER, PREDICTOR, TRIAGER, Holdout, serve_attestations
 from tests.support.github import TOKEN
-from tmbot.holdout.artifact import Role
+from tmbot.holdout.artifact import FileRole
 from tmbot.holdout.evidence import SLSA_PROVENANCE
 
 ENTRY = "verificationMaterial.tlogEntries.0"
@@ -80,7 +80,7 @@ def test_rekor_v1_needs_no_timestamp_authority(contextsec):
     assert (found["headline_eligible"], time["source"]) == (True, "transparency-log")
 
 
-@pytest.mark.parametrize("role", Role)
+@pytest.mark.parametrize("role", FileRole)
 def test_one_changed_byte(holdout, role):
     bundles = [holdout.sign_labels()], [holdout.sign_predictions()]
     file = getattr(holdout, role)
@@ -124,7 +124,7 @@ def test_a_ref_or_commit_pins_the_workflow(contextsec, ref, code):
 
 def test_roles_swapped(holdout):
     labels, predictions = holdout.sign_labels(), holdout.sign_predictions()
-    miscast = holdout.sign_as_another_tool(holdout.labels, LABELLER, Role.PREDICTIONS.predicate_type, {})
+    miscast = holdout.sign_as_another_tool(holdout.labels, LABELLER, FileRole.PREDICTIONS.predicate_type, {})
     assert_refused(holdout.evaluate([miscast], [predictions]), "these labels were signed as predictions")
     assert_refused(
         holdout.evaluate([labels], [predictions], labeller=PREDICTOR, predictor=LABELLER), "not from"
@@ -180,13 +180,15 @@ def test_predictions_for_other_labels(holdout):
 
 def test_labels_cannot_have_been_frozen_after_they_were_signed(contextsec):
     edit(contextsec.labels, {"cases.0.annotator_b.labels_frozen_at": "2999-01-01"})
-    labels = contextsec.sign_as_another_tool(contextsec.labels, LABELLER, Role.LABELS.predicate_type, {})
+    labels = contextsec.sign_as_another_tool(contextsec.labels, LABELLER, FileRole.LABELS.predicate_type, {})
     assert_refused(contextsec.evaluate([labels], [contextsec.sign_predictions()]), "frozen on 2999-01-01")
 
 
 def test_bundles_by_another_tool_with_our_predicate_types(own):
-    labels = own.sign_as_another_tool(own.labels, LABELLER, Role.LABELS.predicate_type, {})
-    predictions = own.sign_as_another_tool(own.predictions, PREDICTOR, Role.PREDICTIONS.predicate_type, {})
+    labels = own.sign_as_another_tool(own.labels, LABELLER, FileRole.LABELS.predicate_type, {})
+    predictions = own.sign_as_another_tool(
+        own.predictions, PREDICTOR, FileRole.PREDICTIONS.predicate_type, {}
+    )
     assert own.evaluate([labels], [predictions]).json["headline_eligible"]
 
 
@@ -226,7 +228,7 @@ def test_predictions_do(own):
 
 
 def test_our_predicate_for_contextsecs_predictions_must_name_the_labels(contextsec):
-    labels, role = contextsec.sign_labels(), Role.PREDICTIONS.predicate_type
+    labels, role = contextsec.sign_labels(), FileRole.PREDICTIONS.predicate_type
     predictions = contextsec.sign_as_another_tool(contextsec.predictions, PREDICTOR, role, {})
     assert_refused(contextsec.evaluate([labels], [predictions]), "does not say which labels")
 

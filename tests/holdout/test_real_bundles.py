@@ -8,8 +8,7 @@ from tests.holdout.examples import load, save
 from tmbot.base.data import parse_json
 from tmbot.base.errors import InputError
 from tmbot.base.files import read_text
-from tmbot.holdout.attestation import NotVerifiedError
-from tmbot.holdout.identity import ExpectedSigner
+from tmbot.holdout.signers import ExpectedSigner, NotVerifiedError
 from tmbot.holdout.verifier import BundleVerifier
 
 

@@ -15,7 +15,7 @@ TWO_CASES = own_labels("a" * 40, "b" * 40)
 A, B, CONSENSUS = "cases.0.annotator_a", "cases.0.annotator_b", "cases.0.consensus"
 BREACHES = [
     ("status", "template", "must be `complete`"),
-    ("sampling_frame.population", " ", "is blank"),
+    ("sampling_frame.population", " ", "must be text"),
     ("sampling_frame.exclusion_criteria", [], "at least one"),
     ("sampling_frame.freeze_date", "20260105", "YYYY-MM-DD"),
     ("review_policy.conflicts_disclosed", 1, "may not be changed"),
@@ -24,7 +24,7 @@ BREACHES = [
     ("cases.0.repository", "git@example.invalid:a/b", "OWNER/NAME"),
     ("cases.0.license_spdx", "Apache 2", "SPDX"),
     ("cases.0.license_evidence_url", "http://example.invalid/LICENSE", "https://"),
-    ("cases.0.selection_rank", True, "a number"),
+    ("cases.0.selection_rank", True, "a whole number"),
     ("cases.0.selection_rank", 0, "1 or more"),
     ("cases.1.selection_rank", 1, "same rank"),
     ("cases.1.id", "case-1", "same id"),
@@ -36,7 +36,7 @@ BREACHES = [
     (f"{A}.tmbot_contributor", True, "nobody who has worked on"),
     (f"{A}.conflicts_of_interest", REMOVED, "a list of texts"),
     (f"{A}.labels.bomb", REMOVED, "missing"),
-    (f"{A}.labels.bomb", "", "`VALID-HARDENING` or `MODEL-GAP`"),
+    (f"{A}.labels.bomb", "", "VALID-HARDENING, MODEL-GAP"),
     (f"{A}.tmbot_contributor", None, "true or false"),
     ("cases.0.commit", "", "full commit"),
     (f"{A}.labels.extra", "VALID", "unknown key"),
@@ -171,7 +171,7 @@ def test_the_example_is_marked_as_made_up_and_fits_the_schema(tmbot):
 
 
 @pytest.mark.parametrize(
-    ("value", "message"), [({}, "no holdout file"), (TWO_CASES | {"schema_version": 2}, "Upgrade tmbot")]
+    ("value", "message"), [({}, "no holdout file"), (TWO_CASES | {"schema_version": 3}, "Upgrade tmbot")]
 )
 def test_other_files_are_unusable(review, value, message):
     run = review(value)

@@ -8,9 +8,9 @@ from tmbot.action.runner import Output
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.outcome import Outcome
 from tmbot.github.checks import Level
-from tmbot.holdout.artifact import Role
+from tmbot.holdout.artifact import FileRole
 from tmbot.holdout.evaluate import EvaluateRequest, SignedFile, evaluate
-from tmbot.holdout.evaluation_view import REPORT, evaluation_page, report_files
+from tmbot.holdout.result_view import REPORT, evaluation_page, report_files
 from tmbot.holdout.steps_view import attested_page
 from tmbot.views.page import Page, as_markdown, as_text
 
@@ -45,7 +45,7 @@ def sign(context: Context) -> ExitCode:
 
 def score(context: Context) -> ExitCode:
     inputs, runner = context.inputs, context.runner
-    files = {role: _signed_file(context, role) for role in Role}
+    files = {role: _signed_file(context, role) for role in FileRole}
     request = EvaluateRequest(files, _file(context, inputs.sigstore_trusted_root), inputs.oidc_issuer or None)
     result = evaluate(request, context.github)
     runner.save(inputs.out, report_files(result))
@@ -65,7 +65,7 @@ def score(context: Context) -> ExitCode:
     return result.status.exit_code
 
 
-def _signed_file(context: Context, role: Role) -> SignedFile:
+def _signed_file(context: Context, role: FileRole) -> SignedFile:
     def required(name: str) -> str:
         if not (value := getattr(context.inputs, name.replace("-", "_"))):
             raise InputError(f"the mode `holdout` needs the input `{name}`", remedy="Add it to the step.")

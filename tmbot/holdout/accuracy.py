@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from tmbot.base.stats import Rate
 from tmbot.base.text import counted
-from tmbot.holdout.answers import Answer, PredictedCase
-from tmbot.holdout.manifest import Case
+from tmbot.holdout.manifest import LabelledCase
 from tmbot.holdout.metrics import Binary, Confusion
+from tmbot.holdout.predicted_case import PredictedCase, Prediction
 from tmbot.holdout.task import DISPOSITIONS, PACKS, Task
 from tmbot.model.vocabulary import Disposition
 
@@ -16,27 +16,28 @@ _REQUIRED, _CANDIDATE = "required", "candidate"
 
 
 @dataclass(frozen=True)
-class Cell:
-    item: str
+class ScoredLabel:
+    name: str  # of the report or pack
     truth: str
-    answer: Answer
+    answer: Prediction
 
 
 @dataclass(frozen=True)
 class ScoredCase:
     predicted: PredictedCase
     framework: str
-    cells: tuple[Cell, ...]
+    items: tuple[ScoredLabel, ...]
 
     @classmethod
-    def of(cls, case: Case, predicted: PredictedCase) -> "ScoredCase":
-        cells = (
-            Cell(rating.item, rating.consensus, predicted.answers[rating.item]) for rating in case.ratings
+    def of(cls, case: LabelledCase, predicted: PredictedCase) -> "ScoredCase":
+        items = (
+            ScoredLabel(rating.item, rating.consensus, predicted.answers[rating.item])
+            for rating in case.ratings
         )
-        return cls(predicted, case.framework, tuple(cells))
+        return cls(predicted, case.framework, tuple(items))
 
-    def items_where(self, test: Callable[[Cell], bool]) -> list[str]:
-        return sorted(cell.item for cell in self.cells if test(cell))
+    def items_where(self, test: Callable[[ScoredLabel], bool]) -> list[str]:
+        return sorted(item.name for item in self.items if test(item))
 
 
 @dataclass(frozen=True)
@@ -67,34 +68,34 @@ def aggregate(task: Task, cases: Sequence[ScoredCase]) -> Aggregate:
 
 
 def one_pack(pack: str, cases: Sequence[ScoredCase]) -> Aggregate:
-    confusion = _confusion(cell for case in cases for cell in case.cells if cell.item == pack)
+    confusion = _confusion(item for case in cases for item in case.items if item.name == pack)
     classes = {label: confusion.binary(label) for label in (_REQUIRED, _CANDIDATE)}
     return Aggregate({"case_count": len(cases)}, {"label_accuracy": confusion.equal}, classes)
 
 
 def mistakes(task: Task, case: ScoredCase) -> dict[str, list[str]]:
     if task is PACKS:
-        predicted = set(case.items_where(lambda cell: cell.answer.label == _REQUIRED))
-        required = set(case.items_where(lambda cell: cell.truth == _REQUIRED))
+        predicted = set(case.items_where(lambda item: item.answer.label == _REQUIRED))
+        required = set(case.items_where(lambda item: item.truth == _REQUIRED))
         return {
             "false_required_packs": sorted(predicted - required),
             "missed_required_packs": sorted(required - predicted),
         }
     return {
-        "wrongly_closed": case.items_where(lambda cell: cell.answer.closes and not _rejected(cell)),
-        "cried_wolf": case.items_where(lambda cell: _rejected(cell) and _alarms(cell)),
-        "unscored": case.items_where(lambda cell: bool(cell.answer.failure)),
+        "wrongly_closed": case.items_where(lambda item: item.answer.closes and not _rejected(item)),
+        "cried_wolf": case.items_where(lambda item: _rejected(item) and _alarms(item)),
+        "unscored": case.items_where(lambda item: bool(item.answer.failure)),
     }
 
 
 def _packs(cases: Sequence[ScoredCase]) -> Aggregate:
     def exact(view: Callable[[str], object]) -> Rate:
         return _share(
-            all(view(cell.truth) == view(cell.answer.label) for cell in case.cells) for case in cases
+            all(view(item.truth) == view(item.answer.label) for item in case.items) for case in cases
         )
 
-    cells = [cell for case in cases for cell in case.cells]
-    confusion = _confusion(cells)
+    items = [item for case in cases for item in case.items]
+    confusion = _confusion(items)
     required = confusion.binary(_REQUIRED)
     counts = {
         "case_count": len(cases),
@@ -112,7 +113,7 @@ def _packs(cases: Sequence[ScoredCase]) -> Aggregate:
         "exact_candidate_set_accuracy": exact(lambda label: label == _CANDIDATE),
         "safety_critical_required_recall": required.recall,  # all 16 packs are safety-critical
     }
-    earned = _confusion(cell for cell in cells if cell.item != "foundation")  # which is always required
+    earned = _confusion(item for item in items if item.name != "foundation")  # which is always required
     classes = {
         _REQUIRED: required,
         "required_without_foundation": earned.binary(_REQUIRED),
@@ -122,24 +123,25 @@ def _packs(cases: Sequence[ScoredCase]) -> Aggregate:
 
 
 def _dispositions(cases: Sequence[ScoredCase]) -> Aggregate:
-    reports = [cell for case in cases for cell in case.cells]
-    cells = [cell for cell in reports if not cell.answer.failure]
-    valid = [cell for cell in cells if cell.truth == Disposition.VALID]
-    rejected = [cell for cell in cells if _rejected(cell)]
-    confusion, unscored = _confusion(cells), len(reports) - len(cells)
+    reports = [item for case in cases for item in case.items]
+    items = [item for item in reports if not item.answer.failure]
+    valid = [item for item in items if item.truth == Disposition.VALID]
+    rejected = [item for item in items if _rejected(item)]
+    confusion, unscored = _confusion(items), len(reports) - len(items)
     rates = {
         "accuracy": confusion.equal,
-        "failsafe_rate": _share(cell.answer.closes for cell in valid),  # violations, as in a backtest
-        "catch_rate": _share(not cell.answer.closes for cell in valid),
-        "kept_open_rate": _share(not cell.answer.closes for cell in cells if not _rejected(cell)),
-        "backed_rate": _share(cell.answer.label == Disposition.VALID for cell in valid),
+        "accuracy_escalated_as_gap": _share(item.truth == _after_the_gate(item.answer) for item in items),
+        "failsafe_rate": _share(item.answer.closes for item in valid),  # violations, as in a backtest
+        "catch_rate": _share(not item.answer.closes for item in valid),
+        "kept_open_rate": _share(not item.answer.closes for item in items if not _rejected(item)),
+        "backed_rate": _share(item.answer.label == Disposition.VALID for item in valid),
         "cry_wolf_rate": _share(map(_alarms, rejected)),
-        "rejected_closed_rate": _share(cell.answer.closes for cell in rejected),
+        "rejected_closed_rate": _share(item.answer.closes for item in rejected),
     }
     weaknesses = []
     if unscored:  # or failing on the hard ones would raise every rate
         weaknesses.append(f"{counted(unscored, 'report')} in supported cases went unscored")
-    if cells and all(cell.answer.label == Disposition.MODEL_GAP for cell in cells):
+    if items and all(item.answer.label == Disposition.MODEL_GAP for item in items):
         weaknesses.append("no report in a supported case was routed to any claim")
     return Aggregate(
         {"case_count": len(cases), "report_count": len(reports), "unscored_count": unscored},
@@ -150,16 +152,21 @@ def _dispositions(cases: Sequence[ScoredCase]) -> Aggregate:
     )
 
 
-def _rejected(cell: Cell) -> bool:
-    return Disposition(cell.truth).closes
+def _after_the_gate(answer: Prediction) -> str:
+    """As a backtest counts it: an escalated close leaves the report open."""
+    return Disposition.MODEL_GAP if answer.escalated else answer.label
 
 
-def _alarms(cell: Cell) -> bool:
-    return bool(cell.answer.label) and Disposition(cell.answer.label).alarms
+def _rejected(item: ScoredLabel) -> bool:
+    return Disposition(item.truth).closes
 
 
-def _confusion(cells: Iterable[Cell]) -> Confusion:
-    return Confusion.of((cell.truth, cell.answer.label or _OWN_LABEL) for cell in cells)
+def _alarms(item: ScoredLabel) -> bool:
+    return bool(item.answer.label) and Disposition(item.answer.label).alarms
+
+
+def _confusion(items: Iterable[ScoredLabel]) -> Confusion:
+    return Confusion.of((item.truth, item.answer.label or _OWN_LABEL) for item in items)
 
 
 def _share(outcomes: Iterable[bool]) -> Rate:

@@ -2,92 +2,118 @@
 
 import json
 
-from tmbot.holdout.answers import Answer, PredictedCase, Support, check_provenance
-from tmbot.holdout.artifact import digest_of
-from tmbot.holdout.form import Form, refuse_repeats
+from tmbot.base.records import Record, nested, optional, required
+from tmbot.base.shapes import COMMIT, SOME_TEXT, TEXT, TEXTS, list_of, one_of
+from tmbot.holdout.artifact import DIGEST, CaseSource, digest_of
+from tmbot.holdout.breaches import refuse_repeats
+from tmbot.holdout.predicted_case import PredictedCase, Prediction, SourceProvenance, SupportClass
 from tmbot.holdout.task import PACK_NAMES, PACKS
 
-_VERSIONS = ("tool_version", "schema_version", "detector_version", "checker_version")
-_CLAIM_STATES = ("present", "absent", "unknown", "contradicted")
-_DIGESTS_IN_PROFILES = (
-    "detector_model_digest",
-    "routing_model_digest",
-    "catalog_digest",
-    "composition_digest",
-    "support_matrix_digest",
-)
+
+class _Digests(Record):
+    """Both the tool and each profile state these."""
+
+    detector_model_digest = required(DIGEST)
+    routing_model_digest = required(DIGEST)
+    catalog_digest = required(DIGEST)
+    composition_digest = required(DIGEST)
+    support_matrix_digest = required(DIGEST)
 
 
-def read_cases(top: Form, tool: Form, forms: list[Form]) -> list[PredictedCase]:
-    top.allow_only("$schema", "version", "status", "tool", "cases")
-    top.text("version")
-    top.choice("status", ["complete"])
-    tool.allow_only(*_VERSIONS, *_DIGESTS_IN_PROFILES, "checker_model_digest", "git_commit")
-    for key in _VERSIONS:
-        tool.text(key)
-    tool.commit("git_commit")
-    tool.digest("checker_model_digest")
-    digests = {key: tool.digest(key) for key in _DIGESTS_IN_PROFILES}
-    return [_case(form, digests) for form in forms]
+class _Tool(_Digests, closed=True):
+    tool_version = required(SOME_TEXT)
+    schema_version = required(SOME_TEXT)
+    detector_version = required(SOME_TEXT)
+    checker_version = required(SOME_TEXT)
+    checker_model_digest = required(DIGEST)
+    git_commit = required(COMMIT)
 
 
-def _case(form: Form, digests: dict[str, str]) -> PredictedCase:
-    form.allow_only("id", "repository", "commit", "profile")
-    repository, commit, profile = form.repository("repository"), form.commit("commit"), form.form("profile")
-    subject, coverage = profile.form("subject"), profile.form("coverage")
-    check_provenance(subject.form("source_provenance"), repository, commit)
-    for key, digest in digests.items():
-        if digest and subject.record.fields.get(key) != digest:
-            subject.breach(key, f"`{key}` differs from the tool's, so another version made this profile")
-    if "component" in subject.record:
-        subject.breach(
-            "component", "this profiles one component, and the labels are for the whole repository"
+class _ProfileSubject(_Digests):
+    source_provenance = required(nested(SourceProvenance))
+    subject_revision = required(DIGEST)
+
+
+class _ScanCoverage(Record):
+    status = required(one_of(["complete", "partial"]))
+    language_support = required(one_of(SupportClass))
+
+    def support_class(self) -> SupportClass:
+        is_cut_short = self.language_support is SupportClass.SUPPORTED and self.status != "complete"
+        return SupportClass.PARTIAL if is_cut_short else self.language_support
+
+
+class _PackRoute(Record):
+    pack = required(one_of(PACK_NAMES), "")
+    state = required(one_of(PACKS.labels), "")
+
+
+class _PackClaim(Record):
+    pack = optional(one_of(PACK_NAMES), "")
+    state = optional(one_of(["present", "absent", "unknown", "contradicted"]), "")
+    source = required(one_of(["inferred", "declared", "combined"]))
+
+
+class _Profile(Record):
+    subject = required(nested(_ProfileSubject))
+    coverage = required(nested(_ScanCoverage))
+    routing = required(list_of(nested(_PackRoute), filled=True))
+    claims = optional(list_of(nested(_PackClaim)))
+
+    def answers(self) -> dict[str, Prediction]:
+        refuse_repeats("pack", ((route, route.pack) for route in self.routing), "pack")
+        answers = {route.pack: Prediction(route.state) for route in self.routing if route.pack}
+        if self.routing and (missing := [pack for pack in PACK_NAMES if pack not in answers]):
+            self.refuse("routing", f"there is no route for {', '.join(missing)}")
+        for label in ("required", "candidate"):
+            key = f"{label}_packs"
+            routed = sorted(pack for pack, answer in answers.items() if answer.label == label)
+            if key in self and sorted(self.get(key, TEXTS)) != routed:
+                self.refuse(key, f"`{key}` does not list the packs that `routing` calls {label}")
+        return answers
+
+    def declared_packs(self) -> list[tuple[str, str]]:
+        """The pack and state of each claim that was typed in by hand, in whole or in part."""
+        typed = [claim for claim in self.claims if claim.source != "inferred"]
+        for claim in typed:
+            claim.require("pack", "state")
+        return sorted((claim.pack, claim.state) for claim in typed)
+
+
+class _ProfiledCase(CaseSource, closed=True):
+    profile = required(nested(_Profile))
+
+    def predicted(self, tool: _Tool) -> PredictedCase:
+        profile, subject, coverage = self.profile, self.profile.subject, self.profile.coverage
+        subject.source_provenance.check_is_of(self)
+        for key in _Digests.declared:
+            if len({getattr(subject, key), getattr(tool, key)} - {""}) > 1:
+                subject.refuse(key, f"`{key}` differs from the tool's, so another version made this profile")
+        if "component" in subject:
+            subject.refuse(
+                "component", "this profiles one component, and the labels are for the whole repository"
+            )
+        compact = json.dumps(profile.fields, sort_keys=True, separators=(",", ":"))
+        facts = {
+            "subject_revision": subject.subject_revision,
+            "profile_artifact_digest": digest_of(compact),
+            "coverage": coverage.fields,
+        }
+        declared = profile.declared_packs()
+        return PredictedCase(
+            self,
+            coverage.support_class(),
+            profile.answers(),
+            facts,
+            declared_present=tuple(pack for pack, state in declared if state in ("present", "contradicted")),
+            declared_absent=tuple(pack for pack, state in declared if state == "absent"),
+            scan_limits=json.dumps(coverage.fields.get("limits"), sort_keys=True),
         )
-    compact = json.dumps(profile.record.fields, sort_keys=True, separators=(",", ":"))
-    facts = {
-        "subject_revision": subject.digest("subject_revision"),
-        "profile_artifact_digest": digest_of(compact),
-        "coverage": coverage.record.fields,
-    }
-    declared = _declarations(profile)
-    return PredictedCase(
-        form.text("id"),
-        repository,
-        commit,
-        _support(coverage),
-        _answers(profile),
-        facts,
-        declared_present=tuple(pack for pack, state in declared if state in ("present", "contradicted")),
-        declared_absent=tuple(pack for pack, state in declared if state == "absent"),
-        scan_limits=json.dumps(coverage.record.fields.get("limits"), sort_keys=True),
-    )
 
 
-def _support(coverage: Form) -> Support:
-    whole = coverage.choice("status", ["complete", "partial"]) == "complete"
-    languages = Support(coverage.choice("language_support", list(Support)) or Support.UNSUPPORTED)
-    return Support.PARTIAL if languages is Support.SUPPORTED and not whole else languages
-
-
-def _answers(profile: Form) -> dict[str, Answer]:
-    routes = [(route, route.choice("pack", PACK_NAMES)) for route in profile.forms("routing")]
-    refuse_repeats("pack", routes, "pack")
-    answers = {pack: Answer(route.choice("state", PACKS.labels)) for route, pack in routes if pack}
-    if routes and (missing := [pack for pack in PACK_NAMES if pack not in answers]):
-        profile.breach("routing", f"there is no route for {', '.join(missing)}")
-    for label in ("required", "candidate"):
-        key = f"{label}_packs"
-        routed = sorted(pack for pack, answer in answers.items() if answer.label == label)
-        if key in profile.record and sorted(profile.texts(key)) != routed:
-            profile.breach(key, f"`{key}` does not list the packs that `routing` calls {label}")
-    return answers
-
-
-def _declarations(profile: Form) -> list[tuple[str, str]]:
-    """The pack and state of each claim that was typed in by hand, in whole or in part."""
-    claims = profile.forms("claims") if profile.record.fields.get("claims") else []
-    return sorted(
-        (claim.choice("pack", PACK_NAMES), claim.choice("state", _CLAIM_STATES))
-        for claim in claims
-        if claim.choice("source", ["inferred", "declared", "combined"]) != "inferred"
-    )
+class ProfilesFile(Record, closed=True):
+    schema_url = required(TEXT, key="$schema")
+    version = required(SOME_TEXT)
+    status = required(one_of(["complete"], "`complete`"))
+    tool = required(nested(_Tool))
+    cases = required(list_of(nested(_ProfiledCase), filled=True))

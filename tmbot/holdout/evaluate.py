@@ -9,12 +9,12 @@ from tmbot.base.errors import InputError
 from tmbot.base.files import read_text
 from tmbot.github.attestations import fetch_bundles
 from tmbot.github.client import GitHub
-from tmbot.holdout.artifact import Role, read_artifact
-from tmbot.holdout.evaluation import Evaluation
+from tmbot.holdout.artifact import FileRole, read_artifact
 from tmbot.holdout.evidence import Witness, gather_evidence
-from tmbot.holdout.identity import GITHUB_ISSUER, ExpectedSigner
 from tmbot.holdout.manifest import reviewed_manifest
 from tmbot.holdout.predictions import read_predictions
+from tmbot.holdout.result import Evaluation
+from tmbot.holdout.signers import GITHUB_ISSUER, ExpectedSigner
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class SignedFile:
 
 @dataclass(frozen=True)
 class EvaluateRequest:
-    files: Mapping[Role, SignedFile]
+    files: Mapping[FileRole, SignedFile]
     trusted_root: Path | None = None  # None: Sigstore's public instance
     issuer: str | None = None
     allow_unsigned: bool = False
@@ -42,8 +42,8 @@ class EvaluateRequest:
 
 def evaluate(request: EvaluateRequest, github: GitHub) -> Evaluation:
     witnesses = _witnesses(request, github)
-    labels = reviewed_manifest(read_artifact(request.files[Role.LABELS].path))
-    predictions = read_predictions(read_artifact(request.files[Role.PREDICTIONS].path), labels)
+    labels = reviewed_manifest(read_artifact(request.files[FileRole.LABELS].path))
+    predictions = read_predictions(read_artifact(request.files[FileRole.PREDICTIONS].path), labels)
     if not witnesses:
         return Evaluation(labels, predictions, None)
     from tmbot.holdout.verifier import BundleVerifier  # sigstore takes a second to import
@@ -53,7 +53,7 @@ def evaluate(request: EvaluateRequest, github: GitHub) -> Evaluation:
     return Evaluation(labels, predictions, gather_evidence(labels, predictions, witnesses, verifier))
 
 
-def _witnesses(request: EvaluateRequest, github: GitHub) -> dict[Role, Witness]:
+def _witnesses(request: EvaluateRequest, github: GitHub) -> dict[FileRole, Witness]:
     """Once signatures are mentioned they must hold, and allowing unsigned files rescues nothing."""
     if request.allow_unsigned and not request.mentions_signatures:
         return {}

@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from tmbot.holdout.artifact import Artifact, Role
-from tmbot.holdout.attestation import Attestation, NotVerifiedError, VerifiedTime
-from tmbot.holdout.identity import ExpectedSigner
+from tmbot.holdout.artifact import Artifact, FileRole
 from tmbot.holdout.manifest import Manifest
 from tmbot.holdout.predictions import Predictions
+from tmbot.holdout.signers import Attestation, ExpectedSigner, NotVerifiedError, VerifiedTime
 from tmbot.holdout.task import PACKS
 
 SLSA_PROVENANCE = "https://slsa.dev/provenance/v1"
@@ -59,15 +58,15 @@ class Evidence:
     trust_root: str
 
     @property
-    def proofs(self) -> dict[Role, Proof]:
-        return {Role.LABELS: self.labels, Role.PREDICTIONS: self.predictions}
+    def proofs(self) -> dict[FileRole, Proof]:
+        return {FileRole.LABELS: self.labels, FileRole.PREDICTIONS: self.predictions}
 
 
 def gather_evidence(
-    labels: Manifest, predictions: Predictions, witnesses: dict[Role, Witness], verifier: Verifier
+    labels: Manifest, predictions: Predictions, witnesses: dict[FileRole, Witness], verifier: Verifier
 ) -> Evidence:
-    of_labels = _prove(labels.artifact, witnesses[Role.LABELS], verifier)
-    of_predictions = _prove(predictions.artifact, witnesses[Role.PREDICTIONS], verifier)
+    of_labels = _prove(labels.artifact, witnesses[FileRole.LABELS], verifier)
+    of_predictions = _prove(predictions.artifact, witnesses[FileRole.PREDICTIONS], verifier)
     bound = _binds_labels(of_predictions, predictions, labels.artifact.digest)
     first, second = of_labels.signed_at, of_predictions.signed_at
     if first.time >= second.time:
@@ -104,7 +103,7 @@ def _prove(artifact: Artifact, witness: Witness, verifier: Verifier) -> Proof:
     verified.sort(key=lambda attestation: (attestation.earliest, attestation.log_index))
     role_bound = _binds_role(artifact, verified)
     # Any early signature counts against predictions. Only one of the right type counts for labels.
-    if artifact.kind == Role.LABELS:
+    if artifact.kind == FileRole.LABELS:
         accepted = _accepted_types(artifact)
         set_aside += [
             f"it is {_type_name(each)}, not an attestation of labels"
@@ -116,7 +115,7 @@ def _prove(artifact: Artifact, witness: Witness, verifier: Verifier) -> Proof:
 
 
 def _accepted_types(artifact: Artifact) -> set[str]:
-    own = Role(artifact.kind).predicate_type
+    own = FileRole(artifact.kind).predicate_type
     return {own, SLSA_PROVENANCE} if artifact.task is PACKS else {own}
 
 
@@ -125,9 +124,9 @@ def _type_name(attestation: Attestation) -> str:
 
 
 def _binds_role(artifact: Artifact, attestations: Sequence[Attestation]) -> bool:
-    role = Role(artifact.kind)
+    role = FileRole(artifact.kind)
     stated = {attestation.predicate_type for attestation in attestations}
-    for other in Role:
+    for other in FileRole:
         if other is not role and other.predicate_type in stated:
             raise NotVerifiedError(f"these {role} were signed as {other}", place=artifact.path)
     if stated & _accepted_types(artifact):
@@ -140,7 +139,7 @@ def _binds_role(artifact: Artifact, attestations: Sequence[Attestation]) -> bool
 def _binds_labels(proof: Proof, predictions: Predictions, labels_digest: str) -> bool:
     """Predictions signed for several sets of labels would let someone choose the kindest afterwards."""
     for attestation in proof.attestations:
-        if attestation.predicate_type == Role.PREDICTIONS.predicate_type:
+        if attestation.predicate_type == FileRole.PREDICTIONS.predicate_type:
             named = attestation.predicate.get("labels_digest", predictions.labels_digest)
             if not named:
                 raise NotVerifiedError(

@@ -1,32 +1,29 @@
-"""The review manifest: the labels, and every rule of the protocol that it can be held to."""
+"""The review manifest: the labels, and every rule of the protocol that reaches across its fields."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from itertools import combinations
 
-from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
-
+from tmbot.base.errors import InputError
 from tmbot.base.records import Record
-from tmbot.holdout.artifact import Artifact, Role
-from tmbot.holdout.cases import BlindCopy, FrozenCase, frozen_cases
-from tmbot.holdout.form import Form, Remark, refuse_breaches, refuse_repeats
-from tmbot.holdout.people import (
-    ADJUDICATOR,
-    REVIEWER,
-    Person,
-    check_across_cases,
-    check_independence,
-    read_person,
+from tmbot.base.shapes import Fault
+from tmbot.holdout.artifact import Artifact, FileRole
+from tmbot.holdout.breaches import in_order, refuse_breaches, refuse_repeats
+from tmbot.holdout.cases import BlindCopy, CaseWithReports, FrozenCase, frozen_cases
+from tmbot.holdout.labels_file import (
+    TEMPLATE,
+    CaseRecord,
+    Labeller,
+    LabelsFile,
+    OwnLabelsFile,
+    plain_name,
 )
 from tmbot.holdout.task import DISPOSITIONS, Task
 
-_HTTPS = re.compile(r"https://[^\s/]\S*")
+SEATS = ("annotator_a", "annotator_b", "consensus")
+
 _FURTHEST_TIME_ZONE = timedelta(hours=14)
-_CASE_KEYS = (
-    *("id", "repository", "commit", "framework_group", "license_spdx", "license_evidence_url"),
-    *("selection_rank", "sampling_reason", "frozen_at", "annotator_a", "annotator_b", "consensus"),
-)
 
 
 @dataclass(frozen=True)
@@ -40,13 +37,24 @@ class Rating:
 
 
 @dataclass(frozen=True)
-class Case:
+class LabelledCase:
     frozen: FrozenCase
-    framework: str
-    rank: int | None
-    ratings: tuple[Rating, ...]
-    people: tuple[Person, ...]
-    labelled_on: date | None  # when the later reviewer froze their labels
+    record: CaseRecord
+
+    @property
+    def framework(self) -> str:
+        return self.record.framework_group
+
+    @property
+    def people(self) -> tuple[Labeller, Labeller, Labeller]:
+        return self.record.annotator_a, self.record.annotator_b, self.record.consensus
+
+    @property
+    def ratings(self) -> list[Rating]:
+        return [
+            Rating(item, *(person.labels.get(item, "") for person in self.people))
+            for item in self.frozen.items
+        ]
 
 
 @dataclass(frozen=True)
@@ -54,135 +62,161 @@ class Manifest:
     """With breaches it is only as complete as the file was, and nothing may be measured on it."""
 
     artifact: Artifact
-    version: str
-    made_up: bool
-    sampling_frame: Mapping[str, object]
-    cases: tuple[Case, ...]
-    breaches: tuple[Remark, ...]
-    notes: tuple[Remark, ...]
+    file: LabelsFile
+    cases: tuple[LabelledCase, ...]
+    breaches: tuple[Fault, ...]
 
     @property
     def task(self) -> Task:
         return self.artifact.task
 
+    @property
+    def made_up(self) -> bool:
+        return isinstance(self.file, OwnLabelsFile) and self.file.made_up
+
+    @property
+    def notes(self) -> tuple[Fault, ...]:
+        """What passes, and is shown with every result."""
+        people = [person for case in self.cases for person in case.people]
+        return in_order([*_conflicts(people), *_both_seats(people), *_departures(self.cases)])
+
+    @property
+    def breaches_besides_labels(self) -> list[Fault]:
+        """What is for the organizer to fill in, since no sheet asks for it."""
+        return [fault for fault in self.breaches if not {"status", *SEATS} & set(fault.value.keys)]
+
+    def frozen_cases(self) -> tuple[FrozenCase, ...]:
+        """They can be sound long before the labels are."""
+        if self.task is not DISPOSITIONS:
+            remedy = "Fill in its manifest and run ContextSec; tmbot reviews, signs and evaluates the files."
+            raise InputError(
+                "ContextSec's packs have no reports to hand out", place=self.artifact.path, remedy=remedy
+            )
+        parts = [(), *((key,) for key in CaseWithReports.declared)]
+        faults = [
+            fault
+            for fault in self.breaches
+            if fault.value.keys[:1] == ("cases",) and fault.value.keys[2:3] in parts
+        ]
+        refuse_breaches(faults, "the cases cannot be used")
+        return tuple(case.frozen for case in self.cases)
+
     def blind_copy(self) -> BlindCopy:
-        return BlindCopy(self.artifact.digest, tuple(case.frozen for case in self.cases))
+        """Of a template it names no labels, as there are none yet."""
+        cases = self.frozen_cases()
+        if self.file.status == TEMPLATE:
+            return BlindCopy("", cases)
+        refuse_breaches(self.breaches, "the labels fail review")
+        return BlindCopy(self.artifact.digest, cases)
 
     def dated_after(self, moment: datetime) -> date | None:
         """The last day of labelling, if it had not begun anywhere on earth at `moment`."""
-        last = max(case.labelled_on or date.min for case in self.cases)
-        return last if last > (moment.astimezone(UTC) + _FURTHEST_TIME_ZONE).date() else None
+        reviewers = (each for case in self.file.cases for each in (case.annotator_a, case.annotator_b))
+        last = max(reviewer.labels_frozen_at or date.min for reviewer in reviewers)
+        return last if last > latest_day(moment) else None
+
+
+def latest_day(moment: datetime) -> date:
+    return (moment.astimezone(UTC) + _FURTHEST_TIME_ZONE).date()
 
 
 def reviewed_manifest(artifact: Artifact) -> Manifest:
-    manifest = review_manifest(artifact)
+    manifest = read_manifest(artifact)
     refuse_breaches(manifest.breaches, "the labels fail review")
     return manifest
 
 
-def review_manifest(artifact: Artifact) -> Manifest:
-    top, task = Form(Record(artifact.require(Role.LABELS).data)), artifact.task
-    own_keys = ("schema_version", "kind", "made_up") if task is DISPOSITIONS else ()
-    top.allow_only("$schema", "version", "status", "sampling_frame", "review_policy", "cases", *own_keys)
-    version = top.text("version")
-    made_up = "made_up" in top.record and bool(top.flag("made_up"))
-    if top.text("status").lower() not in ("complete", ""):
-        top.wrong("status", "`complete`", "Change it once everything else is filled in")
-    _check_policy(top.form("review_policy"), task)
-    frame = top.form("sampling_frame")
-    cases = _cases(top.forms("cases"), task, _check_frame(frame))
-    breaches, notes = tuple(sorted(top.breaches)), tuple(sorted(top.notes))
-    return Manifest(artifact, version, made_up, frame.record.fields, cases, breaches, notes)
+def read_manifest(artifact: Artifact) -> Manifest:
+    breaches: list[Fault] = []
+    kind = OwnLabelsFile if artifact.task is DISPOSITIONS else LabelsFile
+    file = kind(artifact.require(FileRole.LABELS).data, breaches)
+    if file.status == TEMPLATE:
+        file.refuse("status", '`status` must be `complete`, found "template"', "Change it last of all.")
+    cases = tuple(map(LabelledCase, frozen_cases(file.cases, artifact.task), file.cases))
+    refuse_repeats("selection_rank", ((case, case.selection_rank) for case in file.cases), "rank")
+    for case in cases:
+        _check_dates(case.record, file.sampling_frame.freeze_date)
+        _check_independence(dict(zip(SEATS, case.people, strict=True)))
+        for person in case.people:
+            _check_outsider(person, artifact.task)
+            _check_labelled(person, case.frozen.items, artifact.task)
+    _check_employers(person for case in cases for person in case.people)
+    return Manifest(artifact, file, cases, in_order(breaches))
 
 
-def _check_policy(policy: Form, task: Task) -> None:
-    policy.allow_only(*task.review_policy)
-    for key, expected in task.review_policy.items():
-        found = policy.record.fields.get(key)
-        if found != expected or type(found) is not type(expected):  # in Python, 1 == True
-            policy.wrong(key, str(expected).lower(), "The review policy may not be changed")
+def is_same_name(one: str, other: str) -> bool:
+    return bool(one) and plain_name(one) == plain_name(other)
 
 
-def _check_frame(frame: Form) -> date | None:
-    """Returns the day on which the frame was frozen."""
-    texts, lists = ("population", "selection_method"), ("inclusion_criteria", "exclusion_criteria")
-    frame.allow_only(*texts, *lists, "freeze_date")
-    for key in texts:
-        frame.text(key)
-    for key in lists:
-        if frame.record.fields.get(key) in (None, []):
-            frame.breach(key, f"`{key}` must list at least one")
-        else:
-            frame.texts(key)
-    return frame.day("freeze_date")
+def _check_dates(case: CaseRecord, frame_day: date | None) -> None:
+    def check(record: Record, key: str, day: date | None, earliest: date | None, what: str) -> None:
+        if day and earliest and day < earliest:
+            record.refuse(key, f"{day} is before {what}, {earliest}")
+
+    check(case, "frozen_at", case.frozen_at, frame_day, "the sampling frame's `freeze_date`")
+    for each in (case.annotator_a, case.annotator_b):
+        check(each, "labels_frozen_at", each.labels_frozen_at, case.frozen_at, "the case's `frozen_at`")
 
 
-def _cases(forms: Sequence[Form], task: Task, frame_day: date | None) -> tuple[Case, ...]:
-    pairs = [
-        (form, _case(form, frozen, task, frame_day))
-        for form, frozen in zip(forms, frozen_cases(forms, task), strict=True)
-    ]
-    refuse_repeats("selection_rank", ((form, case.rank) for form, case in pairs), "rank")
-    check_across_cases(person for _, case in pairs for person in case.people)
-    return tuple(case for _, case in pairs)
+def _check_independence(people: Mapping[str, Labeller]) -> None:
+    for (seat, earlier), (_, person) in combinations(people.items(), 2):
+        if is_same_name(person.name, earlier.name):
+            person.refuse(person.key_of("name"), f"`{person.name}` is the same person as {seat}")
+        if is_same_name(person.organization, earlier.organization):
+            problem = f"`{person.organization}` is also the organization of {seat}"
+            person.refuse(person.key_of("organization"), problem)
 
 
-def _case(form: Form, frozen: FrozenCase, task: Task, frame_day: date | None) -> Case:
-    form.allow_only(*_CASE_KEYS, *(["reports"] if task is DISPOSITIONS else []))
-    form.text("sampling_reason")
-    _check_licence(form)
-    frozen_on = _day_from(form, "frozen_at", frame_day, "the sampling frame's `freeze_date`")
-    first, second, consensus = (form.form(key) for key in ("annotator_a", "annotator_b", "consensus"))
-    days = []
-    for reviewer in (first, second):
-        reviewer.allow_only(*REVIEWER.fields(task), "expertise_class", "labels_frozen_at", "labels")
-        reviewer.text("expertise_class")
-        days.append(_day_from(reviewer, "labels_frozen_at", frozen_on, "the case's `frozen_at`"))
-    consensus.allow_only(*ADJUDICATOR.fields(task), "adjudication_reason", "labels")
-    consensus.text("adjudication_reason")
-    seats = ((first, REVIEWER), (second, REVIEWER), (consensus, ADJUDICATOR))
-    people = tuple(read_person(part, seat, task) for part, seat in seats)
-    check_independence(*people)
-    ratings = _ratings([person.form.form("labels") for person in people], frozen.items(task), task)
-    labelled_on = max(filter(None, days), default=None)
-    return Case(frozen, form.text("framework_group"), _rank(form), ratings, people, labelled_on)
-
-
-def _check_licence(case: Form) -> None:
-    case.matching("license_evidence_url", _HTTPS, "an https:// URL")
-    expected = "an SPDX expression, such as `Apache-2.0` or `LicenseRef-Own`"
-    if licence := case.text("license_spdx", expected):
-        try:
-            canonicalize_license_expression(licence)
-        except InvalidLicenseExpression:
-            case.wrong("license_spdx", expected)
-
-
-def _rank(case: Form) -> int | None:
-    rank = case.integer("selection_rank")
-    if rank is not None and rank < 1:
-        case.wrong("selection_rank", "1 or more")
-    return rank
-
-
-def _day_from(form: Form, key: str, earliest: date | None, what: str) -> date | None:
-    day = form.day(key)
-    if day and earliest and day < earliest:
-        form.breach(key, f"{day} is before {what}, {earliest}")
-    return day
-
-
-def _ratings(label_maps: Sequence[Form], items: Sequence[str], task: Task) -> tuple[Rating, ...]:
-    for labels in label_maps if items else ():
-        labels.allow_only(*items)
-    ratings = tuple(
-        Rating(item, *(labels.choice(item, task.labels) for labels in label_maps)) for item in items
-    )
-    for rating in ratings:
-        if rating.first and rating.second and rating.consensus not in ("", rating.first, rating.second):
-            did = (
-                "overturns both reviewers" if rating.first == rating.second else "is neither reviewer's label"
+def _check_outsider(person: Labeller, task: Task) -> None:
+    for name in ("implemented_detectors", "contributor"):
+        if getattr(person, name):
+            person.refuse(
+                person.key_of(name), f"nobody who has worked on {task.tool} may review or adjudicate"
             )
-            given = " and ".join(dict.fromkeys((rating.first, rating.second)))
-            label_maps[-1].note(rating.item, f"the consensus, {rating.consensus}, {did} ({given})")
-    return ratings
+
+
+def _check_employers(people: Iterable[Labeller]) -> None:
+    """Independence within each case means little if people change employer from one case to the next."""
+    first_seen: dict[str, Labeller] = {}
+    for person in people:
+        if person.name and person.organization:
+            earlier = first_seen.setdefault(plain_name(person.name), person)
+            if not is_same_name(earlier.organization, person.organization):
+                problem = f"`{person.name}` was earlier said to be from `{earlier.organization}`"
+                person.refuse(person.key_of("organization"), problem)
+
+
+def _check_labelled(person: Labeller, items: Sequence[str], task: Task) -> None:
+    if items and isinstance((written := person.at("labels")).raw, dict):
+        Record(written).refuse_unknown(*items)
+        for item in items:
+            if item not in written.raw:
+                written.report(written.child(item, None).missing("one of " + ", ".join(task.labels)))
+
+
+def _conflicts(people: Iterable[Labeller]) -> Iterator[Fault]:
+    """Refusing a disclosed conflict would reward silence."""
+    for person in people:
+        for conflict in person.conflicts:
+            note = f"{person.name} disclosed a conflict of interest: {conflict}"
+            yield person.at(person.key_of("conflicts")).fault(note)
+
+
+def _both_seats(people: Iterable[Labeller]) -> Iterator[Fault]:
+    seats: dict[str, dict[type, Labeller]] = {}
+    for person in people:
+        seats.setdefault(plain_name(person.name), {}).setdefault(type(person), person)
+    for name, held in seats.items():
+        if name and len(held) > 1:
+            *_, later = held.values()
+            yield later.at(later.key_of("name")).fault(f"{later.name} both reviews and adjudicates")
+
+
+def _departures(cases: Iterable[LabelledCase]) -> Iterator[Fault]:
+    for case in cases:
+        for rating in case.ratings:
+            given = dict.fromkeys((rating.first, rating.second))
+            if all(given) and rating.consensus not in ("", *given):
+                did = "overturns both reviewers" if len(given) == 1 else "is neither reviewer's label"
+                label = case.record.consensus.at("labels").child(rating.item, rating.consensus)
+                yield label.fault(f"the consensus, {rating.consensus}, {did} ({' and '.join(given)})")

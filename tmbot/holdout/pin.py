@@ -1,14 +1,15 @@
 """Exactly which reader made the predictions: its version, its commit, and digests of its parts."""
 
 import json
+import re
 from importlib import metadata
 from pathlib import Path
 
 from tmbot import __version__
 from tmbot.base.errors import InputError
 from tmbot.base.git import Git
+from tmbot.base.shapes import COMMIT_ID
 from tmbot.holdout.artifact import digest_of
-from tmbot.holdout.form import COMMIT
 from tmbot.triage.reading import Reader
 
 _PACKAGE = Path(__file__).parent.parent
@@ -18,7 +19,6 @@ _PARTS = {
     "reader_digest": ("model", "triage", "llm"),  # parsing, ranking and every prompt
     "schemas_digest": ("schemas",),
 }
-DIGEST_KEYS = (*_PARTS, "settings_digest")
 
 
 def pin(reader: Reader, commit: str) -> dict[str, object]:
@@ -36,7 +36,7 @@ def _commit(given: str) -> str:
     known = _commit_of_clone() or _commit_of_install()
     if given and known and given != known:
         raise InputError(f"this tmbot is at {known}, not at {given}", remedy="Install the pinned commit.")
-    if not COMMIT.fullmatch(commit := known or given):
+    if not re.fullmatch(COMMIT_ID, commit := known or given):
         remedy = "Give the full commit that it was built from, with --tool-commit."
         raise InputError("this tmbot does not know its own commit", remedy=remedy)
     return commit

@@ -1,17 +1,23 @@
 """Running the pinned reader on each frozen case. Nothing here is given a label."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from tmbot.base.errors import InputError, suggestion
+from tmbot.base.git import Git
 from tmbot.base.progress import Progress, silent
-from tmbot.base.tree import Tree
+from tmbot.base.target import open_target
+from tmbot.base.text import shorten
+from tmbot.base.tree import GitTree, Tree
 from tmbot.config import main_model_path
-from tmbot.holdout.artifact import CASES, Artifact, Role, digest_of, header
-from tmbot.holdout.cases import BlindCopy, FrozenCase, read_blind_copy
-from tmbot.holdout.checkout import check_clone, frozen_tree
-from tmbot.holdout.manifest import reviewed_manifest
+from tmbot.github.repository import Repository
+from tmbot.holdout.artifact import CASES, Artifact, FileRole, digest_of
+from tmbot.holdout.cases import BlindCopy, FrozenCase, bound_header, read_blind_copy
+from tmbot.holdout.manifest import read_manifest
 from tmbot.holdout.task import DISPOSITIONS
 from tmbot.model.reading import read_model
 from tmbot.model.threat_model import ThreatModel
@@ -64,18 +70,17 @@ class PredictionRun:
 
     def as_json(self) -> dict[str, object]:
         return {
-            **header(Role.PREDICTIONS),
-            "labels_digest": self.labels_digest,
+            **bound_header(FileRole.PREDICTIONS, self.labels_digest),
             "tool": self.tool,
             "cases": [case.as_json() for case in self.cases],
         }
 
 
 def cases_to_predict(artifact: Artifact) -> BlindCopy:
-    if artifact.require(CASES, Role.LABELS).task is not DISPOSITIONS:
+    if artifact.require(CASES, FileRole.LABELS).task is not DISPOSITIONS:
         remedy = "Run ContextSec on the cases, then sign and evaluate its predictions with tmbot."
         raise InputError("tmbot cannot predict ContextSec's packs", place=artifact.path, remedy=remedy)
-    return read_blind_copy(artifact) if artifact.kind == CASES else reviewed_manifest(artifact).blind_copy()
+    return read_blind_copy(artifact) if artifact.kind == CASES else read_manifest(artifact).blind_copy()
 
 
 def predict(
@@ -101,7 +106,7 @@ def predict(
 
 def _run(case: FrozenCase, tree: Tree, reader: Reader, progress: Progress) -> CaseRun:
     try:
-        model = _model_of(tree)
+        model = model_of(tree)
     except InputError as error:
         unscored = dict.fromkeys(case.reports, Routing(None, failure="there is no readable model"))
         problem = f"{error.place}: {error.problem}" if error.place else error.problem
@@ -114,7 +119,7 @@ def _run(case: FrozenCase, tree: Tree, reader: Reader, progress: Progress) -> Ca
     return CaseRun(case, model, {name: routings[name] for name in case.reports}, truncated)
 
 
-def _model_of(tree: Tree) -> ThreatModel:
+def model_of(tree: Tree) -> ThreatModel:
     """Found as on any other run. If the manifest named it, the labeller could choose the support class."""
     model = read_model(tree, main_model_path(tree))
     if not model.claims:
@@ -130,3 +135,43 @@ def _routing_json(routing: Routing) -> dict[str, object]:
         "failure": routing.failure or None,
         "notes": routing.notes,
     }
+
+
+@contextmanager
+def frozen_tree(case: FrozenCase, clone: Path | None) -> Iterator[Tree]:
+    if clone:
+        yield GitTree(Git(clone.resolve()), case.commit)
+        return
+    with open_target(case.repository, case.commit) as target:
+        # The id of an annotated tag can be fetched too, and is not the commit's.
+        if not target.tree.revision or target.tree.revision.commit != case.commit:
+            raise InputError(f"{case.commit} is not a commit", place=case.repository)
+        yield target.tree
+
+
+def check_clone(case: FrozenCase, clone: Path) -> None:
+    def refusal(problem: str, remedy: str) -> InputError:
+        return InputError(f"case `{case.id}`: {problem}", place=str(clone), remedy=remedy)
+
+    with open_target(str(clone)) as target:
+        revision, origin = target.tree.revision, target.repository_url()
+    if target.file or not revision or revision.prefix:
+        raise refusal("this is not the top of a git clone", f"Clone {case.repository} there.")
+    cloned = Repository.parse(origin.lower(), host="")  # a bare `a/b` is a folder, and not on github.com
+    if not cloned or cloned != Repository.parse(case.repository.lower()):
+        problem = f"this is another repository: its origin is {origin or 'not set'}"
+        raise refusal(problem, f"Clone {case.repository} there.")
+    if revision.commit != case.commit:
+        raise refusal(f"the clone is at another commit, {revision.commit}", f"Check out {case.commit}.")
+    if changed := _changed_files(revision.git, case.commit):
+        raise refusal(f"the tree is dirty: {shorten(', '.join(changed), 120)}", "Use a fresh clone.")
+
+
+def _changed_files(git: Git, commit: str) -> list[str]:
+    """Through a scratch repository: the clone's config could run a filter, and its index hide a change."""
+    with TemporaryDirectory(prefix="tmbot-") as folder:
+        scratch = Git.scratch(Path(folder), borrow=git)
+        environment = {"GIT_DIR": folder, "GIT_WORK_TREE": str(git.folder)}
+        scratch.run("read-tree", commit, environment=environment)
+        listing = ("ls-files", "-z", "--modified", "--others", "--exclude-standard")
+        return sorted(os.fsdecode(scratch.run(*listing, environment=environment)).split("\0")[:-1])

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from tmbot.base.text import counted
 from tmbot.holdout.agreement import Agreement, AgreementReport
+from tmbot.holdout.breaches import breach_lines, remark_line
 from tmbot.holdout.manifest import Manifest
 from tmbot.holdout.review import Review
 from tmbot.views.page import Code, Page, Section, decimal
@@ -18,7 +19,7 @@ def review_page(review: Review) -> Page:
     manifest, agreement = review.manifest, review.agreement
     if not agreement:
         title = f"The labels fail review: {counted(len(manifest.breaches), 'breach', 'breaches')}"
-        return [Section(title, [str(breach) for breach in manifest.breaches])]
+        return [Section(title, list(breach_lines(manifest.breaches)))]
     ratings = counted(agreement.overall.confusion.total, "rating")
     title = f"The labels pass review: {counted(len(manifest.cases), 'case')}, {ratings}"
     lines = [f"Digest: `{manifest.artifact.digest}`"]
@@ -42,7 +43,10 @@ def predictions_page(run: "PredictionRun", path: str) -> Page:
         ]
         for case in run.cases
     ]
-    lines = [f"Reader: {run.tool['reader']}, at {run.tool['git_commit']}", f"Labels: {run.labels_digest}"]
+    lines = [
+        f"Reader: {run.tool['reader']}, at {run.tool['git_commit']}",
+        f"Labels: {run.labels_digest or 'none yet'}",
+    ]
     return [Section(f"Wrote {path}", lines, [["Case", "Model", "Reports", "Unscored"], *rows])]
 
 
@@ -75,7 +79,7 @@ def agreement_section(report: AgreementReport) -> Section:
 
 def notes_section(manifest: Manifest) -> Iterator[Section]:
     if manifest.notes:
-        yield Section("Notes on the labels", [str(note) for note in manifest.notes])
+        yield Section("Notes on the labels", [remark_line(note) for note in manifest.notes])
 
 
 def _counts(agreement: Agreement) -> Iterator[Section]:

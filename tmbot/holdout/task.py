@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tmbot.model.vocabulary import Disposition
 
-FORMAT_VERSION = 1  # of tmbot's own manifest, cases, predictions and predicates
+FORMAT_VERSION = 1  # of the predicates, and of what the commands print
 
 PACK_NAMES = (
     "foundation",

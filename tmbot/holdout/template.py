@@ -1,7 +1,7 @@
 """A manifest to fill in. Its blanks are breaches, so `review` lists what is still to do."""
 
-from tmbot.holdout.artifact import Role, header
-from tmbot.holdout.people import ADJUDICATOR, REVIEWER, Seat
+from tmbot.holdout.artifact import FileRole, header
+from tmbot.holdout.labels_file import Adjudicator, Labeller, OwnAdjudicator, OwnReviewer, Reviewer
 from tmbot.holdout.task import CONTEXTSEC_LABELS, DISPOSITIONS, PACK_NAMES, Task
 
 _DAY = "YYYY-MM-DD"
@@ -10,7 +10,7 @@ _REPORT = "report-1"
 
 def template(task: Task) -> dict[str, object]:
     return {
-        **(header(Role.LABELS) if task is DISPOSITIONS else {"$schema": CONTEXTSEC_LABELS}),
+        **(header(FileRole.LABELS) if task is DISPOSITIONS else {"$schema": CONTEXTSEC_LABELS}),
         "version": "1",
         "status": "template",
         "sampling_frame": {
@@ -28,7 +28,12 @@ def template(task: Task) -> dict[str, object]:
 def _case(task: Task) -> dict[str, object]:
     has_reports = task is DISPOSITIONS
     labels = dict.fromkeys([_REPORT] if has_reports else PACK_NAMES, "")
-    reviewer = {**_person(REVIEWER, task), "expertise_class": "", "labels_frozen_at": _DAY, "labels": labels}
+    reviewer = {
+        **_person(OwnReviewer if has_reports else Reviewer),
+        "expertise_class": "",
+        "labels_frozen_at": _DAY,
+        "labels": labels,
+    }
     return {
         "id": "case-1",
         "repository": "",
@@ -42,10 +47,18 @@ def _case(task: Task) -> dict[str, object]:
         **({"reports": [{"id": _REPORT, "title": "", "body": ""}]} if has_reports else {}),
         "annotator_a": reviewer,
         "annotator_b": reviewer,
-        "consensus": {**_person(ADJUDICATOR, task), "adjudication_reason": "", "labels": labels},
+        "consensus": {
+            **_person(OwnAdjudicator if has_reports else Adjudicator),
+            "adjudication_reason": "",
+            "labels": labels,
+        },
     }
 
 
-def _person(seat: Seat, task: Task) -> dict[str, object]:
+def _person(kind: type[Labeller]) -> dict[str, object]:
     # Null, not false or an empty list: a declaration has to be made by the person, not by the template.
-    return {**dict.fromkeys(seat.fields(task)), seat.id_key: "", seat.organization_key: ""}
+    return {
+        kind.key_of(name): "" if name in ("name", "organization") else None
+        for name in Labeller.declared
+        if name != "labels"
+    }

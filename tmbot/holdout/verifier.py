@@ -22,8 +22,7 @@ from tmbot.base.errors import InputError, StageError
 from tmbot.base.files import read_bytes
 from tmbot.base.text import decode, shorten
 from tmbot.holdout.artifact import digest_of
-from tmbot.holdout.attestation import Attestation, NotVerifiedError, VerifiedTime
-from tmbot.holdout.identity import ExpectedSigner, Signer
+from tmbot.holdout.signers import Attestation, ExpectedSigner, NotVerifiedError, Signer, VerifiedTime
 
 PUBLIC_ROOT = "sigstore-public-good"
 

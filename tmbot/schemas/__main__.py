@@ -5,10 +5,16 @@ from tmbot.base.files import write_into
 from tmbot.base.schemas import FOLDER
 from tmbot.base.shapes import Schema
 from tmbot.config import SettingsFile
+from tmbot.holdout.cases import CasesFile
+from tmbot.holdout.labels_file import labels_schema
+from tmbot.holdout.predictions import PredictionsFile
 
 # The name of the file, its title, and the declaration's schema.
 DECLARED: tuple[tuple[str, str, Schema], ...] = (
     ("config", "tmbot settings: the file .github/tmbot.yml", SettingsFile.schema()),
+    ("holdout-labels", "tmbot holdout labels. `tmbot holdout review` checks more", labels_schema()),
+    ("holdout-cases", "tmbot holdout cases: a manifest without its labels", CasesFile.schema()),
+    ("holdout-predictions", "tmbot holdout predictions", PredictionsFile.schema()),
 )
 
 

@@ -9,15 +9,15 @@ from tmbot.base.files import write_into
 from tmbot.cli.output import add_format, print_page
 from tmbot.cli.values import refuse_overwriting
 from tmbot.github.client import GitHub
-from tmbot.holdout.artifact import Role
+from tmbot.holdout.artifact import FileRole
 from tmbot.holdout.evaluate import EvaluateRequest, SignedFile, evaluate
-from tmbot.holdout.evaluation_view import evaluation_page, report_files
-from tmbot.holdout.identity import GITHUB_ISSUER
+from tmbot.holdout.result_view import evaluation_page, report_files
+from tmbot.holdout.signers import GITHUB_ISSUER
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    for role in Role:
+    for role in FileRole:
         add(role.value, type=Path, metavar=role.upper(), help=f"the {role}: tmbot's or ContextSec's")
         add(f"--{role}-attestation-repo", metavar="OWNER/NAME", help=f"the repository that signed the {role}")
         add(f"--{role}-signer-workflow", metavar="URL", help="the workflow that did, with @REF to pin it")
@@ -54,7 +54,7 @@ def run(arguments: Namespace) -> ExitCode:
             workflow=given[f"{role}_signer_workflow"],
             bundles=given[f"{role}_bundle"],
         )
-        for role in Role
+        for role in FileRole
     }
     request = EvaluateRequest(
         files, arguments.trusted_root, arguments.oidc_issuer, arguments.allow_unsigned_development

@@ -4,12 +4,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from tmbot.base.data import to_json
-from tmbot.base.errors import ExitCode
+from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_file
 from tmbot.cli.output import add_format, print_notice, print_page
 from tmbot.cli.values import refuse_overwriting
 from tmbot.holdout.artifact import read_artifact
-from tmbot.holdout.predict import cases_to_predict
 from tmbot.holdout.review import review
 from tmbot.holdout.steps_view import review_page
 
@@ -28,9 +27,14 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> ExitCode:
     artifact = read_artifact(arguments.manifest)
     result = review(artifact)
-    if (copy := arguments.blind_copy) and result.agreement:
+    if copy := arguments.blind_copy:
         refuse_overwriting(copy, arguments.manifest)
-        write_file(copy, to_json(cases_to_predict(artifact).as_json()))
-        print_notice(f"Wrote the cases, without their labels, to {copy}.")
+        try:
+            write_file(copy, to_json(result.manifest.blind_copy().as_json()))
+            print_notice(f"Wrote the cases, without their labels, to {copy}.")
+        except InputError:
+            if result.agreement:
+                raise
+            print_notice(f"{copy} was not written, because of the breaches.")
     print_page(arguments.format, review_page(result), result.as_json())
     return result.outcome.exit_code

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from tmbot.base.data import to_json
 from tmbot.base.text import counted
 from tmbot.holdout.accuracy import Aggregate, mistakes
-from tmbot.holdout.answers import Support
-from tmbot.holdout.evaluation import Evaluation, PerClass, Status
 from tmbot.holdout.evidence import Proof
+from tmbot.holdout.predicted_case import SupportClass
+from tmbot.holdout.result import Eligibility, Evaluation, PerClass
 from tmbot.holdout.steps_view import agreement_section, notes_section
 from tmbot.holdout.task import PACKS
 from tmbot.views.page import Code, Page, Section, as_markdown, decimal
@@ -15,11 +15,16 @@ from tmbot.views.page import Code, Page, Section, as_markdown, decimal
 REPORT = "holdout.md"
 
 _VERDICTS = {
-    Status.PASS: "verified, and the supported class is headline-eligible",
-    Status.NOT_ELIGIBLE: "verified, but not headline-eligible",
-    Status.DEVELOPMENT_ONLY: "development-only, not headline-eligible",
+    Eligibility.PASS: "verified, and the supported class ({size}) is headline-eligible",
+    Eligibility.NOT_ELIGIBLE: "verified, but not headline-eligible",
+    Eligibility.DEVELOPMENT_ONLY: "development-only, not headline-eligible",
 }
-_SPELLED_OUT = {"failsafe_rate": "Fail-safe violations (VALID closed)", "cry_wolf_rate": "Cry-wolf rate"}
+_SPELLED_OUT = {
+    "accuracy": "Accuracy, escalated closes as labelled",
+    "accuracy_escalated_as_gap": "Accuracy, escalated closes as MODEL-GAP",
+    "failsafe_rate": "Fail-safe violations (VALID closed)",
+    "cry_wolf_rate": "Cry-wolf rate",
+}
 _SIGNATURE_ROWS: dict[str, Callable[[Proof], str]] = {
     "Repository": lambda proof: Code(proof.attestations[0].signer.repository),
     "Signer workflow": lambda proof: Code(proof.attestations[0].signer.workflow),
@@ -41,8 +46,9 @@ def report_files(result: Evaluation) -> dict[str, str]:
 def evaluation_page(result: Evaluation) -> Page:
     reasons = [f"Not eligible: {reason}." for reason in result.ineligible_because]
     sizes = ", ".join(f"{figures.case_count} {support}" for support, figures in result.per_class.items())
+    lines = [*reasons, f"Cases: {sizes}.", *filter(None, [result.smallness])]
     return [
-        Section(f"Holdout: {_VERDICTS[result.status]}", [*reasons, f"Cases: {sizes}."]),
+        Section(f"Holdout: {_VERDICTS[result.status].format(size=result.size)}", lines),
         *(part for support, figures in result.per_class.items() for part in _class(support, figures)),
         *_breakdown("Framework", result.per_framework, result),
         *_breakdown("Pack", result.per_pack, result),
@@ -50,11 +56,11 @@ def evaluation_page(result: Evaluation) -> Page:
         agreement_section(result.agreement),
         *notes_section(result.labels),
         *_evidence(result),
-        Section("What this does not show", list(result.caveats)),
+        Section("What this does not show", [each for each in result.caveats if each not in lines]),
     ]
 
 
-def _class(support: Support, figures: Aggregate) -> Iterator[Section]:
+def _class(support: SupportClass, figures: Aggregate) -> Iterator[Section]:
     if not figures.case_count:
         return
     rows = [[_words(name), str(value)] for name, value in {**figures.rates, **figures.counts}.items()]
@@ -77,12 +83,13 @@ def _breakdown(kind: str, groups: Mapping[str, PerClass], result: Evaluation) ->
             required = figures.classes["required"]
             return {"Required precision": str(required.precision), "Required recall": str(required.recall)}
         return {
-            _words(name): str(figures.rates[name]) for name in ("accuracy", "catch_rate", "cry_wolf_rate")
+            _words(name): str(figures.rates[name])
+            for name in ("accuracy", "accuracy_escalated_as_gap", "catch_rate", "cry_wolf_rate")
         }
 
     rows = [
         {kind: name, "Class": support.value, **main_figures(figures)}
-        for support in Support
+        for support in SupportClass
         for name, per_class in groups.items()
         if (figures := per_class[support]).case_count
     ]
@@ -93,7 +100,7 @@ def _breakdown(kind: str, groups: Mapping[str, PerClass], result: Evaluation) ->
 def _cases(result: Evaluation) -> Section:
     rows = [
         {
-            "Case": case.predicted.id,
+            "Case": case.predicted.source.id,
             "Class": case.predicted.support.value,
             **{_words(name): ", ".join(items) or "–" for name, items in mistakes(result.task, case).items()},
         }
