@@ -42,10 +42,12 @@ docs: $(VENV)/.run  ## Write docs/rules.md from the rules, and the schemas from 
 	$(BIN)/tmbot explain --format markdown > docs/rules.md
 	$(BIN)/python -m tmbot.schemas
 
-lock: $(VENV)/.run  ## Pin the image's dependencies, with hashes
+lock: $(VENV)/.run  ## Pin the action's dependencies and their installer, with hashes
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --generate-hashes \
 		--no-header --output-file requirements.txt
+	echo uv | $(BIN)/uv pip compile - --quiet --universal --python-version 3.11 --generate-hashes \
+		--no-header --no-annotate --output-file requirements-installer.txt
 
 $(VENV)/.run: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

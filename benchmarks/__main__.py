@@ -1,6 +1,7 @@
 """Measures each speed target beside its baseline, and prints the table of docs/performance.md.
 
-Exits 1 if a target is missed. All but `drift` and `github_requests` need TMBOT_CORPUS. Linux only.
+Exits 1 if a target is missed. Linux only.
+All but `drift`, `github_requests` and `no_container` need TMBOT_CORPUS.
 """
 
 import os
@@ -10,7 +11,7 @@ from argparse import ArgumentParser
 from importlib import import_module
 
 # Each is a module with `figures()`. `replay` measures memory, so it runs while this process is still small.
-NAMES = ("check", "replay", "drift", "llm", "github_requests", "fleet")
+NAMES = ("check", "replay", "drift", "llm", "github_requests", "no_container", "fleet")
 
 
 def main() -> int:

@@ -33,3 +33,12 @@ def test_the_image_pins_every_dependency():
     for text in tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]:
         wanted = Requirement(text)
         assert pins[canonicalize_name(wanted.name)] in wanted.specifier, "run `make lock`"
+
+
+def test_a_branch_holds_the_workflow_files_until_the_tag_is_pushed():
+    jobs = yaml.safe_load((PROJECT / ".github/workflows/release.yml").read_text())["jobs"]
+    branch, last = "refs/heads/hold/$GITHUB_REF_NAME", jobs["publish"]["steps"][-1]["run"]
+    assert "needs" not in jobs["hold"]
+    assert branch in jobs["hold"]["steps"][0]["run"]
+    assert "hold" in jobs["publish"]["needs"]
+    assert last.index("HEAD:refs/tags/") < last.index(f'--delete "{branch}"')

@@ -12,6 +12,20 @@ concurrency:
   group: release
 
 jobs:
+  # The token may push workflow files only as some branch has them, and main can move on before the last job.
+  hold:
+    name: Hold the commit on a branch
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write # to create the branch
+    steps:
+      - env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          api="repos/$GITHUB_REPOSITORY/git"
+          gh api --silent "$api/ref/heads/hold/$GITHUB_REF_NAME" ||
+            gh api --silent "$api/refs" -f "ref=refs/heads/hold/$GITHUB_REF_NAME" -f "sha=$GITHUB_SHA"
+
   wheel:
     name: Build and attest the wheel
     runs-on: ubuntu-latest
@@ -82,7 +96,7 @@ jobs:
 
   publish:
     name: Pin the image, and publish
-    needs: image
+    needs: [hold, image]
     runs-on: ubuntu-latest
     permissions:
       contents: write # to push the tag and create the release
@@ -108,3 +122,4 @@ jobs:
           gh auth setup-git
           git push origin "HEAD:refs/tags/$tag"
           gh release create "$tag" dist/*.whl --verify-tag --generate-notes
+          git push origin --delete "refs/heads/hold/$GITHUB_REF_NAME"

@@ -96,3 +96,36 @@ def test_a_workflow_that_was_copied_by_hand_is_not_doubled(tmbot, project):
 
 def test_the_advice_on_pinning_covers_the_workflows_that_were_chosen(tmbot, project):
     assert "--force --workflows replay --action-ref" in tmbot("init", project, "--workflows", "replay").out
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "container"),
+    [
+        ({}, [], True),
+        ({}, ["--no-container"], False),
+        ({".asf.yaml": "github:\n"}, [], False),
+        ({".asf.yaml": "github:\n"}, ["--container"], True),
+    ],
+)
+def test_where_other_actions_are_barred_it_writes_workflows_that_use_none(
+    tmbot, repository, project, files, flags, container
+):
+    repository.write(files)
+    assert ("--no-container" in tmbot("init", project, "--action-ref", PINNED, *flags).out) is container
+    for name in (WORKFLOW, ".github/workflows/tmbot-forks.yml"):
+        assert f"{'uses' if container else 'TMBOT'}: {PINNED}\n" in (project / name).read_text()
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (None, b"tmbot-out/\n"),
+        (b"caf\xe9\r\nbuild", b"caf\xe9\r\nbuild\r\ntmbot-out/\r\n"),
+        (b"/tmbot-out\n", b"/tmbot-out\n"),
+    ],
+)
+def test_it_has_git_ignore_the_results_once(tmbot, repository, project, before, after):
+    repository.write({".gitignore": before} if before else {})
+    for _ in range(2):
+        tmbot("init", project)
+    assert (project / ".gitignore").read_bytes() == after

@@ -4,10 +4,14 @@ import io
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from tempfile import mkdtemp
+
+import yaml
 
 from tests.support import github_events as events
 from tests.support.github import TOKEN
@@ -15,6 +19,7 @@ from tests.support.github_git import Origin
 from tests.support.github_project import NAME, Project
 from tests.support.repository import PROJECT, Repository
 from tmbot.action.main import main
+from tmbot.authoring.scaffold import workflow_files
 
 MODEL_PATH = "THREAT_MODEL.md"
 MODEL = """\
@@ -109,14 +114,27 @@ class Workflow:
         self.workspace.git("fetch", "--quiet", *options, url, ref, "+refs/heads/*:refs/remotes/origin/*")
         self.workspace.git("switch", "--quiet", "--detach", "FETCH_HEAD")
 
+    def publish_tmbot(self, files=None):
+        """Puts a copy of tmbot on the server, and returns the job that installs it with no container."""
+        copy = Repository.create(self.folder / "tmbot")
+        for name in ("tmbot", "workflows", "fixtures"):
+            shutil.copytree(PROJECT / name, copy.path / name, ignore=shutil.ignore_patterns("__pycache__"))
+        for name in ("entrypoint", "requirements.txt", "requirements-installer.txt"):
+            shutil.copy(PROJECT / name, copy.path)
+        self.server.public["example/tmbot"] = copy
+        [text] = workflow_files(
+            ["pull-request"], f"example/tmbot@{copy.commit(files)}", container=False
+        ).values()
+        return yaml.load(text, yaml.BaseLoader)["jobs"]["check"]
+
     def pull_request(self, action="synchronize", label="", **options):
         pull = self.project.pulls[7]
         self.check_out(pull["head"]["sha"])
         self.project.start_suite(pull["head"]["sha"])
         return self.run("pull_request", events.pull_request(pull, action, label), **options)
 
-    def run(self, event, fields=None, *, private=False, process=False, **inputs):
-        """Inputs are written with underscores. With `process`, the real entrypoint is started."""
+    def run(self, event, fields=None, *, private=False, process=False, job=None, **inputs):
+        """Inputs are written with underscores. `process` starts the entrypoint, and `job` its own steps."""
         self.now += 60
         files = {
             name: self.folder / name for name in ("GITHUB_EVENT_PATH", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")
@@ -141,7 +159,10 @@ class Workflow:
             **{f"INPUT_{name.replace('_', '-').upper()}": str(value) for name, value in given.items()},
             **self.environment,
         }
-        code, log = self._start(environment) if process else self._call(environment)
+        if job:
+            code, log = run_steps(job, environment, self.folder)
+        else:
+            code, log = self._start(environment) if process else self._call(environment)
         summary, outputs = (
             files[name].read_bytes().decode() for name in ("GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT")
         )
@@ -155,6 +176,31 @@ class Workflow:
         command = [sys.executable, "-I", PROJECT / "entrypoint"]
         done = subprocess.run(command, cwd=self.workspace.path, env=environment, capture_output=True)
         return done.returncode, done.stdout + done.stderr
+
+
+def run_steps(job, environment, folder):
+    """A job's `run` steps in turn, until one fails. They get no input but what their own `env` gives."""
+    temporary = mkdtemp(dir=folder)
+    values = {"github.token": TOKEN, "runner.temp": temporary}
+
+    def filled(text):
+        return re.sub(r"\$\{\{ (.*?) \}\}", lambda expression: values[expression[1]], text)
+
+    shared = {name: value for name, value in environment.items() if not name.startswith("INPUT_")}
+    log = b""
+    for step in (step for step in job["steps"] if "run" in step):
+        own = {name: filled(value) for name, value in step.get("env", {}).items()}
+        done = subprocess.run(
+            [step["shell"], "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
+            cwd=filled(step.get("working-directory", environment["GITHUB_WORKSPACE"])),
+            env=shared | own | {"RUNNER_TEMP": temporary},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        log += done.stdout
+        if done.returncode:
+            break
+    return done.returncode, log
 
 
 def read_outputs(text):

@@ -9,14 +9,19 @@ from tmbot.authoring.survey.documents import text_of
 from tmbot.base.bundled import WORKFLOWS
 from tmbot.base.errors import InputError, suggestion
 from tmbot.base.files import read_text
-from tmbot.base.tree import Tree
+from tmbot.base.tree import RESULTS_FOLDER, Tree
 
 PLACEHOLDER = f"OWNER/tmbot@{'0' * 40}"
 USUAL_WORKFLOWS = ("pull-request", "forks")
+IGNORE_FILE = ".gitignore"
 
 _ACTION_REF = r"[\w.-]+/[\w./-]+@[0-9a-f]{40}"
 _WORKFLOW_FOLDER = ".github/workflows"
 _KEEPS_ITS_NAME = "attest"  # a signature names the workflow's file
+_NO_CONTAINER = "no-container"  # the workflow that holds the steps which stand in for the action
+_ACTION_STEP = (
+    rf"(?m)^      - (?P<id>id: \w+\n +)?uses: {PLACEHOLDER}.*\n(?: +with:\n(?P<inputs>(?: {{10}}.*\n)+))?"
+)
 _SETTINGS = """\
 # tmbot's settings. On a pull request they are read from the base branch.
 version: 1
@@ -42,29 +47,73 @@ class Setup:
     has_files: bool  # to draft from
     workflows: tuple[str, ...]  # the names that were chosen
     has_history: bool
+    container: bool  # whether the workflows use the action itself
 
 
 def workflow_names() -> list[str]:
-    return sorted(file.stem for file in WORKFLOWS.glob("*.yml"))
+    return sorted(file.stem for file in WORKFLOWS.glob("*.yml") if file.stem != _NO_CONTAINER)
 
 
-def workflow_files(names: Sequence[str], action_ref: str = "") -> dict[str, str]:
+def bars_other_actions(tree: Tree) -> bool:
+    """The Apache Software Foundation allows only its own and GitHub's. Its repositories have this file."""
+    return tree.is_file(".asf.yaml")
+
+
+def workflow_files(names: Sequence[str], action_ref: str = "", *, container: bool = True) -> dict[str, str]:
     """By their paths in the repository."""
     if action_ref and not re.fullmatch(_ACTION_REF, action_ref):
         remedy = "Write it as OWNER/NAME@SHA, with all 40 digits of the commit: a tag can be moved."
         raise InputError(f"`{action_ref}` does not pin an action", remedy=remedy)
+    if not container and action_ref.count("/") > 1:
+        remedy = "Keep tmbot at the top of a repository, and write it as OWNER/NAME@SHA."
+        raise InputError(f"`{action_ref}` names a folder, which only an action can be", remedy=remedy)
     known, files = workflow_names(), {}
     for name in names:
+        if name == _NO_CONTAINER:
+            raise InputError(f"`{name}` is a way to write any workflow", remedy=f"Use `--{name}`.")
         if name not in known:
             remedy = suggestion(name, known) or f"The workflows are: {', '.join(known)}."
             raise InputError(f"there is no workflow `{name}`", remedy=remedy)
         text = read_text(WORKFLOWS / f"{name}.yml")
+        text = text if container else _without_container(text)
         stem = name if name == _KEEPS_ITS_NAME else f"tmbot-{name}"
         path = f"{_WORKFLOW_FOLDER}/{stem}.yml"
         files[path] = re.sub(f"{PLACEHOLDER}(?: #.*)?", action_ref, text) if action_ref else text
     if "forks" in names and "pull-request" not in names:
         raise InputError("the workflow `forks` only follows `pull-request`", remedy="Choose both.")
     return files
+
+
+def _without_container(workflow: str) -> str:
+    """As text, so that the comments stay."""
+    template = read_text(WORKFLOWS / f"{_NO_CONTAINER}.yml")
+    parts = re.search(
+        r"(?s)(      - name: Install.*?      - )id: \w+\n +(.*?)( +shell: .*?)      - ", template
+    )
+    assert parts
+    install, variables, run = parts.groups()
+
+    def steps(step: re.Match[str]) -> str:
+        inputs = re.sub(
+            r"(?m)^( +)([\w-]+):", lambda key: f"{key[1]}INPUT_{key[2].upper()}:", step["inputs"] or ""
+        )
+        return f"{install}{step['id'] or ''}{variables}{inputs}{run}"
+
+    return re.sub(_ACTION_STEP, steps, workflow)
+
+
+def ignoring_results(tree: Tree) -> bytes | None:
+    """The `.gitignore` with the results' folder added, or None if it names that already."""
+    content = tree.read(IGNORE_FILE) if tree.is_file(IGNORE_FILE) else b""
+    if RESULTS_FOLDER.encode() in (line.strip(b" !/") for line in content.splitlines()):
+        return None
+    end = b"\r\n" if b"\r\n" in content else b"\n"
+    return (
+        content
+        + (end if content and not content.endswith(b"\n") else b"")
+        + f"{RESULTS_FOLDER}/".encode()
+        + end
+    )
 
 
 def at_existing_paths(workflows: Mapping[str, str], tree: Tree) -> dict[str, str]:

@@ -13,6 +13,7 @@ def setup_json(setup: Setup) -> dict[str, object]:
         "written": list(setup.written),
         "kept": list(setup.kept),
         "unpinned": list(setup.unpinned),
+        "container": setup.container,
         "next_steps": list(_steps(setup)),
     }
 
@@ -34,11 +35,14 @@ def setup_text(setup: Setup) -> str:
 def _steps(setup: Setup) -> Iterator[str]:
     if setup.unpinned:
         chosen = "" if setup.workflows == USUAL_WORKFLOWS else f" --workflows {','.join(setup.workflows)}"
+        chosen += "" if setup.container else " --no-container"
         yield (
             f"The workflows cannot run yet: {PLACEHOLDER} is a placeholder. Replace it with the "
             "repository and commit of your copy of tmbot, or run "
             f"`tmbot init --force{chosen} --action-ref OWNER/NAME@SHA`."
         )
+    if setup.container and any(path.startswith(".github/workflows/") for path in setup.written):
+        yield "If your organization bars third-party actions, run this again with `--force --no-container`."
     if not setup.model:
         when = (
             "Draft a model" if setup.has_files else "There is nothing to draft from yet. Later, draft a model"
@@ -52,3 +56,5 @@ def _steps(setup: Setup) -> Iterator[str]:
         yield "Fetch past advisories with `tmbot history fetch`, and replay them with `tmbot run`."
     if setup.written:
         yield "Commit the new files, and open a pull request."
+    if "pull-request" in setup.workflows:
+        yield "To block merging, require the commit status `tmbot/result` in a rule for the default branch."

@@ -8,10 +8,13 @@ from pathlib import Path
 from tmbot.authoring.drafting import Assignment, Draft, Drafter
 from tmbot.authoring.drafting.offline import SurveyGenerator
 from tmbot.authoring.scaffold import (
+    IGNORE_FILE,
     PLACEHOLDER,
     USUAL_WORKFLOWS,
     Setup,
     at_existing_paths,
+    bars_other_actions,
+    ignoring_results,
     settings_text,
     workflow_files,
     workflow_names,
@@ -36,6 +39,8 @@ def configure(parser: ArgumentParser) -> None:
     text = f"of {', '.join(workflow_names())}; or none (default: {usual})"
     add("--workflows", default=usual, metavar="A,B", help=text)
     add("--action-ref", default="", metavar="OWNER/NAME@SHA", help="the copy of tmbot that the workflows use")
+    text = "whether they use the action, or install tmbot where others' actions are barred (default: the "
+    add("--container", action=BooleanOptionalAction, help=f"{text}action, but not beside an .asf.yaml)")
     text = "whether to draft a model if there is none (default: ask, and without a terminal do not)"
     add("--draft", action=BooleanOptionalAction, help=text)
     add("--force", action="store_true", help="replace workflows that are there; never the model or settings")
@@ -47,24 +52,27 @@ def run(arguments: Namespace) -> ExitCode:
         raise InputError("there is no such folder", place=str(arguments.folder), remedy="Name a clone's top.")
     tree = FolderTree(arguments.folder)
     names = [name for name in arguments.workflows.lower().replace(",", " ").split() if name != "none"]
-    workflows = at_existing_paths(workflow_files(names, arguments.action_ref), tree)
+    container = not bars_other_actions(tree) if arguments.container is None else arguments.container
+    workflows = at_existing_paths(workflow_files(names, arguments.action_ref, container=container), tree)
     if workflows and (git := Git.around(tree.root)) and git.folder != tree.root:
         remedy = f"Run `tmbot init {git.folder}`."
         raise InputError("GitHub reads workflows only at the top of a repository", remedy=remedy)
     # Found first, so that a link that leaves the repository stops the command before it writes anything.
-    places = {path: tree.locate(path) for path in (*workflows, *CONFIG_PATHS)}
+    places = {path: tree.locate(path) for path in (*workflows, *CONFIG_PATHS, IGNORE_FILE)}
     config, target = read_config(tree), Target(tree, tree.root.name)
     model = existing_model(target, config)
     has_files = any(not path.startswith(".") for path in tree.paths)
     draft = _draft(target, config) if has_files and not model and _wants_draft(arguments) else None
     model = draft.model.path if draft else model
     settings = next(filter(tree.is_file, CONFIG_PATHS), CONFIG_PATHS[0])
-    files = {settings: settings_text(model), **workflows}
+    files: dict[str, str | bytes] = {settings: settings_text(model), **workflows}
     kept = tuple(
         path
         for path in files
         if os.path.lexists(places[path]) and not (arguments.force and path in workflows)
     )
+    if ignores := ignoring_results(tree):
+        files[IGNORE_FILE] = ignores
     written = [path for path in files if path not in kept]
     write_files({places[path]: files[path] for path in written})
     setup = Setup(
@@ -75,6 +83,7 @@ def run(arguments: Namespace) -> ExitCode:
         unpinned=tuple(path for path in workflows if PLACEHOLDER in text_of(tree, path)),
         has_files=has_files,
         workflows=tuple(names),
+        container=container,
         has_history=tree.is_folder(config.models[0].history if config.models else HISTORY_FOLDER),
     )
     print_result(arguments.format, json=setup_json(setup), text=setup_text(setup))
