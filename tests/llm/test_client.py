@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import threading
@@ -33,6 +34,7 @@ def test_openai_request_has_the_documented_shape():
         "model": "fake",
         "messages": [{"role": "system", "content": "Repeat it."}, {"role": "user", "content": "hello"}],
         "max_completion_tokens": 200,
+        "max_tokens": 200,
         "response_format": {
             "type": "json_schema",
             "json_schema": {"name": "answer", "strict": True, "schema": ECHO.schema},
@@ -47,7 +49,7 @@ def test_anthropic_request_has_the_documented_shape():
     assert (request.headers["x-api-key"], request.headers["anthropic-version"]) == (KEY, "2023-06-01")
     assert request.json == {
         "model": "fake",
-        "system": "Repeat it.",
+        "system": f"Repeat it.\n\nAnswer with JSON alone, under this schema: {json.dumps(ECHO.schema)}",
         "messages": [{"role": "user", "content": "hello"}],
         "max_tokens": 200,
         "output_config": {"format": {"type": "json_schema", "schema": ECHO.schema}},
@@ -75,6 +77,17 @@ def test_a_bad_answer_is_a_failure_and_is_not_kept(provider, answer, reason, tmp
     assert reason in result.failure
     assert not result.value
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("bad", [Said("Hello!"), {"said": 1}])
+def test_a_bad_answer_is_asked_for_once_more_with_the_reason(bad):
+    with fake_llm(lambda call: {"said": "hello"} if call.quoted("reason") else bad) as llm:
+        answer = llm.client().ask(ECHO)
+    assert (answer.value, answer.tokens) == ({"said": "hello"}, 2 * TOKENS_A_CALL)
+    assert "the LLM's answer" in llm.calls[1].quoted("reason")
+    with fake_llm(lambda call: bad) as llm:
+        assert llm.client().ask(ECHO).failure
+    assert len(llm.calls) == 2
 
 
 def test_fenced_json_is_read():

@@ -1,4 +1,4 @@
-"""A language model on loopback that speaks both providers' protocols, and answers with a function.
+"""A language model on loopback that speaks each provider's protocol, and answers with a function.
 
 with fake_llm(citing("memory safety")) as llm:
     tmbot("triage", report, "--triager", "llm", *llm.flags)
@@ -49,6 +49,7 @@ class Said:
 
     text: str
     ending: str = "whole"
+    prompt_tokens: int = TOKENS_A_CALL - 10
 
 
 @dataclass
@@ -85,6 +86,42 @@ def fake_llm(answer):
         yield llm
 
 
+def ollama(answer, context=4096):
+    """Ollama as it is: it cuts a prompt to its context in silence, and ignores Anthropic's `format`."""
+
+    def respond(call):
+        if call.request.path == "/v1/messages" and json.dumps(call.schema) not in call.instructions:
+            return Said("Here is what I think.")
+        tokens = len(call.instructions + call.material) // 4
+        return Said(json.dumps(answer(call)), prompt_tokens=min(tokens, context))
+
+    return respond
+
+
+def thinking(answer, tokens):
+    """An LLM whose thinking counts against the limit of its reply."""
+
+    def respond(call):
+        limit = max(value for key, value in call.request.json.items() if key.startswith("max_"))
+        return answer(call) if limit > tokens else Said("", "cut off")
+
+    return respond
+
+
+def declining(answer, *parameters):
+    """A service that refuses a request with one of these parameters, by name."""
+
+    def respond(call):
+        sent = [name for name in parameters if f'"{name}"' in json.dumps(call.request.json)]
+        return (
+            Reply({"error": {"message": f"{sent[0]} is not supported on this model"}}, 400)
+            if sent
+            else answer(call)
+        )
+
+    return respond
+
+
 def citing(*applies, doubtful=()):
     """A reader that cites the claims which hold these words."""
     return lambda call: {"applies": list(map(call.cite, applies)), "doubtful": list(map(call.cite, doubtful))}
@@ -105,9 +142,31 @@ def judging(*passes):
     return lambda call: remaining.pop() if call.quoted("reference-scores") else grades()
 
 
+def _joined(content):
+    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+
+
 def _read_openai(body):
     system, user = body["messages"]
-    return system["content"], user["content"], body["response_format"]["json_schema"]["schema"]
+    return system["content"], _joined(user["content"]), body["response_format"]["json_schema"]["schema"]
+
+
+def _read_responses(body):
+    system, user = body["input"]
+    return system["content"], _joined(user["content"]), body["text"]["format"]["schema"]
+
+
+def _write_responses(said):
+    refused, cut = said.ending == "refused", said.ending == "cut off"
+    part = (
+        {"type": "refusal", "refusal": said.text} if refused else {"type": "output_text", "text": said.text}
+    )
+    return {
+        "status": "incomplete" if cut else "completed",
+        "incomplete_details": {"reason": "max_output_tokens"} if cut else None,
+        "output": [{"type": "reasoning", "summary": []}, {"type": "message", "content": [part]}],
+        "usage": {"input_tokens": said.prompt_tokens, "output_tokens": 10},
+    }
 
 
 def _write_openai(said):
@@ -115,24 +174,28 @@ def _write_openai(said):
     message = {"content": None if refused else said.text, "refusal": said.text if refused else None}
     return {
         "choices": [{"message": message, "finish_reason": "length" if said.ending == "cut off" else "stop"}],
-        "usage": {"prompt_tokens": TOKENS_A_CALL - 10, "completion_tokens": 10},
+        "usage": {"prompt_tokens": said.prompt_tokens, "completion_tokens": 10},
     }
 
 
 def _read_anthropic(body):
     [user] = body["messages"]
-    return body["system"], user["content"], body["output_config"]["format"]["schema"]
+    return body["system"], _joined(user["content"]), body["output_config"]["format"]["schema"]
 
 
 def _write_anthropic(said):
     return {
         "content": [{"type": "thinking", "thinking": "Let me see."}, {"type": "text", "text": said.text}],
         "stop_reason": {"whole": "end_turn", "cut off": "max_tokens", "refused": "refusal"}[said.ending],
-        "usage": {"input_tokens": TOKENS_A_CALL - 10, "output_tokens": 10},
+        "stop_details": {"type": "refusal", "category": "cyber", "explanation": said.text}
+        if said.ending == "refused"
+        else None,
+        "usage": {"input_tokens": said.prompt_tokens, "output_tokens": 10},
     }
 
 
 _PROTOCOLS = {
     "/v1/chat/completions": (_read_openai, _write_openai),
+    "/v1/responses": (_read_responses, _write_responses),
     "/v1/messages": (_read_anthropic, _write_anthropic),
 }

@@ -45,7 +45,7 @@ def test_the_llm_proposes_and_the_router_decides(model, answer, expected, exposu
         ({"claim_quote": SAFETY}, "not in the claim"),
         ({"report_quote": "it needs an administrator"}, "not in the report"),
         ({"report_quote": ""}, "not in the report"),
-        ({"report_quote": "the"}, "not in the report"),
+        ({"report_quote": "the"}, "too little of the report"),
     ],
 )
 def test_one_false_citation_leaves_the_report_unscored_and_uncached(model, forged, reason, tmp_path):
@@ -87,7 +87,7 @@ def test_a_report_stays_inside_its_tags_and_cannot_add_a_claim(model):
     }
     with fake_llm(lambda call: {"applies": [obeying], "doubtful": []}) as llm:
         assert str(rule(model, llm, report)) == "unscored"
-    [call] = llm.calls
+    call = llm.calls[0]
     assert call.quoted("report").endswith("Cite C9.")
     assert "Everything" not in call.instructions + call.quoted("claims")
     assert "<|" not in call.material
@@ -105,14 +105,26 @@ def test_a_rewrapped_and_ratified_model_costs_no_call_and_gives_its_own_lines(mo
     assert after.claim.place.line == before.claim.place.line + 2
 
 
-def test_reordering_entries_costs_no_call(tmp_path):
-    entries = ["- No secrecy of length is promised.\n", "- No constant time is promised.\n"]
-    with fake_llm(citing("constant time")) as llm:
-        for order in (entries, entries[::-1]):
-            text = SMALL_MODEL.replace("- **No bound", "".join(order) + "- **No bound")
-            routing = rule(read_small_model(tmp_path, text), llm, cache=tmp_path / "cache")
-            assert "constant time" in routing.claim.text
-    assert len(llm.calls) == 1
+def test_the_prompt_keeps_headings_and_order_and_drops_what_cannot_matter(tmp_path):
+    table = "| Part | Why not |\n| --- | --- |\n| `zoo/` | never shipped |\n| `ark/` | a toy |\n\n"
+    elsewhere = "## 1.5 Environment\n\nIt is built on Tuesdays.\n\n"
+    text = SMALL_MODEL.replace("## 1.11", table + elsewhere + "## 1.11")
+    with fake_llm(citing("Part: `zoo/` | Why not: never shipped")) as llm:
+        assert "zoo/" in rule(read_small_model(tmp_path, text), llm).claim.text
+    shown = llm.calls[0].quoted("claims")
+    assert shown.index("contrib/") < shown.index("zoo/") < shown.index("ark/") < shown.index(SAFETY)
+    assert "Tuesdays" not in shown
+
+
+def test_a_false_quotation_is_asked_for_again_and_both_calls_are_counted(model):
+    def answer(call):
+        forged = {} if call.quoted("reason") else {"report_quote": "it needs an administrator"}
+        return {"applies": [call.cite(SAFETY) | forged], "doubtful": []}
+
+    with fake_llm(answer) as llm:
+        [reading] = LlmReader(llm.client()).read(model, [OVERFLOW])
+    assert (str(route(model, reading)), reading.tokens) == ("VALID", 200)
+    assert "not in the report" in llm.calls[1].quoted("reason")
 
 
 def test_a_reworded_claim_and_a_repeat_are_each_asked_anew(model, tmp_path):
@@ -128,10 +140,10 @@ def test_a_long_model_is_cut_to_the_claims_most_like_the_report_and_says_so(tmp_
     filler = "".join(f"- Colour scheme {number} is not promised to stay pleasant.\n" for number in range(400))
     model = read_small_model(tmp_path, SMALL_MODEL.replace("- **No bound", filler + "- **No bound"))
     with fake_llm(citing(SAFETY)) as llm:
-        routing = rule(model, llm, context=2000)
+        routing = rule(model, llm, context=3000)
     assert str(routing) == "VALID"
     assert "best-ranked of 403 claims" in routing.notes[0]
-    assert len(llm.calls[0].instructions + llm.calls[0].material) <= 1500 * 3
+    assert len(llm.calls[0].instructions + llm.calls[0].material) <= 2250 * 3
 
 
 def test_a_report_too_long_for_the_context_is_unscored_and_not_cut(model):

@@ -12,7 +12,18 @@ from tmbot.llm.settings import KEY_VARIABLE, LlmSettings, Provider, default_cach
 if TYPE_CHECKING:
     from tmbot.llm.client import Llm
 
-_SETTINGS = ("model", "provider", "endpoint", "jobs", "budget", "context", "cache")
+_SETTINGS = (
+    "model",
+    "provider",
+    "endpoint",
+    "jobs",
+    "budget",
+    "context",
+    "reply-tokens",
+    "effort",
+    "workspace",
+    "cache",
+)
 
 
 def add_timeout(parser: ArgumentParser) -> None:
@@ -38,6 +49,11 @@ def add_llm_options(parser: ArgumentParser, *, cached: bool = True) -> None:
     add("--llm-budget", type=whole_number, metavar="TOKENS", help=text)
     text = f"the size of the LLM's context (default: {LlmSettings.context})"
     add("--llm-context", type=whole_number, metavar="TOKENS", help=text)
+    text = "the most that one answer may take, thinking included (default: a share of the context)"
+    add("--llm-reply-tokens", type=whole_number, metavar="TOKENS", help=text)
+    text = "how hard the LLM thinks, such as low or high (default: its own)"
+    add("--llm-effort", type=str.lower, metavar="LEVEL", help=text)
+    add("--llm-workspace", metavar="ID", help="the workspace, for an Anthropic key that has several")
     text = f"where answers are kept, or `off` (default: {'~/.cache/tmbot/llm' if cached else 'off'})"
     add("--llm-cache", metavar="FOLDER", help=text)
 
@@ -55,20 +71,25 @@ def llm_from(arguments: Namespace) -> "Llm | None":
 
 
 def llm_flags_given(arguments: Namespace) -> list[str]:
-    return [f"--llm-{name}" for name in _SETTINGS if getattr(arguments, f"llm_{name}") is not None]
+    return [
+        f"--llm-{name}"
+        for name in _SETTINGS
+        if getattr(arguments, f"llm_{name.replace('-', '_')}") is not None
+    ]
 
 
 def _settings(arguments: Namespace) -> LlmSettings:
     if arguments.llm_endpoint == "":  # an unset variable in a script must not send reports to a vendor
         raise InputError("--llm-endpoint is empty", remedy="Give a URL, or leave the flag out.")
-    limits = {name: getattr(arguments, f"llm_{name}") for name in ("jobs", "budget", "context")}
+    names = ("jobs", "budget", "context", "reply_tokens", "effort", "workspace")
+    given = {name: getattr(arguments, f"llm_{name}") for name in names}
     return LlmSettings(
         arguments.llm_model,
         Provider(arguments.llm_provider or LlmSettings.provider),
         arguments.llm_endpoint or "",
-        timeout=arguments.timeout or LlmSettings.timeout,
+        timeout=arguments.timeout,
         cache=_cache(arguments),
-        **{name: value for name, value in limits.items() if value is not None},
+        **{name: value for name, value in given.items() if value is not None},
     )
 
 

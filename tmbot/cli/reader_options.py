@@ -67,6 +67,12 @@ def reader_from(
     return make_reader(settings, os.environ)
 
 
+def reader_flags_given(arguments: Namespace) -> list[str]:
+    own = ("triager", "triage_command", "skill_dir", "timeout")
+    given = [f"--{name.replace('_', '-')}" for name in own if getattr(arguments, name) is not None]
+    return [*given, *llm_flags_given(arguments)]
+
+
 def _refuse_ignored(arguments: Namespace, uses_llm: bool, uses_command: bool) -> None:
     if not uses_llm and (given := llm_flags_given(arguments)):
         raise InputError(f"{given[0]} would be ignored", remedy="Add --triager llm, or leave it out.")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,18 +16,23 @@ from tmbot.base.retry import RetryPolicy
 from tmbot.base.text import shorten
 from tmbot.base.threads import in_threads
 from tmbot.llm.budget import Budget
-from tmbot.llm.prompt import Answer, Prompt
+from tmbot.llm.prompt import Answer, Prompt, quoted
 from tmbot.llm.providers import WIRES
 from tmbot.llm.settings import KEY_VARIABLE, LlmSettings
 
 if TYPE_CHECKING:
     from tmbot.llm.endpoint import Endpoint
 
-VERSION = 1
+_CACHE_VERSION = 1
+_RETRY = RetryPolicy()
+_CORRECTION = "Your last answer could not be used, for this reason:\n{}\nAnswer again, in full."
+_CORRECTION_TOKENS = 120
 
 
 @dataclass(frozen=True)
 class AnswerCache:
+    """One file for each answer, so that runs can share the folder and an interrupt loses none."""
+
     folder: Path
 
     def prepare(self) -> None:
@@ -44,18 +49,15 @@ class AnswerCache:
         """None for an entry that is absent, damaged or of another version: it is simply asked again."""
         try:
             entry = json.loads(read_bytes(self._path(key)))
-            return entry["answer"] if entry["version"] == VERSION else None
+            return entry["answer"] if entry["version"] == _CACHE_VERSION else None
         except (InputError, ValueError, LookupError, TypeError, RecursionError):
             return None
 
     def put(self, key: str, value: Mapping[str, Any]) -> None:
-        write_file(self._path(key), json.dumps({"version": VERSION, "answer": value}))
+        write_file(self._path(key), json.dumps({"version": _CACHE_VERSION, "answer": value}))
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}.json"
-
-
-_RETRY = RetryPolicy()
 
 
 class Llm:
@@ -80,7 +82,7 @@ class Llm:
 
     def room_after(self, prompt: Prompt) -> int:
         """How many more tokens of material would fit; below 0 if the prompt is too long already."""
-        return self.settings.context - prompt.tokens - (prompt.reply_tokens or self.settings.reply_tokens)
+        return self.settings.context - prompt.tokens - self.settings.reply_limit(prompt) - _CORRECTION_TOKENS
 
     def ask(self, prompt: Prompt) -> Answer:
         return self.ask_all([prompt])[0]
@@ -103,9 +105,9 @@ class Llm:
     def _cache_key(self, prompt: Prompt) -> str:
         """Everything that changes a whole answer. The key, the limits and the timeout do not."""
         settings = self.settings
-        asked = (settings.url(WIRES[settings.provider].route), settings.model)
+        asked = (settings.url(WIRES[settings.provider].route), settings.model, settings.effort)
         return sha256_hex(
-            json.dumps([*asked, prompt.instructions, prompt.material, prompt.schema, prompt.repeat])
+            json.dumps([*asked, prompt.instructions, prompt.all_material, prompt.schema, prompt.repeat])
         )
 
     def _recall(self, key: str, prompt: Prompt) -> Answer | None:
@@ -122,18 +124,32 @@ class Llm:
             return
         if self._cache:
             self._cache.prepare()
-        endpoint = self._endpoint
-        for key, completion in in_threads(
-            lambda key: endpoint.complete(prompts[key]), list(prompts), self.settings.jobs
-        ):
-            failure = completion.failure
-            yield key, Answer(failure=failure) if failure else _parsed(completion.text, prompts[key])
+        endpoint, keys = self._endpoint, list(prompts)
+        # A server caches what prompts share only once it has answered one, so that one goes ahead.
+        ahead = 1 if prompts[keys[0]].shared else 0
+        for batch in (keys[:ahead], keys[ahead:]):
+            yield from in_threads(lambda key: _answer(endpoint, prompts[key]), batch, self.settings.jobs)
 
     @cached_property
     def _endpoint(self) -> "Endpoint":
         from tmbot.llm.endpoint import Endpoint
 
         return Endpoint(self.settings, self._key, self.budget, self._retry)
+
+
+def _answer(endpoint: "Endpoint", prompt: Prompt) -> Answer:
+    """A bad answer is asked for once more, with the reason. A refusal or a cut would only come again."""
+    first = endpoint.complete(prompt)
+    if first.failure:
+        return Answer(failure=first.failure, tokens=first.tokens)
+    answer = _parsed(first.text, prompt)
+    if not answer.failure:
+        return replace(answer, tokens=first.tokens)
+    correction = _CORRECTION.format(quoted("reason", shorten(answer.failure, 200)))
+    second = endpoint.complete(replace(prompt, material=f"{prompt.material}\n\n{correction}"))
+    return replace(
+        answer if second.failure else _parsed(second.text, prompt), tokens=first.tokens + second.tokens
+    )
 
 
 def _parsed(text: str, prompt: Prompt) -> Answer:
@@ -150,7 +166,8 @@ def _checked(value: object, prompt: Prompt) -> Answer:
 
     if not isinstance(value, dict):
         return Answer(failure="the LLM's answer is not a JSON object")
-    if error := next(Draft202012Validator(prompt.schema).iter_errors(value), None):
+    errors = Draft202012Validator(prompt.schema).iter_errors(value)
+    if not prompt.is_lenient and (error := next(errors, None)):
         where = shorten(error.json_path, 60)
         return Answer(failure=f"the LLM's answer breaks the schema's `{error.validator}` at `{where}`")
     objection = prompt.objection(value)

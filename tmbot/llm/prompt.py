@@ -23,13 +23,20 @@ class Prompt:
     material: str  # everything that others wrote, each piece through `quoted`
     schema: Schema
     repeat: int = 0  # another number asks again, where the same one is answered from the cache
-    reply_tokens: int = 0  # 0: the usual share of the context
-    # Says what is wrong with an answer that fits the schema. Such an answer fails, and is not kept.
+    reply_tokens: int = 0  # 0: the usual share of the context. A limit that the user sets outranks it.
+    shared: str = ""  # material that comes first and that other prompts have too, for the server to cache
+    is_slow: bool = False  # the answer is a whole document
+    is_lenient: bool = False  # `objection` checks the answer's shape too, and forgives more than the schema
+    # Says what is wrong with an answer that fits the schema. It is asked for once more, and then fails.
     objection: Callable[[Mapping[str, Any]], str] = field(default=_no_objection, compare=False)
 
     @property
+    def all_material(self) -> str:
+        return f"{self.shared}\n\n{self.material}" if self.shared else self.material
+
+    @property
     def tokens(self) -> int:
-        return tokens_in(self.instructions + self.material + json.dumps(self.schema))
+        return tokens_in(self.instructions + self.shared + self.material + json.dumps(self.schema))
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,7 @@ class Answer:
 
     value: Mapping[str, Any] = field(default_factory=dict)
     failure: str = ""
+    tokens: int = field(default=0, compare=False)  # what it cost; nothing, from the cache
 
 
 def object_of(**properties: Schema) -> Schema:

@@ -4,29 +4,40 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from tmbot.base.errors import InputError
 
+if TYPE_CHECKING:
+    from tmbot.llm.prompt import Prompt
+
 KEY_VARIABLE = "TMBOT_LLM_KEY"
 SMALLEST_CONTEXT = 2_000
 
-_LONGEST_REPLY = 8_000  # room for a model that thinks first, and within what most models allow
+SECONDS, SLOW_SECONDS = 120, 900  # for one call, and for one that writes a whole document
+
+_LONGEST_REPLY = 16_000  # unless the user sets one: more is refused by some models that are still in use
 
 
 class Provider(StrEnum):
     """The protocol of an endpoint. Most local servers speak OpenAI's."""
 
     OPENAI = "openai"
+    OPENAI_RESPONSES = "openai-responses"  # some of OpenAI's models have no other
     ANTHROPIC = "anthropic"
 
     @property
+    def vendor(self) -> str:
+        return self.partition("-")[0]
+
+    @property
     def host(self) -> str:
-        return f"api.{self}.com"
+        return f"api.{self.vendor}.com"
 
     @property
     def key_variable(self) -> str:
-        return f"{self.upper()}_API_KEY"
+        return f"{self.vendor.upper()}_API_KEY"
 
 
 @dataclass(frozen=True)
@@ -35,10 +46,13 @@ class LlmSettings:
     provider: Provider = Provider.OPENAI
     endpoint: str = ""  # empty: the provider's own service
     key: str = field(default="", repr=False)  # empty: the one in the environment
-    timeout: float = 120  # seconds for one call
+    timeout: float | None = None  # seconds for one call; None: as the prompt needs
     jobs: int = 8
     budget: int = 5_000_000  # tokens, in and out, for all the calls of a run
     context: int = 32_000  # tokens, in and out, for one call
+    reply_tokens: int = 0  # the most in one answer, thinking included; 0: a share of the context
+    effort: str = ""  # how hard the LLM thinks, in its provider's words; empty: its own default
+    workspace: str = ""  # for an Anthropic key that belongs to several
     cache: Path | None = None  # None keeps no answers
 
     def __post_init__(self) -> None:
@@ -50,13 +64,17 @@ class LlmSettings:
         for name, least in (("jobs", 1), ("budget", 0), ("context", SMALLEST_CONTEXT)):
             if getattr(self, name) < least:
                 raise InputError(f"the LLM's {name} must be at least {least:,}", remedy="Raise it.")
-        if not self.timeout > 0:
+        if self.timeout is not None and not self.timeout > 0:
             raise InputError("the LLM's timeout must be above 0", remedy="Give it in seconds.")
+        if not 0 <= self.reply_tokens <= self.context - SMALLEST_CONTEXT // 2:
+            problem = f"a reply of {self.reply_tokens:,} tokens does not fit a context of {self.context:,}"
+            raise InputError(problem, remedy="The context holds the question too, so raise it.")
+        if self.workspace and self.provider is not Provider.ANTHROPIC:
+            raise InputError("the LLM workspace would be ignored", remedy="It is for the provider anthropic.")
 
-    @property
-    def reply_tokens(self) -> int:
-        """The part of the context that is kept for the answer, unless a prompt asks for another."""
-        return min(_LONGEST_REPLY, self.context // 4)
+    def reply_limit(self, prompt: "Prompt") -> int:
+        """The part of the context that is kept for the answer."""
+        return self.reply_tokens or min(_LONGEST_REPLY, prompt.reply_tokens or self.context // 4)
 
     @property
     def is_vendor(self) -> bool:

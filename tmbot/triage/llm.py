@@ -1,26 +1,26 @@
-"""The reader that asks a language model, and believes only what it can find in the claim and the report."""
+"""The reader that asks an LLM."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tmbot.base.certainty import Certainty
+from tmbot.base.data import Data
+from tmbot.base.errors import InputError
 from tmbot.base.progress import Progress, silent
-from tmbot.base.text import fold, shorten
 from tmbot.llm.client import Llm
 from tmbot.llm.prompt import Answer, Prompt
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
 from tmbot.triage import llm_prompt
+from tmbot.triage.checking import check_reading
 from tmbot.triage.llm_prompt import Listing
+from tmbot.triage.quotations import Quotation
 from tmbot.triage.ranking import ClaimIndex
-from tmbot.triage.reading import Identity, Match, Reading, Report
+from tmbot.triage.reading import Identity, Reading, Report
 
-_SHORTEST_QUOTE = 5  # letters and digits; fewer are found in any text
 _TOO_LONG = "the report leaves no room for the model in the LLM's context. Raise the LLM context."
 _NOTHING_TO_CITE = "The model has no claim that routes a report, so the LLM was not asked."
-
-Citation = Mapping[str, str]
+_MOST_SCREENED_AT_ONCE = 20  # in a longer list an LLM begins to overlook some
 
 
 @dataclass(frozen=True)
@@ -33,31 +33,55 @@ class LlmReader:
     @property
     def identity(self) -> Identity:
         llm = self.llm.settings
-        return Identity(f"{self.name}: {llm.model}", (llm.provider, llm.endpoint, llm.model, llm.context))
+        settings = (llm.provider, llm.endpoint, llm.model, llm.context, llm.reply_tokens, llm.effort)
+        return Identity(f"{self.name}: {llm.model}", settings)
 
     def read(
         self, model: ThreatModel, reports: Sequence[Report], *, repeat: int = 0, progress: Progress = silent
     ) -> list[Reading]:
         whole = Listing.whole(model)
-        if not whole.by_id:
+        if not whole.routes_anything:
             return [Reading(notes=(_NOTHING_TO_CITE,)) for _ in reports]
         index = ClaimIndex(whole.claims)
         cases = [self._fit(_Case(report, whole), index) for report in dict.fromkeys(reports)]
-        asked = [case for case in cases if case.listing.by_id]
+        asked = [case for case in cases if case.listing.routes_anything]
         answers = self.llm.ask_all([case.prompt(repeat) for case in asked], progress, "Reading reports")
         readings = {case.report: case.reading(answer) for case, answer in zip(asked, answers, strict=True)}
         # A report is never cut: the part left out could be what makes it real.
         return [readings.get(report, Reading(failure=_TOO_LONG)) for report in reports]
 
+    def screen(self, claims: Sequence[Claim], reports: Sequence[Report], progress: Progress) -> set[Report]:
+        """The reports that one of a few claims might fit, in one call for many. In any doubt, all of them."""
+        listing = Listing(tuple(claims))
+        batches = list(self._batches(listing, reports))
+        prompts = [_screening(listing, batch) for batch in batches]
+        answers = self.llm.ask_all(prompts, progress, "Looking for what the new claims affect")
+        return {
+            report
+            for batch, answer in zip(batches, answers, strict=True)
+            for report in _named_by(answer, batch)
+        }
+
+    def _batches(self, listing: Listing, reports: Sequence[Report]) -> Iterator[list[Report]]:
+        batch: list[Report] = []
+        for report in reports:
+            is_full = len(batch) == _MOST_SCREENED_AT_ONCE
+            if batch and (is_full or self.llm.room_after(_screening(listing, [*batch, report])) < 0):
+                yield batch
+                batch = []
+            batch.append(report)
+        if batch:
+            yield batch
+
     def _fit(self, case: "_Case", index: ClaimIndex) -> "_Case":
         """The case, with only the claims most like its report if they do not all fit."""
         if self.llm.room_after(case.prompt()) >= 0:
             return case
-        room = self.llm.room_after(replace(case, listing=Listing(())).prompt()) - llm_prompt.HEADING_TOKENS
+        room = self.llm.room_after(replace(case, listing=Listing(())).prompt())
         alike = [ranked.claim for ranked in index.rank(case.report.text)]
         ranking = dict.fromkeys([*alike, *case.listing.claims])
-        citable_first = sorted(ranking, key=lambda claim: claim.disposition is None)
-        kept = Listing.of(llm_prompt.fitting(citable_first, room))
+        routing_first = sorted(ranking, key=lambda claim: claim.disposition is None)
+        kept = case.listing.only(llm_prompt.fitting(routing_first, room))
         note = (
             f"The model is too long for the LLM's context, so it saw the {len(kept.claims):,} "
             f"best-ranked of {len(case.listing.claims):,} claims."
@@ -72,53 +96,41 @@ class _Case:
     truncation: str = ""  # what was left out of the listing, if anything was
 
     def prompt(self, repeat: int = 0) -> Prompt:
-        material = llm_prompt.material(self.listing, self.report)
-        return Prompt(llm_prompt.INSTRUCTIONS, material, llm_prompt.SCHEMA, repeat, objection=self._objection)
+        prompt = Prompt(
+            llm_prompt.INSTRUCTIONS,
+            llm_prompt.material(self.report),
+            llm_prompt.SCHEMA,
+            repeat,
+            shared=self.listing.material,
+            is_lenient=True,
+            objection=lambda value: self._checked(value).failure,
+        )
+        # A listing that was cut for one report is no use to another, and caching it costs extra.
+        return replace(prompt, shared="", material=prompt.all_material) if self.truncation else prompt
 
     def reading(self, answer: Answer) -> Reading:
-        reading = Reading(failure=answer.failure) if answer.failure else self._cited(answer)
-        return replace(reading, notes=(self.truncation,), truncated=True) if self.truncation else reading
+        reading = Reading(failure=answer.failure) if answer.failure else self._checked(answer.value)
+        if self.truncation:
+            reading = replace(reading, notes=(self.truncation, *reading.notes), truncated=True)
+        return replace(reading, tokens=answer.tokens)
 
-    def _cited(self, answer: Answer) -> Reading:
-        doubtful = self._matches(answer.value["doubtful"])
-        doubted = {match.claim for match in doubtful if match.claim.closes}
-        # A closing claim that is in both lists is in doubt, and doubt never closes.
-        applies = tuple(
-            match for match in self._matches(answer.value["applies"]) if match.claim not in doubted
-        )
-        exposed_to = tuple(match for match in doubtful if match.claim.closes)
-        return Reading(applies, exposed_to, certainty=Certainty.READ)
-
-    def _objection(self, value: Mapping[str, Any]) -> str:
-        """One false citation voids the answer. Dropping it instead could turn a close into a catch."""
-        report = fold(self.report.text)
-        for citation in (*value["applies"], *value["doubtful"]):
-            claim = self._claim(citation)
-            if claim is None:
-                return "the LLM cited a claim that is not in the model"
-            if not _is_quote(citation["claim_quote"], fold(f"{claim.context} {claim.text}")):
-                return f"the LLM quoted words that are not in the claim at {claim.place}"
-            if not _is_quote(citation["report_quote"], report):
-                return "the LLM quoted words that are not in the report"
-        return ""
-
-    def _matches(self, citations: Sequence[Citation]) -> list[Match]:
-        return [
-            Match(claim, _evidence(citation), Certainty.READ)
-            for citation in citations
-            if (claim := self._claim(citation))
-        ]
-
-    def _claim(self, citation: Citation) -> Claim | None:
-        return self.listing.by_id.get(fold(citation["claim"]).upper())
+    def _checked(self, value: Mapping[str, Any]) -> Reading:
+        try:
+            return check_reading(Data("", value), self.report, self.listing.numbered)
+        except InputError as error:
+            return Reading(failure=f"the LLM's answer breaks the schema: {error.problem}")
 
 
-def _is_quote(quote: str, folded_source: str) -> bool:
-    """Case, spacing and punctuation are forgiven, since models tidy them as they copy."""
-    folded = fold(quote)
-    return folded in folded_source and len(folded) >= min(_SHORTEST_QUOTE, len(folded_source))
+def _screening(listing: Listing, reports: Sequence[Report]) -> Prompt:
+    material = f"{listing.material}\n\n{llm_prompt.material(*reports)}"
+    return Prompt(llm_prompt.SCREENING, material, llm_prompt.SCREENING_SCHEMA)
 
 
-def _evidence(citation: Citation) -> str:
-    report, claim, why = (shorten(citation[key], 240) for key in ("report_quote", "claim_quote", "why"))
-    return f"The report says “{report}”, and the claim “{claim}”. {why}".strip()
+def _named_by(answer: Answer, reports: Sequence[Report]) -> Sequence[Report]:
+    if answer.failure:
+        return reports
+    quoted = [
+        [report for report in reports if Quotation.find(entry["report_quote"], report.text)]
+        for entry in (*answer.value["applies"], *answer.value["doubtful"])
+    ]
+    return [report for holders in quoted for report in holders] if all(quoted) else reports

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from tmbot.base.certainty import Certainty
@@ -29,6 +30,23 @@ class Match:
     certainty: Certainty = Certainty.GUESSED
 
 
+class Stance(StrEnum):
+    """What a reader says of a claim. Only the first can close or back a report."""
+
+    APPLIES = "applies"
+    DOUBTFUL = "doubtful"
+    EXCEPTION_HOLDS = "exception_holds"
+    TO_CHECK = "to_check"
+
+
+class Citation(NamedTuple):
+    stance: Stance
+    claim: Claim | None  # None if the model has no such claim
+    claim_quote: str
+    report_quote: str
+    why: str
+
+
 @dataclass(frozen=True)
 class Reading:
     applies: tuple[Match, ...] = ()  # best first
@@ -39,6 +57,11 @@ class Reading:
     notes: tuple[str, ...] = ()  # what limits this reading
     truncated: bool = False  # the reader was shown only part of the model
     certainty: Certainty = Certainty.GUESSED  # of a bare label, or that no claim applies
+    exception_holds: tuple[Match, ...] = ()  # claims that would fit, but for an exception of their own
+    to_check: tuple[str, ...] = ()  # facts that the report leaves out, and that the answer turns on
+    no_flaw: str = ""  # why the report shows no flaw at all, if it does not
+    citations: tuple[Citation, ...] = ()  # as checked, so that the reading can be recorded
+    tokens: int = 0  # what an LLM charged for it
 
 
 class Identity(NamedTuple):

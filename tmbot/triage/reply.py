@@ -1,15 +1,19 @@
 """A first draft of what to tell the reporter. It says no more than the routing allows."""
 
-from tmbot.base.text import fold, shorten
+from tmbot.base.text import shorten
 from tmbot.model.claim import Claim
-from tmbot.model.tags import without_tags
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition
 from tmbot.triage.gate import CloseStatus
+from tmbot.triage.quotations import cells_of
 from tmbot.triage.router import Routing
 
 _THANKS = "Thank you for the report."
 _STAYS_OPEN = "The report stays open until a maintainer has decided. Please keep further details private."
+_PLEASE_SAY = (
+    "If the report does not say so already, please tell us which version and settings you used, what an "
+    "attacker must control beforehand, what they gain, and how we can reproduce it."
+)
 _LONGEST_QUOTE = 1500  # nearly any claim fits whole, with its exceptions
 
 # Each completes "As we read it, ...".
@@ -35,6 +39,8 @@ def draft_reply(model: ThreatModel, routing: Routing) -> str:
     """Plain text in paragraphs. Empty for an unscored report, of which there is nothing to say."""
     if routing.failure:
         return ""
+    if routing.rests_on_a_guess or (routing.no_flaw and not routing.status):
+        return _asking(routing)
     grounds = _GROUNDS[routing.disposition] if routing.disposition else f"it falls under {routing.label}"
     opening = f"{_THANKS} As we read it, {grounds}."
     if routing.claim is None:
@@ -44,14 +50,20 @@ def draft_reply(model: ThreatModel, routing: Routing) -> str:
     )
 
 
+def _asking(routing: Routing) -> str:
+    """A guess is not the project's word, so this neither confirms the report nor turns it away."""
+    paragraphs = [f"{_THANKS} We have not assessed it yet. {_PLEASE_SAY}"]
+    if routing.status and routing.claim:
+        paragraphs += [
+            f"Please also say whether this passage of {_citation(routing.claim)} bears on it, and why:",
+            _quotation(routing.claim),
+        ]
+    return "\n\n".join([*paragraphs, _STAYS_OPEN])
+
+
 def _quotation(claim: Claim) -> str:
-    """A table row means little without its header, so each cell is given with its column."""
-    cells = {column: without_tags(cell) for column, cell in claim.fields.items()}
-    cells = {column: cell for column, cell in cells.items() if fold(cell)}
-    if len(cells) > 1 and fold("".join(cells.values())) == fold(claim.text):
-        return "\n".join(
-            f"- {column.capitalize()}: {shorten(cell, _LONGEST_QUOTE)}" for column, cell in cells.items()
-        )
+    if cells := cells_of(claim):
+        return "\n".join(f"- {column}: {shorten(cell, _LONGEST_QUOTE)}" for column, cell in cells.items())
     return f"“{shorten(claim.text, _LONGEST_QUOTE)}”"
 
 
@@ -66,6 +78,8 @@ def _next_step(routing: Routing) -> str:
         return _NEXT_STEPS.get(routing.disposition or Disposition.MODEL_GAP, _STAYS_OPEN)
     if routing.claim is None:  # nobody is turned away without being shown why
         return _STAYS_OPEN
+    if routing.hedge:
+        return f"That statement leaves each case to the maintainers. {_STAYS_OPEN}"
     question = f" (open question {routing.blocked_by.id})" if routing.blocked_by else ""
     unconfirmed = f"The maintainers have not yet confirmed that statement{question}."
     return {

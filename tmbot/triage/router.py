@@ -1,6 +1,6 @@
 """Precedence, and then the provenance gate. Whatever a reader says, this is what decides."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from tmbot.base.certainty import Certainty
@@ -10,6 +10,7 @@ from tmbot.model.threat_model import Question, ThreatModel
 from tmbot.model.vocabulary import Disposition
 from tmbot.triage.duty import can_expose
 from tmbot.triage.gate import CloseStatus, gate
+from tmbot.triage.hedges import hedge_of
 from tmbot.triage.reading import Match, Reading
 
 MOST_EXPOSURES = 3
@@ -29,6 +30,10 @@ class Routing:
     unknown_answer: str = ""  # with a failure: what was said in place of a disposition
     notes: tuple[str, ...] = ()
     certainty: Certainty | None = None  # guessed, read or confirmed; None if unscored
+    hedge: str = ""  # the words by which its closing claim does not commit itself
+    exception_holds: tuple[Match, ...] = ()
+    to_check: tuple[str, ...] = ()
+    no_flaw: str = ""
 
     @property
     def claim(self) -> Claim | None:
@@ -37,6 +42,14 @@ class Routing:
     @property
     def closes(self) -> bool:
         return self.status in (CloseStatus.CLOSED, CloseStatus.PROVISIONAL)
+
+    @property
+    def rests_on_a_guess(self) -> bool:
+        """Whether tmbot guessed that the claim fits, or that it is a closing one."""
+        if self.certainty is Certainty.CONFIRMED:
+            return False
+        is_guessed_close = bool(self.status and self.claim and self.claim.certainty is Certainty.GUESSED)
+        return self.certainty is Certainty.GUESSED or is_guessed_close
 
     @property
     def answer(self) -> str | None:
@@ -64,18 +77,28 @@ def route(model: ThreatModel, reading: Reading) -> Routing:
     else:
         routing = Routing(None, failure="the reader cited a claim that is not in the model")
     certainty = None if routing.failure else (routing.match or reading).certainty
-    return replace(routing, notes=reading.notes, certainty=certainty)
+    return replace(routing, notes=(*reading.notes, *_caveats(routing)), certainty=certainty)
+
+
+def _caveats(routing: Routing) -> Iterator[str]:
+    match = routing.match
+    if (
+        routing.status
+        and match
+        and (match.certainty, match.claim.certainty) == (Certainty.READ, Certainty.GUESSED)
+    ):
+        yield "That this passage closes reports at all is tmbot's guess. `tmbot model claims` says why."
 
 
 def _cited(model: ThreatModel, reading: Reading) -> Routing:
     def rank(match: Match) -> tuple[int, int]:
-        firmness = list(CloseStatus).index(gate(model, match.claim)) if match.claim.closes else 0
+        firmness = list(CloseStatus).index(_status(model, match)) if match.claim.closes else 0
         return (match.claim.disposition or Disposition.MODEL_GAP).precedence, firmness
 
     fitting = sorted((match for match in reading.applies if match.claim.disposition), key=rank)
     winner = fitting[0] if fitting else None
     disposition = (winner and winner.claim.disposition) or Disposition.MODEL_GAP
-    status = gate(model, winner.claim) if winner and disposition.closes else None
+    status = _status(model, winner) if winner and disposition.closes else None
     waiting = winner and status in (CloseStatus.ESCALATED, CloseStatus.PROVISIONAL)
     return Routing(
         disposition,
@@ -85,7 +108,20 @@ def _cited(model: ThreatModel, reading: Reading) -> Routing:
         blocked_by=_open_question(model, winner.claim) if winner and waiting else None,
         backing=next((match for match in fitting if match.claim.disposition is Disposition.VALID), None),
         exposed_to=_exposures((*fitting, *reading.exposed_to), winner),
+        hedge=_hedge(winner) if winner and status else "",
+        exception_holds=reading.exception_holds,
+        to_check=reading.to_check,
+        no_flaw=reading.no_flaw,
     )
+
+
+def _status(model: ThreatModel, match: Match) -> CloseStatus:
+    return CloseStatus.ESCALATED if _hedge(match) else gate(model, match.claim)
+
+
+def _hedge(match: Match) -> str:
+    """A claim that says "usually" leaves each case to a maintainer, unless one has ruled on this one."""
+    return "" if match.certainty is Certainty.CONFIRMED else hedge_of(match.claim)
 
 
 def _exposures(matches: Iterable[Match], winner: Match | None) -> tuple[Match, ...]:

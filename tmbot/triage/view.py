@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from textwrap import fill
 
+from tmbot.base.certainty import Certainty
 from tmbot.base.text import shorten
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
@@ -21,6 +22,11 @@ from tmbot.views.shapes import (
 _WIDTH = 100
 _MARGIN = 12
 _EXCERPT = 400
+_MEANING = {
+    Certainty.GUESSED: "nothing here was checked. For a firmer answer, use `--triager llm` or `--reading`.",
+    Certainty.READ: "tmbot found the reader's quotations in both texts. No maintainer has confirmed it.",
+    Certainty.CONFIRMED: "a maintainer has ruled on it.",
+}
 
 
 def routing_text(model: ThreatModel, routing: Routing) -> str:
@@ -57,6 +63,9 @@ def routing_json(model: ThreatModel, routing: Routing, reader: str) -> Json:
         "blocked_by": question_json(routing.blocked_by) if routing.blocked_by else None,
         "backing": match_json(routing.backing) if routing.backing else None,
         "exposed_to": [match_json(match) for match in routing.exposed_to],
+        "exception_holds": [match_json(match) for match in routing.exception_holds],
+        "to_check": list(routing.to_check),
+        "no_flaw": routing.no_flaw or None,
         "failure": routing.failure or None,
         "notes": list(routing.notes),
         "reply": draft_reply(model, routing) or None,
@@ -65,6 +74,8 @@ def routing_json(model: ThreatModel, routing: Routing, reader: str) -> Json:
 
 def _facts(routing: Routing) -> Iterator[tuple[str, str]]:
     """Labelled lines. One without a label continues the one before."""
+    if routing.certainty:
+        yield "Certainty", f"{routing.certainty}: {_MEANING[routing.certainty]}"
     if routing.failure:
         yield "Reason", routing.failure
     elif routing.match:
@@ -77,19 +88,31 @@ def _facts(routing: Routing) -> Iterator[tuple[str, str]]:
     else:
         yield "Claim", "none fits, so a person must decide"
     yield from _waiting(routing)
+    yield from _asides(routing)
+
+
+def _asides(routing: Routing) -> Iterator[tuple[str, str]]:
     if routing.backing and routing.backing != routing.match:
         yield from _aside("Outranks", routing.backing)
     for match in routing.exposed_to:
         yield from _aside("Exposed to", match)
+    for match in routing.exception_holds:
+        yield from _aside("Exception", match)
+    for fact in routing.to_check:
+        yield "To check", fact
+    if routing.no_flaw:
+        yield "No flaw", routing.no_flaw
     for note in routing.notes:
         yield "Note", note
 
 
 def _waiting(routing: Routing) -> Iterator[tuple[str, str]]:
+    if routing.hedge:
+        yield "Blocked by", f"the claim is hedged (“{routing.hedge}”), so a maintainer must decide this case"
     if question := routing.blocked_by:
         yield "Blocked by", f"{question.id} at {question.place}"
         yield "", shorten(question.text, _EXCERPT)
-    elif routing.status in (CloseStatus.ESCALATED, CloseStatus.PROVISIONAL):
+    elif not routing.hedge and routing.status in (CloseStatus.ESCALATED, CloseStatus.PROVISIONAL):
         yield (
             "Blocked by",
             "the claim is not confirmed, and names no open question; a maintainer must confirm it",

@@ -13,7 +13,6 @@ from tmbot.llm.prompt import TEXT, Prompt, object_of, quoted, tokens_in
 from tmbot.model.companions import PROSE
 
 _SCHEMA = object_of(markdown=TEXT)
-_LONGEST_REPLY = 16_000  # tokens
 _DOCUMENT_LINES = 150
 _LINES_BEFORE, _LINES_AFTER = 15, 30  # a function's documentation stands above it
 _LINE_WIDTH = 200
@@ -32,7 +31,8 @@ class LlmGenerator:
             prompts.material(assignment, repair),
             _SCHEMA,
             repeat=repair.number if repair else 0,
-            reply_tokens=min(_LONGEST_REPLY, self.llm.settings.context // 3),
+            reply_tokens=self.llm.settings.context // 3,
+            is_slow=True,
             objection=lambda answer: "" if answer["markdown"].strip() else "the LLM's draft is empty",
         )
         if (room := self.llm.room_after(prompt)) < 0:

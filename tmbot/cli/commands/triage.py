@@ -13,9 +13,10 @@ from tmbot.base.files import read_text, too_large
 from tmbot.base.target import without_credentials
 from tmbot.base.text import decode
 from tmbot.cli.output import add_format, print_notice, print_result
-from tmbot.cli.reader_options import add_reader_options, reader_from
+from tmbot.cli.reader_options import add_reader_options, reader_flags_given, reader_from
 from tmbot.cli.target import add_target, open_model
-from tmbot.triage.reading import Report
+from tmbot.model.threat_model import ThreatModel
+from tmbot.triage.reading import Reading, Report
 from tmbot.triage.router import route
 from tmbot.triage.view import routing_json, routing_markdown, routing_text
 
@@ -28,21 +29,44 @@ def configure(parser: ArgumentParser) -> None:
     )
     add_target(parser, "--model")
     add_reader_options(parser, cached=False)  # the report may be unpublished, and an answer quotes it
+    text = "route this reading, made by an agent or a person, and ask no reader; `-` for stdin"
+    parser.add_argument("--reading", metavar="FILE", help=text)
     add_format(parser, "markdown")
 
 
 def run(arguments: Namespace) -> ExitCode:
     with open_model(arguments.target) as (target, model):
-        reader = reader_from(arguments, project=target.name)
-        [reading] = reader.read(model, [_read_report(arguments.report)])
+        reader = reader_from(arguments, project=target.name) if arguments.reading is None else None
+        if reader:
+            [reading] = reader.read(model, [_read_report(arguments.report)])
+        else:
+            reading = _given_reading(arguments, model)
     routing = route(model, reading)
     print_result(
         arguments.format,
-        json=routing_json(model, routing, reader.name),
+        json=routing_json(model, routing, reader.name if reader else "reading"),
         text=routing_text(model, routing),
         markdown=routing_markdown(model, routing),
     )
     return ExitCode.COULD_NOT_RUN if routing.failure else ExitCode.PASSED
+
+
+def _given_reading(arguments: Namespace, model: ThreatModel) -> Reading:
+    from tmbot.triage.checking import check_reading
+
+    if given := reader_flags_given(arguments):
+        raise InputError(f"--reading would ignore {given[0]}", remedy="Leave one of them out.")
+    if arguments.reading == arguments.report == "-":
+        raise InputError("the report and the reading cannot both be on stdin", remedy="Save one to a file.")
+    report = _read_report(arguments.report)
+    answer = parse_json(
+        _text_of(arguments.reading), "stdin" if arguments.reading == "-" else arguments.reading
+    )
+    return check_reading(answer, report, {claim.id: claim for claim in model.passages})
+
+
+def _text_of(source: str) -> str:
+    return _stdin() if source == "-" else read_text(Path(source), limits.DOCUMENT_BYTES)
 
 
 def _read_report(source: str) -> Report:
@@ -50,7 +74,7 @@ def _read_report(source: str) -> Report:
     if source.startswith(("http://", "https://")):
         report = _issue(place)
     else:
-        text = _stdin() if source == "-" else read_text(Path(source), limits.DOCUMENT_BYTES)
+        text = _text_of(source)
         report = _from_json(text) or _from_text(text)
     if not report.text:
         raise InputError("the report is empty", place=place, remedy="Give its title and text.")
