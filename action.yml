@@ -64,7 +64,7 @@ inputs:
   llm-model:
     description: The language model to ask.
   llm-provider:
-    description: "The protocol of its endpoint: `openai` or `anthropic`."
+    description: "The protocol of its endpoint: `openai`, `openai-responses` or `anthropic`."
     default: openai
   llm-endpoint:
     description: The server to ask. If empty, the provider's own.
@@ -76,6 +76,13 @@ inputs:
   llm-context:
     description: The size of the language model's context, in tokens.
     default: "32000"
+  llm-reply-tokens:
+    description: The most tokens that one answer may take, thinking included. If 0, a share of the context.
+    default: "0"
+  llm-effort:
+    description: How hard the LLM thinks, such as `low` or `high`. If empty, its own default.
+  llm-workspace:
+    description: The workspace, for an Anthropic key that has several.
   llm-cache:
     description: A folder of the workspace that keeps answers, for actions/cache. If empty, none are kept.
   holdout-labels:

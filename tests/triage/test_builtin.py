@@ -153,7 +153,7 @@ def test_a_report_closes_on_what_it_affirms_and_a_claim_excludes_and_the_evidenc
     title, body, claim
 ):
     routing = rule(title, body)
-    assert routing.closes
+    assert routing.status == ("escalated" if "usually" in routing.claim.text else "closed")
     assert claim in routing.claim.text
     quoted = routing.match.evidence.partition("“")[2].rpartition("”")[0].strip("…")
     assert quoted

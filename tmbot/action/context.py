@@ -65,6 +65,9 @@ class Context:
             timeout=inputs.triage_timeout,
             budget=inputs.llm_budget,
             context=inputs.llm_context,
+            reply_tokens=inputs.llm_reply_tokens,
+            effort=inputs.llm_effort,
+            workspace=inputs.llm_workspace,
             cache=self.llm_cache,
         )
         return Llm(settings, self.environment)

@@ -61,6 +61,9 @@ class Inputs:
     llm_key: str = field(default="", repr=False)
     llm_budget: int = LlmSettings.budget
     llm_context: int = LlmSettings.context
+    llm_reply_tokens: int = 0
+    llm_effort: str = ""
+    llm_workspace: str = ""
     llm_cache: str = ""
     holdout_labels: str = ""
     holdout_predictions: str = ""
