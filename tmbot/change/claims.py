@@ -33,6 +33,14 @@ class ClaimChange:
     reasons: tuple[str, ...] = ()  # how it was edited
 
     @property
+    def needs_review(self) -> bool:
+        return not (self.before and self.before.closes and not self.after)
+
+    @property
+    def touches(self) -> tuple[Claim, ...]:
+        return (self.before,) if self.before else ()
+
+    @property
     def kind(self) -> str:
         if not self.before:
             return "added"

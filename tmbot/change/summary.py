@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from tmbot.change.claims import ClaimChange
 from tmbot.change.findings import FindingChanges
 from tmbot.change.flips import HistoryChange
+from tmbot.change.guard import GuardedEdit
 from tmbot.model.claim import Claim
 
 
@@ -20,10 +21,15 @@ class Change:
     edits_model: bool = False  # its prose, sidecar or export
     deletes_model: bool = False
     claims: tuple[ClaimChange, ...] = ()
+    guarded: tuple[GuardedEdit, ...] = ()
     findings: FindingChanges = field(default_factory=FindingChanges)
     history: HistoryChange = field(default_factory=HistoryChange)
     touched: tuple[TouchedClaim, ...] = ()
     ignored_edits: tuple[str, ...] = ()  # what it edits that the check takes from the base
+
+    @property
+    def needs_review(self) -> bool:
+        return any(edit.needs_review for edit in self.claims)
 
     @property
     def concerns_model(self) -> bool:

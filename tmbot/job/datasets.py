@@ -36,18 +36,25 @@ class Datasets:
     """Each is read or fetched once, however many models share it."""
 
     def __init__(self, trusted: Tree, config: Config, options: JobOptions) -> None:
-        self._trusted = trusted
         self._config = config
         self._options = options
+        self._kept = cache(lambda path: options.dataset or self.committed(trusted, path))
         self._at = cache(self._obtain)
 
     def of(self, entry: ModelEntry) -> Dataset | Missing:
         return self._at(self._options.history_path_of(entry))
 
+    def kept(self, entry: ModelEntry) -> Dataset | None:
+        """Without fetching. None if it cannot be read, which `of` reports."""
+        try:
+            return self._kept(self._options.history_path_of(entry))
+        except InputError:
+            return None
+
     def _obtain(self, path: str) -> Dataset | Missing:
         options = self._options
         try:
-            kept = options.dataset or self.committed(self._trusted, path)
+            kept = self._kept(path)
         except InputError as error:
             if not options.base:
                 raise

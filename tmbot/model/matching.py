@@ -55,6 +55,10 @@ def pair_claims(before: Sequence[Claim], after: Sequence[Claim]) -> list[tuple[C
     return [*kept, *((claim, None) for claim in old.values())]
 
 
+def successors(before: Sequence[Claim], after: Sequence[Claim]) -> dict[Claim, Claim]:
+    return {old: new for old, new in pair_claims(before, after) if old and new}
+
+
 def without_numbering(text: str) -> str:
     """Less the numbers of sections, items, questions, properties, disclaimers and cited lines."""
     return _NUMBERING.sub("", text)

@@ -7,6 +7,9 @@ from tmbot.job.stages import Examined, Job, Results
 from tmbot.scorecard import Stage, StageResult
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from tmbot.history.rulings import StoredRuling
     from tmbot.job.comparison import Comparison
 
 
@@ -16,9 +19,10 @@ def run(job: Job, examined: Examined) -> None:
 
 def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult:
     from tmbot.change.flips import HistoryChange
+    from tmbot.change.guard import guarded_edits
     from tmbot.change.summary import Change
 
-    code, history = comparison.code, earlier.get(Stage.HISTORY)
+    code, before, history = comparison.code, comparison.before, earlier.get(Stage.HISTORY)
     findings = earlier[Stage.VALIDATION].difference
     ignored = _ignored_edits(job, comparison) + ["suppressions"] * findings.edits_suppressions
     change = Change(
@@ -26,12 +30,19 @@ def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult
         edits_model=comparison.edits_model,
         deletes_model=comparison.deletes_model,
         claims=comparison.claims,
+        guarded=guarded_edits(comparison.claims, before, _rulings(job, comparison)) if before else (),
         findings=findings,
         history=(history and history.difference) or HistoryChange(),
         touched=code.touched_claims(comparison.after) if comparison.after else (),
         ignored_edits=tuple(ignored),
     )
     return StageResult(change)
+
+
+def _rulings(job: Job, comparison: "Comparison") -> "Sequence[StoredRuling]":
+    """They guard even where the replay is off, or its advisories cannot be fetched."""
+    kept = job.datasets.kept(comparison.entry) if comparison.claims else None
+    return kept.rulings if kept else ()
 
 
 def _ignored_edits(job: Job, comparison: "Comparison") -> list[str]:

@@ -165,6 +165,7 @@ def _json(change: "Change") -> Json:
         "base": change.base_commit or None,
         "concerns_model": change.concerns_model,
         "model_deleted": change.deletes_model,
+        "needs_review": change.needs_review,
         "claims": [_claim_change(each) for each in change.claims],
         "flips": [
             {
