@@ -77,8 +77,7 @@ inputs:
     description: The size of the language model's context, in tokens.
     default: "32000"
   llm-reply-tokens:
-    description: The most tokens that one answer may take, thinking included. If 0, a share of the context.
-    default: "0"
+    description: The most tokens that one answer may take, thinking included. If empty, a share of the context.
   llm-effort:
     description: How hard the LLM thinks, such as `low` or `high`. If empty, its own default.
   llm-workspace:
