@@ -23,6 +23,7 @@ COMMANDS = {
     "history fetch": "build or refresh the dataset from GitHub and OSV",
     "history import": "add local advisory files to the dataset",
     "history ratify": "record your own reading of a past report",
+    "model claims": "list each passage and how it is read, and correct that",
     "model draft": "write a first model from the source",
     "model sidecar": "derive threat-model.yaml, the sidecar, from the model",
     "model export": "write threat-model.json, a flat view for other tools",

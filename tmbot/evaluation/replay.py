@@ -14,6 +14,7 @@ from tmbot.history.replay import blinded, replay
 from tmbot.history.score import HistoryScore, Result, State
 from tmbot.model.companions import PROSE
 from tmbot.model.document import Document
+from tmbot.model.outline import read_outline
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Dialect, Disposition
 from tmbot.triage.reading import Identity, Reader, Reading, Report
@@ -24,7 +25,7 @@ WIRING_CHECK = (
 )
 
 # For the readers that need none: the stub, and a command that brings its own.
-NO_MODEL = ThreatModel(PROSE, b"", "", Document(), Dialect.FREE_FORM)
+NO_MODEL = ThreatModel(PROSE, b"", "", Document(), read_outline(Document()), Dialect.FREE_FORM)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from tmbot.model.header import front_parts, read_policy, read_status, read_tally
 from tmbot.model.labels import read_labels
 from tmbot.model.prose import Prose, parse_prose
 from tmbot.model.questions import read_questions
-from tmbot.model.threat_model import Tag, ThreatModel
+from tmbot.model.threat_model import CORRECTIONS_PATH, Tag, ThreatModel
 from tmbot.model.vocabulary import Dialect, Role
 
 
@@ -25,6 +25,10 @@ def read_model(tree: Tree, path: str, prose: Prose | None = None) -> ThreatModel
     `prose` is that file, if it has been parsed already.
     """
     model = interpret(prose or parse_prose(tree, path))
+    if tree.is_file(CORRECTIONS_PATH):
+        from tmbot.model.corrections import corrected
+
+        model = corrected(model, tree)
     return replace(model, sidecar=read_sidecar(tree, path), export=read_export(tree, path))
 
 
@@ -43,6 +47,7 @@ def interpret(prose: Prose) -> ThreatModel:
         raw=raw,
         text=text,
         document=document,
+        outline=outline,
         dialect=outline.dialect,
         title=prose.title,
         status=status,

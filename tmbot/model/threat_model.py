@@ -1,6 +1,7 @@
 """A threat model, read."""
 
-from dataclasses import dataclass
+from bisect import bisect_right
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,6 +14,9 @@ from tmbot.model.vocabulary import Dialect, Disposition, ModelStatus, Policy, Ro
 if TYPE_CHECKING:
     from tmbot.base.data import Data
     from tmbot.base.errors import InputError
+    from tmbot.model.outline import Outline
+
+CORRECTIONS_PATH = ".tmbot/claims.yml"
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,14 @@ class Label(NamedTuple):
     disposition: Disposition | None  # the standard one that it amounts to; None if tmbot cannot tell
 
 
+class Unapplied(NamedTuple):
+    """An entry of .tmbot/claims.yml that corrects nothing, so that the guess stands."""
+
+    place: Place
+    words: str
+    cause: str
+
+
 class Companion(NamedTuple):
     """The sidecar or export beside a model. One that does not parse has an `error` in place of `data`."""
 
@@ -86,6 +98,7 @@ class ThreatModel:
     raw: bytes
     text: str  # the source, decoded, with `\n` line ends and with its other files in place
     document: Document
+    outline: "Outline" = field(compare=False)
     dialect: Dialect
     title: str = ""
     status: ModelStatus | None = None
@@ -99,6 +112,7 @@ class ThreatModel:
     passages: tuple[Claim, ...] = ()  # the claims and the asides, in order
     questions: tuple[Question, ...] = ()
     labels: tuple[Label, ...] = ()
+    unapplied: tuple[Unapplied, ...] = ()
     sidecar: Companion | None = None
     export: Companion | None = None
 
@@ -122,6 +136,13 @@ class ThreatModel:
         """The lines as they are written there."""
         lines = self.document.lines_of(place)
         return self.lines[lines.start - 1 : lines.stop - 1] if lines else []
+
+    def headings_above(self, claim: Claim) -> list[str]:
+        """Their titles, outermost first."""
+        parts = self.outline.parts
+        line = self.document.lines_of(claim.place).start
+        index = bisect_right(parts, line, key=lambda part: part.heading.line if part.heading else 0)
+        return [part.title for part in parts[index - 1].lineage if part.heading][::-1]
 
     def section(self, role: Role) -> Section | None:
         return next((section for section in self.sections if section.role is role), None)

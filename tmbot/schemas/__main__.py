@@ -8,10 +8,12 @@ from tmbot.config import SettingsFile
 from tmbot.holdout.cases import CasesFile
 from tmbot.holdout.labels_file import labels_schema
 from tmbot.holdout.predictions import PredictionsFile
+from tmbot.model.corrections import CorrectionsFile
 
 # The name of the file, its title, and the declaration's schema.
 DECLARED: tuple[tuple[str, str, Schema], ...] = (
     ("config", "tmbot settings: the file .github/tmbot.yml", SettingsFile.schema()),
+    ("claims", "tmbot corrections: the file .tmbot/claims.yml", CorrectionsFile.schema()),
     ("holdout-labels", "tmbot holdout labels. `tmbot holdout review` checks more", labels_schema()),
     ("holdout-cases", "tmbot holdout cases: a manifest without its labels", CasesFile.schema()),
     ("holdout-predictions", "tmbot holdout predictions", PredictionsFile.schema()),

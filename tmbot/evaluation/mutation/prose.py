@@ -5,7 +5,7 @@ import re
 from tmbot.evaluation.mutation.case import Case, NotApplicableError, first
 from tmbot.evaluation.mutation.mutant import Family
 from tmbot.model.markup import markup_of
-from tmbot.model.threat_model import Question
+from tmbot.model.threat_model import CORRECTIONS_PATH, Question
 from tmbot.model.vocabulary import Disposition, ModelStatus, Role
 from tmbot.rules.fixes import apply_edits
 from tmbot.rules.prose.provenance import confidence_matches
@@ -162,3 +162,8 @@ def _awaited(case: Case) -> Question:
 def missing_include(case: Case) -> Case:
     directives = {"asciidoc": "include::gone.adoc[]", "rst": ".. include:: gone.rst"}
     return case.saying(directives.get(markup_of(case.path, case.model.text), "{{#include gone.md}}"))
+
+
+@mutant("A correction names words that the model does not have", "MODEL.correction-unapplied")
+def stale_correction(case: Case) -> Case:
+    return case.writing({CORRECTIONS_PATH: "claims: [{passage: words that stand nowhere, kind: closing}]"})

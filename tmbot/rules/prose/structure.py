@@ -105,6 +105,18 @@ def include_unread(model: ThreatModel) -> Iterator[Problem]:
         yield Problem(model.place(line), f"The included `{target}` is not read: {cause}.", target)
 
 
+@rule(
+    "MODEL.correction-unapplied",
+    ALWAYS_WARNING,
+    summary="Each entry of .tmbot/claims.yml still names a passage or a heading of the model.",
+    why="What was confirmed of some words says nothing of others, so tmbot is back to its guess.",
+    remedy="Read the passage again, and confirm it with `tmbot model claims --confirm`. Or delete the entry.",
+)
+def correction_unapplied(model: ThreatModel) -> Iterator[Problem]:
+    for place, words, cause in model.unapplied:
+        yield Problem(place, f"The entry for “{words}” is not applied: {cause}.", words)
+
+
 def _broken_links(model: ThreatModel) -> Iterator[tuple[str, int]]:
     # In other markups an anchor may come from an included file.
     links = [link for link in model.document.links if link.target.startswith("#")]
