@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tmbot import job
-from tmbot.base.target import base_tree, open_target
+from tmbot.base.target import base_trees, open_target
 from tmbot.history.loading import load_local_dataset
 from tmbot.render.outputs import SCORECARD, output_files
 from tmbot.scorecard import Stage
@@ -38,8 +38,10 @@ def run_job(
     `target` is a folder, a model file or a git URL. Raises TmbotError if the input cannot be used.
     """
     with open_target(fspath(target), ref) as opened:
+        parted, tip = base_trees(opened, base) if base else (None, None)
         options = job.JobOptions(
-            base=base_tree(opened, base) if base else None,
+            base=parted,
+            trusted=tip,
             dataset=None if history is None else load_local_dataset(Path(history)),
             needs={Stage.HISTORY: job.Need.required_if(history is not None)},
             cry_wolf_threshold=cry_wolf_threshold,

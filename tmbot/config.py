@@ -43,6 +43,13 @@ class FailOn(StrEnum):
         return [finding for finding in findings if finding.severity.rank <= Severity(self).rank]
 
 
+class ReviewPolicy(StrEnum):
+    """What an edit of the model that is not proven harmless does to a change's check."""
+
+    ADVISORY = "advisory"  # neutral
+    REQUIRED = "required"  # a failure, until a maintainer accepts it
+
+
 class ModelEntry(NamedTuple):
     path: str
     history: str = HISTORY_FOLDER
@@ -53,6 +60,7 @@ class Config(NamedTuple):
     models: tuple[ModelEntry, ...] = ()  # empty: find the model
     severities: Mapping[str, Severity | None] = MappingProxyType({})  # None turns a rule off
     fail_on: FailOn = FailOn.ERROR
+    review: ReviewPolicy = ReviewPolicy.ADVISORY
     cry_wolf_threshold: float | None = None
     packages: tuple[str, ...] = ()  # `ecosystem:name`, to ask OSV for
     advisories: tuple[str, ...] = ()  # ids to ask OSV for
@@ -105,6 +113,11 @@ class SettingsFile(Record, closed=True):
     fail_on = optional(
         one_of(FailOn), FailOn.ERROR, key="fail-on", about="The mildest finding that fails validation."
     )
+    review = optional(
+        one_of(ReviewPolicy),
+        ReviewPolicy.ADVISORY,
+        about="Whether an edit of the model that is not proven harmless fails a change until it is accepted.",
+    )
     history = optional(nested(_History))
 
     def config(self) -> Config:
@@ -113,6 +126,7 @@ class SettingsFile(Record, closed=True):
             models=tuple(dict.fromkeys(models)),
             severities=self.rules,
             fail_on=self.fail_on,
+            review=self.review,
             cry_wolf_threshold=self.history.cry_wolf_threshold,
             packages=self.history.packages,
             advisories=self.history.advisories,

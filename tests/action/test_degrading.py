@@ -62,14 +62,14 @@ def test_without_a_branching_point_the_merge_is_compared_with_the_base(workflow,
     assert "compared with the tip of the base" in step.summary
 
 
-@pytest.mark.parametrize(("model", "conclusion"), [(CLOSING_MODEL, "failure"), (MODEL + "\n", "neutral")])
-def test_without_a_base_the_whole_model_is_checked_and_that_is_never_a_success(
-    workflow, project, check_out_the_merge, model, conclusion
+@pytest.mark.parametrize(("model", "code"), [(CLOSING_MODEL, 1), (MODEL + "\n", 3)])
+def test_without_a_base_the_whole_model_is_checked_and_that_never_satisfies_a_required_check(
+    workflow, project, check_out_the_merge, model, code
 ):
     event = check_out_the_merge({MODEL_PATH: model}, 1)
     workflow.workspace.git("remote", "remove", "origin")
-    workflow.run("pull_request", event)
-    assert project.checks["tmbot"]["conclusion"] == conclusion
+    assert workflow.run("pull_request", event).code == code
+    assert project.checks["tmbot"]["conclusion"] == "failure"
     assert "The change is not measured" in project.own_comments[0]
 
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.action.test_eval_rows import ROW, ROWS
+from tests.support.github import server_error
 from tests.support.github_project import MAINTAINER
 from tests.support.github_runner import CLOSING_MODEL, HISTORY_PATH, MODEL, MODEL_PATH
 from tests.support.llm import fake_llm, grades, judging
@@ -61,3 +62,27 @@ def test_a_fleet_holds_a_repository_to_its_rows_whatever_the_history(workflow, h
     settings = Settings(History.OFF if history == "off" else History.KEPT)
     entry, _ = Measurer(settings, Sources()).measure(Member("widget", str(workflow.origin.path)), None)
     assert (entry.row.status, entry.row.note) == ("fail", "The retrieval stage ended as `fail`.")
+
+
+@pytest.mark.parametrize("history", ["auto", "required"])
+@pytest.mark.parametrize(
+    ("files", "code", "conclusion"),
+    [({MODEL_PATH: CLOSING_MODEL}, 3, "failure"), ({"decoder.py": ""}, 0, "success")],
+    ids=["model", "code"],
+)
+def test_an_outage_holds_up_an_edit_of_the_model_and_nothing_else(
+    workflow, github, project, history, files, code, conclusion
+):
+    workflow.origin.commit({HISTORY_PATH: None})
+    workflow.push(files)
+    project.add_label(LABEL, MAINTAINER, workflow.now + 30)
+    github.inject(server_error(), path="/security-advisories", times=50)
+    assert workflow.pull_request("labeled", LABEL, history=history).code == code
+    assert project.checks["tmbot"]["conclusion"] == conclusion
+
+
+def test_the_label_does_not_accept_a_broken_dataset(workflow, project):
+    workflow.push({HISTORY_PATH: "{not json"})
+    assert workflow.pull_request(history="off").code == 1
+    project.add_label(LABEL, MAINTAINER, workflow.now + 30)
+    assert workflow.pull_request("labeled", LABEL).code == 3

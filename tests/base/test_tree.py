@@ -1,7 +1,7 @@
 import pytest
 
 from tmbot.base.errors import InputError
-from tmbot.base.target import base_tree, open_target, tree_at
+from tmbot.base.target import base_trees, open_target, tree_at
 from tmbot.base.tree import EditedTree, FolderTree
 
 
@@ -62,7 +62,7 @@ def test_a_url_is_read_at_a_ref_without_a_checkout(repository):
     repository.commit({"a": "new"})
     with open_target(repository.path.as_uri(), "v1") as target:
         assert (target.name, target.tree.read("a")) == ("repository", b"old")
-        assert base_tree(target, "main").read("a") == b"new"
+        assert base_trees(target, "main")[0].read("a") == b"new"
 
 
 def test_the_base_of_a_branch_is_where_it_parted(repository):
@@ -71,6 +71,6 @@ def test_the_base_of_a_branch_is_where_it_parted(repository):
     repository.git("checkout", "--quiet", "-b", "topic", parted)
     repository.commit({"b": "2"})
     with open_target(str(repository.path)) as target:
-        assert base_tree(target, "main").revision.commit == parted
+        assert base_trees(target, "main")[0].revision.commit == parted
         with pytest.raises(InputError, match="no commit `mian`"):
-            base_tree(target, "mian")
+            base_trees(target, "mian")

@@ -11,7 +11,7 @@ from tmbot.action.verdict import Verdict, verdict_on, verdict_on_error, verdict_
 from tmbot.authoring.judge import judge_model
 from tmbot.base.errors import ExitCode, StageError, TmbotError
 from tmbot.github.checks import Level
-from tmbot.job import JobOptions, run_job
+from tmbot.job import JobOptions, Need, run_job
 from tmbot.model.discovery import NoModelError
 from tmbot.scorecard import Scorecard, Stage
 
@@ -52,7 +52,7 @@ def check_subject(context: Context, subject: Subject, *, refresh: bool = False) 
 def job_options(context: Context, trees: Trees) -> JobOptions:
     inputs = context.inputs
     return JobOptions(
-        needs={Stage.HISTORY: inputs.history},
+        needs={Stage.HISTORY: inputs.history, Stage.CHANGE: Need.required_if(trees.fallback_reason)},
         history_path=inputs.history_path,
         sources=context.sources(trees.target.url),
         base=trees.base,

@@ -29,6 +29,10 @@ version: 1
 # The mildest finding that fails a check: error, warning or never.
 fail-on: error
 
+# An edit of the model that is not proven harmless fails a pull request until a maintainer accepts it.
+# With `advisory`, the check is neutral instead.
+review: required
+
 # Change a rule's severity, or turn it off. `tmbot explain` lists the rules.
 # rules:
 #   G4.length: off

@@ -79,15 +79,16 @@ def tree_at(tree: Tree, ref: str) -> GitTree:
     return GitTree(revision.git, commit, revision.prefix)
 
 
-def base_tree(target: Target, base: str, token: str = "") -> Tree:
-    """What to compare the target with: another folder, or a commit.
+def base_trees(target: Target, base: str, token: str = "") -> tuple[Tree, Tree]:
+    """What to compare the target with, and what it would be merged into: another folder, or a commit.
 
-    Of a branch that has moved on it is the commit where the two parted, so that the target is not blamed
-    for what has landed there since.
+    Of a branch that has moved on, the first is the commit where the two parted, so that the target is not
+    blamed for what has landed there since.
     """
     revision = target.tree.revision
     if Path(base).is_dir() and not (revision and revision.git.commit_of(base)):
-        return FolderTree(Path(base))
+        folder = FolderTree(Path(base))
+        return folder, folder
     if target.url and revision and not revision.git.commit_of(base):
         try:
             base = revision.git.fetch(target.url, base, token=token)
@@ -95,7 +96,8 @@ def base_tree(target: Target, base: str, token: str = "") -> Tree:
             raise InputError(error.problem, place=target.url, remedy="Check the base's name.") from error
     tip = tree_at(target.tree, base)
     parted = revision and revision.git.merge_base(tip.revision.commit, revision.commit)
-    return tree_at(tip, parted) if revision and parted and parted != revision.commit else tip
+    has_moved_on = revision and parted not in (revision.commit, tip.revision.commit)
+    return tree_at(tip, parted) if parted and has_moved_on else tip, tip
 
 
 def _local(path: Path, ref: str) -> Target:

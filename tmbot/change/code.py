@@ -30,7 +30,7 @@ class CodeChange:
 
     def edits(self, place: str) -> bool:
         """Whether that file changes, or any in that folder."""
-        return any(path == place or path.startswith(f"{place.rstrip('/')}/") for path in self._changed)
+        return any(path == place or path.startswith(f"{place.rstrip('/')}/") for path in self.changed)
 
     def touched_claims(self, model: ThreatModel) -> tuple[TouchedClaim, ...]:
         resolver = Resolver(self.base.paths | self.head.paths, model.path)
@@ -43,7 +43,7 @@ class CodeChange:
         touched: dict[Claim, set[str]] = {}
         for citation in citations_in(model):
             path, claim = resolver.resolve(citation.sought), by_line.get(citation.place.line)
-            if claim and path and path in self._changed and path not in own:
+            if claim and path and path in self.changed and path not in own:
                 touched.setdefault(claim, set()).add(path)
         return tuple(TouchedClaim(claim, tuple(sorted(paths))) for claim, paths in touched.items())
 
@@ -53,7 +53,7 @@ class CodeChange:
         return [finding for rule in rules for finding in rule.findings(additions, model.dialect)]
 
     @cached_property
-    def _changed(self) -> set[str]:
+    def changed(self) -> set[str]:
         """A checkout may have other line ends than its commit, so differing ids only say where to look."""
         before, after = self.base.object_ids(), self.head.object_ids()
         suspects = sorted(
@@ -68,7 +68,7 @@ class CodeChange:
 
     @cached_property
     def _new_effects(self) -> list[tuple[Effect, Place]]:
-        code = sorted(path for path in self._changed if language_of(path) and is_shipped(path))
+        code = sorted(path for path in self.changed if language_of(path) and is_shipped(path))
         # A line that was anywhere in the changed files before has moved, and is not new.
         had = list(_uses(self.base, code))
         old_lines, old_effects = {use.line for use in had}, {(use.place.path, use.effect) for use in had}
@@ -81,7 +81,7 @@ class CodeChange:
     @cached_property
     def _new_dependencies(self) -> list[tuple[str, Place]]:
         manifests = sorted(
-            path for path in self._changed if is_manifest(path) and is_shipped(f"{posixpath.dirname(path)}/")
+            path for path in self.changed if is_manifest(path) and is_shipped(f"{posixpath.dirname(path)}/")
         )
         known = {name for name, _ in _dependencies(self.base, manifests)}
         return [(name, place) for name, place in _dependencies(self.head, manifests) if name not in known]

@@ -1,9 +1,11 @@
 """The job with a base: each model beside what it was, under the base's settings."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tmbot.base.errors import InputError
+from tmbot.base.errors import InputError, StageError
+from tmbot.base.outcome import Outcome
 from tmbot.base.target import Target
 from tmbot.base.tree import Tree
 from tmbot.change.claims import ClaimChange, changed_claims
@@ -14,7 +16,7 @@ from tmbot.job.selection import pair_models
 from tmbot.job.stages import Job, assess_change
 from tmbot.model.reading import read_model
 from tmbot.model.threat_model import ThreatModel
-from tmbot.scorecard import Assessment
+from tmbot.scorecard import Assessment, Stage, StageResult
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class Comparison:
     def after(self) -> ThreatModel | None:
         return None if self.deletes_model else self.model
 
+    def has_models_of(self, other: "Comparison") -> bool:
+        sides = ((self.before, other.before), (self.after, other.after))
+        return all((one and _files(one)) == (another and _files(another)) for one, another in sides)
+
     @cached_property
     def edits_model(self) -> bool:
         return not (self.before and self.after) or _files(self.before) != _files(self.after)
@@ -48,8 +54,62 @@ def assess_changes(target: Target, own_config: Config, base: Tree, options: JobO
     trusted = options.trusted or base
     job = Job(trusted, _config_or_defaults(trusted), options)
     code = CodeChange(base, target.tree)
-    pairs = pair_models(base, job.config, target.tree, own_config, target.file)
-    return [assess_change(job, each) for was, now in pairs if (each := _comparison(code, was, now))]
+    judged = [(each, assess_change(job, each)) for each in _comparisons(job, code, own_config, target.file)]
+    assessments = [assessment for _, assessment in judged]
+    parted, tip = base.revision, trusted.revision
+    changes = [each.change for each in assessments if each.change]
+    matters = any(change.edits_model or change.ignored_edits for change in changes)
+    if not (matters and parted and tip and parted.commit != tip.commit):
+        return assessments
+    from tmbot.change.merging import merged
+
+    try:
+        with merged(code, parted, tip.commit) as (before, after):
+            return _worse_of(
+                judged, _comparisons(job, CodeChange(before, after), read_config(after), target.file), job
+            )
+    except StageError as error:
+        return [
+            _with_review(each, Outcome.NOT_MEASURED, unmerged_because=error.problem) for each in assessments
+        ]
+
+
+def _worse_of(
+    judged: Sequence[tuple[Comparison, Assessment]], on_tip: Sequence[Comparison], job: Job
+) -> list[Assessment]:
+    """Each model as it was judged where the change branched off, unless it fares worse on the tip."""
+    assessments = {assessment.model.path: assessment for _, assessment in judged}
+    for comparison in on_tip:
+        # What depends on the model alone is not paid for again.
+        known: dict[Stage, StageResult] = {
+            stage: result
+            for earlier, assessment in judged
+            if earlier.has_models_of(comparison)
+            for stage, result in assessment.stages.items()
+            if stage in (Stage.HISTORY, Stage.JUDGE)
+        }
+        merged = assess_change(job, comparison, known)
+        if _objections(merged) - _objections(assessments.get(merged.model.path)):
+            assessments[merged.model.path] = _with_review(merged, merged_into=comparison.code.base_commit)
+    return list(assessments.values())
+
+
+def _objections(assessment: Assessment | None) -> set[tuple[Stage, Outcome]]:
+    results = assessment.stages.items() if assessment else ()
+    return {(stage, result.objection) for stage, result in results if result.objection is not Outcome.PASS}
+
+
+def _with_review(assessment: Assessment, measured: Outcome = Outcome.PASS, **fields: str) -> Assessment:
+    result = assessment.stages[Stage.CHANGE]
+    result = result._replace(
+        measured=Outcome.worst((result.measured, measured)), difference=result.difference._replace(**fields)
+    )
+    return assessment._replace(stages={**assessment.stages, Stage.CHANGE: result})
+
+
+def _comparisons(job: Job, code: CodeChange, own_config: Config, named: str) -> list[Comparison]:
+    pairs = pair_models(code.base, job.config, code.head, own_config, named)
+    return [each for was, now in pairs if (each := _comparison(code, was, now))]
 
 
 def _comparison(code: CodeChange, was: Selected | None, now: Selected | None) -> Comparison | None:

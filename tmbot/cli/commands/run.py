@@ -12,7 +12,7 @@ from tmbot.authoring.drafting.view import DRAFT_FOLDER
 from tmbot.authoring.judge import judge_model
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_into
-from tmbot.base.target import Target, base_tree, open_target
+from tmbot.base.target import Target, base_trees, open_target
 from tmbot.cli.generator_options import add_generator_options, generator_kind, optional_drafter
 from tmbot.cli.llm_options import llm_from
 from tmbot.cli.output import add_result_options, print_notice, print_scorecard, progress_bar
@@ -71,8 +71,10 @@ def run(arguments: Namespace) -> ExitCode:
     token = sources.token_for(location)
     drafter = optional_drafter(arguments, sources.token)
     with open_target(location, arguments.ref, token) as target, progress_bar() as progress:
-        base = base_tree(target, arguments.base, token) if arguments.base else None
-        options = _options(arguments, target, sources)._replace(base=base, drafter=drafter, progress=progress)
+        base, tip = base_trees(target, arguments.base, token) if arguments.base else (None, None)
+        options = _options(arguments, target, sources)._replace(
+            base=base, trusted=tip, drafter=drafter, progress=progress
+        )
         scorecard = run_job(target, options)
     write_into(arguments.out, output_files(scorecard))
     print_scorecard(scorecard, arguments)

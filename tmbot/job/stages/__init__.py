@@ -54,20 +54,23 @@ class StageModule(Protocol):
 
 def assess(job: Job, tree: Tree, selected: Selected) -> Assessment:
     examined = Examined(read_model(tree, selected.entry.path), tree, selected.entry)
-    results = _each_stage(job, lambda stage, _: stage.run(job, examined))
+    results = _each_stage(job, lambda stage, _: stage.run(job, examined), {})
     return Assessment(examined.model, selected.reason, results, job.config.fail_on)
 
 
-def assess_change(job: Job, comparison: "Comparison") -> Assessment:
-    results = _each_stage(job, lambda stage, earlier: stage.compare(job, comparison, earlier))
+def assess_change(job: Job, comparison: "Comparison", known: Results | None = None) -> Assessment:
+    """The stages that are `known` are not run again."""
+    results = _each_stage(job, lambda stage, earlier: stage.compare(job, comparison, earlier), known or {})
     return Assessment(comparison.model, comparison.selected.reason, results, job.config.fail_on)
 
 
-def _each_stage(job: Job, measure: Callable[[StageModule, Results], StageResult | None]) -> Results:
+def _each_stage(
+    job: Job, measure: Callable[[StageModule, Results], StageResult | None], known: Results
+) -> Results:
     results: dict[Stage, StageResult] = {}
     for stage in Stage:
         if job.options.need(stage) is not Need.OFF:
             module = cast(StageModule, import_module(f"{__name__}.{stage}"))
-            if result := measure(module, results):
+            if result := known.get(stage) or measure(module, results):
                 results[stage] = result
     return results

@@ -2,7 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from tmbot.base.outcome import Outcome
 from tmbot.config import CONFIG_PATHS
+from tmbot.job.options import Need
 from tmbot.job.stages import Examined, Job, Results
 from tmbot.scorecard import Stage, StageResult
 
@@ -13,14 +15,17 @@ if TYPE_CHECKING:
     from tmbot.job.comparison import Comparison
 
 
-def run(job: Job, examined: Examined) -> None:
-    return None
+def run(job: Job, examined: Examined) -> StageResult | None:
+    """It is required of a pull request whose base could not be had."""
+    is_required = job.options.need(Stage.CHANGE) is Need.REQUIRED
+    return StageResult(None, measured=Outcome.NOT_MEASURED) if is_required else None
 
 
 def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult:
     from tmbot.change.flips import HistoryChange
     from tmbot.change.guard import guarded_edits
     from tmbot.change.summary import Change
+    from tmbot.job.review import reviewed
 
     code, before, history = comparison.code, comparison.before, earlier.get(Stage.HISTORY)
     findings = earlier[Stage.VALIDATION].difference
@@ -36,7 +41,7 @@ def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult
         touched=code.touched_claims(comparison.after) if comparison.after else (),
         ignored_edits=tuple(ignored),
     )
-    return StageResult(change)
+    return reviewed(job, comparison, change)
 
 
 def _rulings(job: Job, comparison: "Comparison") -> "Sequence[StoredRuling]":

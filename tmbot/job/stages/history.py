@@ -37,16 +37,21 @@ def run(job: Job, examined: Examined) -> StageResult:
 def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult:
     reader = job.options.reader
     if comparison.deletes_model:
-        return _unmeasured("the model is deleted")._replace(is_moot=True)
+        return _moot("the model is deleted")
     if not comparison.edits_model and reader and not reader.is_deterministic:
-        return _unmeasured("the model is untouched, so the reader was not asked again")._replace(is_moot=True)
+        return _moot("the model is untouched, so the reader was not asked again")
     dataset = job.datasets.of(comparison.entry)
     if isinstance(dataset, Missing):
         if dataset.cause is Cause.UNREADABLE and _mends_dataset(job, comparison):
             return _unmeasured(f"this change mends the base's unreadable dataset: {dataset.reason}")
-        return _without_dataset(job, dataset)
+        if dataset.cause is not Cause.OUTAGE:
+            return _without_dataset(job, dataset)
+        # An edit of the model must not be merged unseen, and a change to code alone need not wait.
+        return _unable(dataset.reason) if comparison.edits_model else _moot(dataset.reason)
     replay = _Replay(job, dataset)
     score = replay.of(comparison.model)
+    if dataset.incomplete and comparison.edits_model:
+        score = score._replace(error=score.error or dataset.incomplete)
     difference = _difference(replay, comparison, score) if comparison.edits_model else HistoryChange()
     # A base that fails has been measured, even if the change routes nothing else.
     is_failing = score.outcome is Outcome.FAIL and not score.error
@@ -64,6 +69,10 @@ def _without_dataset(job: Job, missing: Missing) -> StageResult:
 
 def _unmeasured(reason: str) -> StageResult:
     return StageResult(HistoryScore(skipped=reason), measured=Outcome.NOT_MEASURED)
+
+
+def _moot(reason: str) -> StageResult:
+    return _unmeasured(reason)._replace(is_moot=True)
 
 
 def _unable(reason: str) -> StageResult:

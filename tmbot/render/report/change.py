@@ -21,6 +21,7 @@ from tmbot.render.report.parts import (
     titled,
     with_article,
 )
+from tmbot.render.report.review import review_failures, review_json, review_steps
 from tmbot.scorecard import Stage
 from tmbot.views.shapes import (
     Json,
@@ -214,7 +215,9 @@ def _summary(change: "Change") -> str:
 
 
 VIEW = StageView(
-    summary=lambda assessment: _summary(assessment.stages[Stage.CHANGE].found),
-    groups=lambda assessment: change_groups(assessment.stages[Stage.CHANGE].found),
-    as_json=lambda assessment: _json(assessment.change) if assessment.change else None,
+    summary=lambda each: _summary(each.change) if each.change else "there is no base to compare with",
+    groups=lambda each: change_groups(each.change) if each.change else (),
+    as_json=lambda each: _json(each.change) | review_json(each) if each.change else None,
+    failures=review_failures,
+    steps=review_steps,
 )

@@ -47,5 +47,6 @@ def _consequences(assessment: Assessment) -> list[Item]:
     if not assessment.change:
         return []
     from tmbot.render.report.change import consequences
+    from tmbot.render.report.review import review_notes
 
-    return list(consequences(assessment.change))
+    return [*review_notes(assessment), *consequences(assessment.change)]

@@ -1,0 +1,53 @@
+"""The outcome of a change as a whole: whether a person has to look, and whether it may be merged at all."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tmbot.base.errors import InputError
+from tmbot.base.outcome import Outcome
+from tmbot.change.review import Review
+from tmbot.change.summary import Change
+from tmbot.config import CONFIG_PATHS, HISTORY_FOLDER, ModelEntry, ReviewPolicy, read_config
+from tmbot.job.stages import Job
+from tmbot.scorecard import StageResult
+
+if TYPE_CHECKING:
+    from tmbot.job.comparison import Comparison
+
+
+def reviewed(job: Job, comparison: "Comparison", change: Change) -> StageResult:
+    review = Review(job.config.review is ReviewPolicy.REQUIRED, tuple(_breakages(job, comparison)))
+    if review.breakages:  # every later run would stop at it, so it is not for anyone to accept
+        return StageResult(change, Outcome.FAIL, Outcome.ERROR, review)
+    return StageResult(change, difference=review)
+
+
+def _breakages(job: Job, comparison: "Comparison") -> Iterator[str]:
+    for read in _reads_after_merging(job, comparison):
+        try:
+            read()
+        except InputError as error:
+            yield str(error)
+
+
+def _reads_after_merging(job: Job, comparison: "Comparison") -> Iterator[Callable[[], object]]:
+    """The check takes these files from the base, so nothing else would open the change's own."""
+    code, head = comparison.code, comparison.code.head
+    config, edits_settings = read_config(head), any(map(code.edits, CONFIG_PATHS))
+    if edits_settings:
+        yield from (partial(head.read, entry.path) for entry in config.models)
+    if comparison.deletes_model:
+        return
+    entry = next((each for each in config.models if each.path == comparison.model.path), None)
+    entry = entry or ModelEntry(comparison.model.path)
+    dataset = job.options.history_path_of(entry)
+    if edits_settings or code.edits(dataset):
+        from tmbot.history.loading import load_dataset
+
+        if entry.history != HISTORY_FOLDER or head.is_file(dataset) or head.is_folder(dataset):
+            yield partial(load_dataset, head, dataset)
+    if edits_settings or code.edits(entry.evals):
+        from tmbot.evaluation.retrieval.loading import load_rows
+
+        yield partial(load_rows, head, config, entry)
