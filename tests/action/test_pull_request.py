@@ -16,7 +16,7 @@ from tests.support.github_runner import (
 from tests.support.llm import citing, fake_llm, grades, judging
 
 REWORDED = MODEL + "\nWidget has no network code.\n"
-STAGES = ("tmbot", "tmbot / validation", "tmbot / gaps", "tmbot / history")
+STAGES = ("tmbot", "tmbot / validation", "tmbot / gaps", "tmbot / history", "tmbot / change")
 
 
 def conclusions(project):
@@ -32,7 +32,7 @@ def test_the_entrypoint_names_the_vulnerability_that_a_disclaimer_would_close(wo
     assert "EXAMPLE-2, which you fixed, would be closed" in comment
     assert f"/example/widget/blob/{head}/{MODEL_PATH}?plain=1#L18" in comment
     assert conclusions(project) == dict(
-        zip(STAGES, ("failure", "success", "success", "failure"), strict=True)
+        zip(STAGES, ("failure", "success", "success", "failure", "neutral"), strict=True)
     )
     assert {run["head_sha"] for run in project.check_runs} == {head}
     [annotation] = project.annotations[project.checks["tmbot / history"]["id"]]

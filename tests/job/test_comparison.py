@@ -95,7 +95,7 @@ def test_only_the_change_that_mends_an_unreadable_dataset_gets_past_it(repositor
     readable = (repository.path / path).read_text()
     repository.commit({path: "{"})
     assert propose({"notes.txt": "Unrelated."}).code == 3
-    assert propose({path: "{{"}).code == 3
+    assert propose({path: "{{"}).code == 1
     done = propose({path: readable})
     assert (done.code, done.json["history"]["outcome"]) == (0, "not-measured")
 

@@ -58,7 +58,7 @@ def test_an_edit_that_fails_only_on_the_tip_fails(compare, repository, commit):
 
 
 def test_a_link_to_a_file_that_the_tip_has_deleted_fails(compare):
-    strict = {SETTINGS: "rules: {DRIFT.link-gone: error}\n"}
+    strict = {SETTINGS: "rules: {DRIFT.link-gone: error}\n", "encoder.py": "A = 1\n"}
     done = compare({MODEL_PATH: CITING, 'odd "né".txt': ""}, {"decoder.py": None}, start=strict)
     assert (done.code, done.json["validation"]["ok"]) == (1, False)
 
