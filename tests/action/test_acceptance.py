@@ -86,3 +86,36 @@ def test_if_the_permission_cannot_be_read_the_label_does_not_count(workflow, git
     github.inject(server_error(), path="/permission", times=5)
     assert workflow.pull_request("labeled", LABEL).code == 1
     assert "could not look for the label" in project.own_comments[0]
+
+
+def say_accept(workflow, login=MAINTAINER):
+    comment = workflow.project.add_comment("/tmbot accept", login, seconds=workflow.now + 30)
+    workflow.run("issue_comment", events.issue_comment(comment["body"], login=login))
+    return comment
+
+
+def test_the_command_accepts_this_head_for_later_runs_and_no_other(workflow, project, head):
+    workflow.pull_request()
+    say_accept(workflow)
+    assert project.checks["tmbot"]["conclusion"] == "success"
+    assert f"`{MAINTAINER}` wrote `/tmbot accept`" in project.own_comments[0]
+    project.add_comment("/tmbot accept", OUTSIDER, seconds=workflow.now)
+    assert workflow.run("merge_group", events.merge_group(head, workflow.main)).code == 0
+    workflow.push({"decoder.py": ""})
+    assert workflow.pull_request().code == 1
+
+
+def test_the_command_does_not_accept_a_commit_that_was_pushed_unseen(workflow, project):
+    workflow.pull_request()
+    workflow.push({"decoder.py": ""})
+    say_accept(workflow)
+    assert project.checks["tmbot"]["conclusion"] == "failure"
+    assert "Write it again" in project.own_comments[0]
+
+
+def test_the_command_takes_write_permission_and_an_unedited_comment(workflow):
+    workflow.pull_request()
+    say_accept(workflow, OUTSIDER)
+    assert workflow.pull_request().code == 1
+    say_accept(workflow)["updated_at"] = "2030-01-01T00:00:00Z"
+    assert workflow.pull_request().code == 1

@@ -9,7 +9,7 @@ from tests.support import github_events as events
 from tests.support.github_project import OUTSIDER
 from tests.support.github_runner import BOMB, CLOSING_MODEL, MODEL_PATH, OVERFLOW, TIMING
 from tests.support.repository import FIXTURES
-from tmbot.action.commands import Instruction, find_instruction
+from tmbot.action.instruction import Instruction, find_instruction
 
 
 @pytest.fixture

@@ -90,13 +90,14 @@ class Project:
         }
         return self.pulls[number]
 
-    def add_comment(self, body, login, number=7):
+    def add_comment(self, body, login, number=7, seconds=0):
         key = next(self._ids)
         self.comments.append(
             {
                 "id": key,
                 "body": body,
                 "user": account(login),
+                **dict.fromkeys(("created_at", "updated_at"), _time(seconds)),
                 "html_url": self.url(f"issues/{number}#issuecomment-{key}"),
                 "issue_url": f"{self.github.api_url}{NAME.path}/issues/{number}",
             }
@@ -125,7 +126,7 @@ class Project:
 
     def add_label(self, name, login, seconds, number=7):
         self.pulls[number]["labels"] = [{"name": name}]
-        time = datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        time = _time(seconds)
         event = {"event": "labeled", "actor": account(login), "label": {"name": name}, "created_at": time}
         self.events.setdefault(number, []).append(event)
 
@@ -241,6 +242,10 @@ class Project:
 
     def _permission(self, request, login):
         return {"permission": self.roles[login]} if login in self.roles else refusal(404, "Not a user")
+
+
+def _time(seconds):
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def _with_id(items, key):

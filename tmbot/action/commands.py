@@ -1,12 +1,11 @@
 """The mode `command`: what those with write permission can ask for in a comment."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-
-import pyromark
 
 from tmbot.action.check import check_subject
 from tmbot.action.context import Context
+from tmbot.action.instruction import ACCEPT, PREFIX, Instruction, find_instruction
 from tmbot.action.publishing import try_to
 from tmbot.action.subject import Subject
 from tmbot.action.trees import trees_of
@@ -25,16 +24,8 @@ from tmbot.triage.router import route
 from tmbot.triage.view import routing_markdown
 from tmbot.views.escape import cut_to_bytes, fenced, markdown
 
-PREFIX = "/tmbot"
-
 _LONGEST_ECHO = 60
 _ROOM_AROUND_A_PATCH = 500
-
-
-@dataclass(frozen=True)
-class Instruction:
-    name: str
-    argument: str = ""
 
 
 @dataclass(frozen=True)
@@ -89,27 +80,6 @@ def run_comment_command(context: Context) -> ExitCode:
         raise
 
 
-def find_instruction(comment: str) -> Instruction | None:
-    """The first line that starts with the prefix in a plain paragraph: not quoted, listed or in code."""
-    for line in _plain_lines(comment):
-        words = line.split()
-        if words and words[0].lower() == PREFIX:
-            name, argument = [*words[1:], "", ""][:2]
-            return Instruction(name.lower().rstrip(".!") or "help", argument.strip("`"))
-    return None
-
-
-def _plain_lines(comment: str) -> Iterator[str]:
-    source = comment.encode(errors="replace") + b"\n"  # the parser's positions count bytes
-    depth, starts_line = 0, False
-    for event, span in pyromark.events_with_range(source.decode()):
-        kind = next(iter(event)) if isinstance(event, dict) else event
-        if kind == "Text" and starts_line:
-            yield source[span["start"] : source.index(b"\n", span["start"])].decode()
-        depth += (kind == "Start") - (kind == "End")
-        starts_line = depth == 1 and event in ({"Start": "Paragraph"}, "SoftBreak", "HardBreak")
-
-
 def _why_not(context: Context, author: Record) -> str:
     if context.event.action != "created":
         return "it is not new"
@@ -135,6 +105,13 @@ def _command_for(instruction: Instruction) -> _Command:
 def _recheck(request: _Request) -> ExitCode:
     if not request.conversation.is_pull_request:
         raise InputError("Only a pull request can be checked again", remedy=f"Here, try `{PREFIX} triage`.")
+    return check_subject(request.context, request.subject())
+
+
+def _accept(request: _Request) -> ExitCode:
+    """The check finds this comment for itself, as every later one on the same head will."""
+    if not request.conversation.is_pull_request:
+        raise InputError("Only a pull request can be accepted", remedy=f"Here, try `{PREFIX} triage`.")
     return check_subject(request.context, request.subject())
 
 
@@ -200,6 +177,7 @@ def _help(request: _Request) -> ExitCode:
 
 _COMMANDS = {
     "recheck": _Command(_recheck, "Checks this pull request again."),
+    ACCEPT: _Command(_accept, "Accepts this pull request's present head, as the label does."),
     "triage": _Command(
         _triage, "Routes this issue by the threat model, and drafts a reply. It closes nothing."
     ),

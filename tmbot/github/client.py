@@ -8,6 +8,7 @@ import json
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
@@ -22,7 +23,7 @@ from tmbot.base.errors import InputError, StageError
 from tmbot.base.http import load_within_limit
 from tmbot.base.records import Declared, Record, optional
 from tmbot.base.retry import RetryPolicy, TransientError
-from tmbot.base.shapes import TEXT, Fault
+from tmbot.base.shapes import TEXT, Fault, Misfit
 from tmbot.github.environment import PUBLIC_API, api_url_in, token_in
 from tmbot.github.errors import GitHubError, RateLimitError, error_for
 from tmbot.github.repository import PUBLIC_HOST, Repository
@@ -35,7 +36,18 @@ _WORKFLOW_LOGIN = "github-actions[bot]"
 Query = Mapping[str, str | int]
 
 
+def _milliseconds(time: str) -> int:
+    try:
+        return int(datetime.fromisoformat(time).timestamp() * 1000)
+    except ValueError:
+        raise Misfit(expected="a time") from None
+
+
+TIME = TEXT.then(_milliseconds, 0)
+
+
 class Account(Record):
+    type = optional(TEXT)
     login = optional(TEXT)  # nobody's, if the account is gone
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from tmbot.base.records import Record, nested, optional, required
 from tmbot.base.shapes import COUNT, TEXT
-from tmbot.github.client import Account, GitHub
+from tmbot.github.client import TIME, Account, GitHub
 from tmbot.github.errors import NotFoundError
 from tmbot.github.repository import Repository
 
@@ -30,6 +30,8 @@ class Comment(Record):
     body = optional(TEXT)
     user = optional(nested(Account))
     html_url = optional(TEXT)
+    created_at = optional(TIME)
+    updated_at = optional(TIME)
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,15 @@ class Conversation:
     number: int
     is_pull_request: bool = True
 
+    def comments(self) -> list[Comment]:
+        return list(self.github.records(Comment, self._comments, needs=self._needs("read")))
+
     def own_comments(self, marker: str) -> list[Comment]:
         """Oldest first. Anyone can type a marker, so the author counts too."""
         logins = self.github.logins  # asked for first, so that the list is fresh when it is acted on
-        comments = self.github.records(Comment, self._comments, needs=self._needs("read"))
-        return [item for item in comments if item.body.startswith(marker) and item.user.login in logins]
+        return [
+            item for item in self.comments() if item.body.startswith(marker) and item.user.login in logins
+        ]
 
     def add(self, body: str, landed: Callable[[], Any]) -> Any:
         needs = self._needs("write")

@@ -1,23 +1,15 @@
 """Reading pull requests, and who did what to them."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from urllib.parse import quote
 
 from tmbot.base.records import Record, nested, optional, required
-from tmbot.base.shapes import COUNT, SOME_TEXT, TEXT, Misfit, list_of
-from tmbot.github.client import Account, GitHub
+from tmbot.base.shapes import COUNT, SOME_TEXT, TEXT, list_of
+from tmbot.github.client import TIME, Account, GitHub
 from tmbot.github.errors import NotFoundError
 from tmbot.github.repository import Repository
 
 _NEEDS = "pull-requests: read"
-
-
-def _milliseconds(time: str) -> int:
-    try:
-        return int(datetime.fromisoformat(time).timestamp() * 1000)
-    except ValueError:
-        raise Misfit(expected="a time") from None
 
 
 class _Source(Record):
@@ -51,7 +43,7 @@ class _IssueEvent(Record):
     event = required(TEXT)
     actor = optional(nested(Account))
     label = optional(nested(_Label))
-    created_at = required(TEXT.then(_milliseconds, 0))
+    created_at = required(TIME)
 
 
 class _Access(Record):

@@ -1,14 +1,18 @@
 """The outcome of a change as a whole: whether a person has to look, and whether it may be merged at all."""
 
+import shlex
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
 from tmbot.base.errors import InputError
 from tmbot.base.outcome import Outcome
+from tmbot.base.target import Target
 from tmbot.change.review import Review
 from tmbot.change.summary import Change
 from tmbot.config import CONFIG_PATHS, HISTORY_FOLDER, ModelEntry, ReviewPolicy, read_config
+from tmbot.history.score import RulingState
+from tmbot.job.selection import existing_model
 from tmbot.job.stages import Job
 from tmbot.scorecard import StageResult
 
@@ -17,10 +21,37 @@ if TYPE_CHECKING:
 
 
 def reviewed(job: Job, comparison: "Comparison", change: Change) -> StageResult:
-    review = Review(job.config.review is ReviewPolicy.REQUIRED, tuple(_breakages(job, comparison)))
+    is_required = job.config.review is ReviewPolicy.REQUIRED
+    review = Review(is_required, _renewal(job, comparison, change), tuple(_breakages(job, comparison)))
     if review.breakages:  # every later run would stop at it, so it is not for anyone to accept
         return StageResult(change, Outcome.FAIL, Outcome.ERROR, review)
-    return StageResult(change, difference=review)
+    if change.guarded or (change.needs_review and is_required):
+        return StageResult(change, Outcome.FAIL, difference=review)
+    return StageResult(
+        change, Outcome.NOT_MEASURED if change.needs_review else Outcome.PASS, difference=review
+    )
+
+
+def _renewal(job: Job, comparison: "Comparison", change: Change) -> str:
+    """To be run at the top of the change's checkout. A ruling whose claim is gone cannot be renewed."""
+    lost = {flip.id for flip in change.history.flips if flip.head.ruling_state is RulingState.LOST}
+    lost.update(
+        name
+        for each in change.guarded
+        if each.edit.before in each.edit.touches and not each.edit.after
+        for name in each.ids
+    )
+    if not (ids := sorted({name for each in change.guarded for name in each.ids} - lost)):
+        return ""
+    command = ["tmbot", "history", "ratify", *ids, "--renew"]
+    if (
+        existing_model(Target(comparison.code.head, ""), read_config(comparison.code.head))
+        != comparison.model.path
+    ):
+        command += ["--model", comparison.model.path]
+    if job.options.history_path:
+        command += ["--history", job.options.history_path]
+    return shlex.join(command)
 
 
 def _breakages(job: Job, comparison: "Comparison") -> Iterator[str]:

@@ -16,6 +16,7 @@ from tmbot.views import escape
 
 _MARKS = {Outcome.PASS: "✅", Outcome.FAIL: "❌", Outcome.ERROR: "⚠️", Outcome.NOT_MEASURED: "⚪", None: "📝"}
 _LONGEST_TEXT = 700
+_LONGEST_SENTENCE = 5_000  # it can hold a command, which is of no use once it is cut
 _MOST_UNFOLDED = 10
 _ROOM_FOR_A_CUT = 80
 
@@ -69,7 +70,7 @@ def render_stage(
         outline = outline_of(assessment)
         for row in outline.rows:
             if row.stage is stage:
-                prefix = "Not measured: " if row.outcome is Outcome.NOT_MEASURED else ""
+                prefix = f"{row.result}: " if row.outcome is Outcome.NOT_MEASURED else ""
                 titles.append((assessment.outcomes[stage] is not outcome, capitalized(prefix + row.summary)))
                 page.say(f"{_MARKS[row.outcome]} {escape.code(assessment.model.path)}: {_text(row.summary)}")
                 page.detail(group for group in outline.groups if group.stage is stage)
@@ -162,7 +163,8 @@ def _line(item: Item, blob_url: str) -> str:
 
 
 def _sentence(item: Item, blob_url: str) -> str:
-    return f"{_text(item.text)} ({_link(item.place, blob_url)})" if item.place else _text(item.text)
+    text = escape.markdown(shorten(item.text, _LONGEST_SENTENCE))
+    return f"{text} ({_link(item.place, blob_url)})" if item.place else text
 
 
 def _link(place: Place, blob_url: str) -> str:

@@ -3,17 +3,32 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from tmbot.render.report.parts import Item
+from tmbot.base.text import counted
+from tmbot.render.report.parts import Item, listed
 from tmbot.scorecard import Assessment, Stage
 from tmbot.views.shapes import Json
 
 if TYPE_CHECKING:
     from tmbot.change.review import Review
+    from tmbot.change.summary import Change
 
 
 def review_failures(assessment: Assessment) -> Iterator[str]:
     if _review(assessment).breakages:
         yield "this change breaks files that tmbot needs"
+    change = assessment.change
+    if not change or change.deletes_model:
+        return
+    told = {flip.id for flip in change.history.flips if flip.fails}
+    if ids := sorted({name for each in change.guarded for name in each.ids} - told):
+        yield f"this change edits what was ratified for {listed(ids)}"
+    elif change.needs_review and _review(assessment).is_required and not change.history.fails:
+        yield f"{unproven(change)}, and the settings require a review"
+
+
+def unproven(change: "Change") -> str:
+    count = sum(edit.needs_review for edit in change.claims)
+    return f"this change makes {counted(count, 'edit')} that may weaken it"
 
 
 def review_steps(assessment: Assessment) -> Iterator[Item]:
@@ -21,6 +36,13 @@ def review_steps(assessment: Assessment) -> Iterator[Item]:
         yield Item("Let tmbot fetch the base, or check out with `fetch-depth: 0`.")
         return
     yield from (Item(f"Mend {breakage}") for breakage in _review(assessment).breakages)
+    if renewal := _review(assessment).renewal:
+        yield Item(
+            f"If the edited claims still settle those reports, run `{renewal}` and commit the rulings. "
+            "That counts once it is merged, so this change still has to be accepted."
+        )
+    elif assessment.change.needs_review and not assessment.change.history.fails:
+        yield Item("Have a maintainer read the edits: tmbot cannot prove that they are harmless.")
 
 
 def review_notes(assessment: Assessment) -> Iterator[Item]:
@@ -38,6 +60,7 @@ def review_json(assessment: Assessment) -> Json:
     review = _review(assessment)
     return {
         "review": "required" if review.is_required else "advisory",
+        "renewal": review.renewal or None,
         "breakages": list(review.breakages),
         "merged_into": review.merged_into or None,
         "unmerged_because": review.unmerged_because or None,

@@ -21,8 +21,9 @@ _GET_A_HISTORY = (
 
 def next_steps(assessment: Assessment) -> list[Item]:
     """With a base, only what the change answers for: the rest is not its author's to do."""
+    own = [step for stage in assessment.stages for step in view_of(stage).steps(assessment)]
     steps = [*_mend_misses(assessment), *_mend_findings(assessment), *_mend_history(assessment)]
-    steps += [step for stage in assessment.stages for step in view_of(stage).steps(assessment)]
+    steps = [*steps[: max(_MOST_STEPS - len(own), 1)], *own]
     if change := assessment.change:
         steps += _look_at([(exposure.result, exposure.match.claim) for exposure in change.history.exposures])
     elif assessment.model.claims:  # or the finding that there are none has said it all

@@ -9,6 +9,7 @@ from tmbot.base.text import counted
 from tmbot.history.score import State
 from tmbot.render.report.gaps import left_open
 from tmbot.render.report.parts import VULNERABILITIES, listed, view_of
+from tmbot.render.report.review import unproven
 from tmbot.scorecard import Assessment, Stage
 
 _RESULTS = {
@@ -30,11 +31,15 @@ def verdict(assessment: Assessment) -> str:
     """Completes "Threat model ...", without a full stop."""
     if assessment.outcome is Outcome.FAIL:
         return f"failed: {listed(_failures(assessment))}"
-    if assessment.outcome is not Outcome.PASS:
-        stages = [
-            stage.value for stage, outcome in assessment.outcomes.items() if outcome is assessment.outcome
-        ]
-        return f"{_validity(assessment)}; {listed(stages)} {_RESULTS[assessment.outcome]}"
+    measured = {stage: result.measured for stage, result in assessment.stages.items()}
+    worst = Outcome.worst(measured.values())
+    lacking = [stage.value for stage, outcome in measured.items() if outcome is worst]
+    shortfall = "" if worst is Outcome.PASS else f"; {listed(lacking)} {_RESULTS[worst]}"
+    if assessment.change and assessment.change.needs_review:
+        reasons = listed(list(_reservations(assessment))) or unproven(assessment.change)
+        return f"needs review: {reasons}{shortfall}"
+    if shortfall:
+        return _validity(assessment) + shortfall
     return f"passed: {listed(list(_reservations(assessment))) or _validity(assessment, 'it ')}"
 
 
@@ -46,6 +51,8 @@ def _row(assessment: Assessment, stage: Stage, outcome: Outcome) -> Row:
     summary = view_of(stage).summary(assessment)
     if stage is Stage.GAPS:
         return Row(stage, None, "to do" if left_open(assessment) else "none", summary)
+    if assessment.stages[stage].objection is Outcome.NOT_MEASURED:
+        return Row(stage, outcome, "needs review", summary)
     return Row(stage, outcome, _RESULTS[outcome], summary)
 
 
