@@ -31,6 +31,7 @@ def _own_environment(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("TMBOT_DEBUG", "1")
     monkeypatch.setenv("TMBOT_OSV_URL", "off")
+    monkeypatch.setenv("TMBOT_APACHE_URL", "off")
 
 
 @pytest.fixture(scope="session")

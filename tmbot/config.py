@@ -10,6 +10,7 @@ from tmbot.base.errors import suggestion
 from tmbot.base.finding import Finding, Severity
 from tmbot.base.records import Record, Version, nested, optional, required
 from tmbot.base.shapes import (
+    FLAG,
     SHARE,
     SOME_TEXT,
     TEXT,
@@ -64,6 +65,9 @@ class Config(NamedTuple):
     cry_wolf_threshold: float | None = None
     packages: tuple[str, ...] = ()  # `ecosystem:name`, to ask OSV for
     advisories: tuple[str, ...] = ()  # ids to ask OSV for
+    feeds: tuple[str, ...] = ()  # URLs of the project's own advisories
+    infers_packages: bool = True
+    fuzzer_findings: bool = False
 
 
 class Selected(NamedTuple):
@@ -73,6 +77,7 @@ class Selected(NamedTuple):
 
 _LEVEL = one_of(Severity)
 _PACKAGE = matching("[^:]+:.+", "`ecosystem:name`", "Write it like `PyPI:requests`.")
+_URL = matching(r"https?://[A-Za-z0-9.-]+(:[0-9]{1,5})?(/\S*)?", "an https address")
 
 
 def _severity(value: Value) -> Severity | None:
@@ -96,6 +101,9 @@ class _Model(Record, closed=True):
 class _History(Record, closed=True):
     packages = optional(list_of(_PACKAGE, lone=True), about="Packages to ask OSV for, as ecosystem:name.")
     advisories = optional(TEXTS, about="Advisory ids to ask OSV for.")
+    feeds = optional(list_of(_URL, lone=True), about="Where the project publishes its advisories, as JSON.")
+    infers_packages = optional(FLAG, True, key="infer-packages", about="Ask OSV for the manifests' packages.")
+    fuzzer_findings = optional(FLAG, key="fuzzer-findings", about="Take OSS-Fuzz's records too.")
     cry_wolf_threshold = optional(
         SHARE, None, key="cry-wolf-threshold", about="Fail above this share of rejected reports called valid."
     )
@@ -130,6 +138,9 @@ class SettingsFile(Record, closed=True):
             cry_wolf_threshold=self.history.cry_wolf_threshold,
             packages=self.history.packages,
             advisories=self.history.advisories,
+            feeds=self.history.feeds,
+            infers_packages=self.history.infers_packages,
+            fuzzer_findings=self.history.fuzzer_findings,
         )
 
 

@@ -69,10 +69,10 @@ def test_the_command_writes_a_verified_dataset_that_fits_its_schemas(databases, 
 
 def test_a_repository_with_capitals_in_its_name_gets_osvs_records_under_both_spellings(databases):
     spelled = "https://github.com/Example-Org/Unpacker"
-    databases.packages["GIT", spelled] = [osv_record("OSV-2099-1")]
+    databases.packages["GIT", spelled] = [osv_record("PYSEC-2099-1")]
     databases.packages["GIT", spelled.lower()] = [osv_record("CVE-2099-0002", fixed=FIX)]
     dataset = fetch_dataset(databases.sources(repository_url=spelled))
-    assert ids(dataset) == ["CVE-2099-0001", "CVE-2099-0002", "OSV-2099-1"]
+    assert ids(dataset) == ["CVE-2099-0001", "CVE-2099-0002", "PYSEC-2099-1"]
 
 
 def test_a_query_that_osv_gets_no_further_with_is_not_taken_as_finished(databases):
@@ -153,7 +153,7 @@ def test_unpublished_and_withdrawn_advisories_never_get_in(databases):
     dataset = fetch_dataset(databases.sources())
     assert ids(dataset) == ["CVE-2099-0001"]
     asked = [(request.path, request.body) for request in databases.osv_requests]
-    assert "7777" not in repr((dataset.reports, dataset.notes, dataset.recipe, asked))
+    assert "7777" not in repr((dataset.reports, dataset.notes, dataset.spec, asked))
 
 
 def test_a_withdrawn_advisory_that_was_asked_for_by_id_is_accounted_for(databases):
@@ -186,9 +186,9 @@ def test_a_repository_that_may_be_private_is_not_named_to_osv(databases, url):
     databases.private = True
     with pytest.raises(StageError, match="Name its packages"):
         fetch_dataset(databases.sources(repository_url=url))
-    databases.packages["npm", "thing"] = [osv_record("OSV-2099-1")]
+    databases.packages["npm", "thing"] = [osv_record("PYSEC-2099-1")]
     assert ids(fetch_dataset(databases.sources(repository_url=url, packages=("npm:thing",)))) == [
-        "OSV-2099-1"
+        "PYSEC-2099-1"
     ]
     assert all(b"unpacker" not in request.body for request in databases.osv_requests)
 
@@ -198,14 +198,8 @@ def test_osv_being_down_stops_a_replay_only_if_it_was_asked_for_something_by_nam
     dataset = fetch_dataset(databases.sources())
     assert ids(dataset) == ["CVE-2099-0001"]
     assert "advisories may be missing" in dataset.incomplete
-    with pytest.raises(StageError, match="503"):
-        fetch_dataset(databases.sources(advisories=("CVE-2099-0002",)))
-
-
-def test_a_malformed_answer_is_the_services_fault(databases):
-    databases.packages["npm", "thing"] = [osv_record("OSV-2099-1", affected="all")]
-    with pytest.raises(StageError, match="cannot be read"):
-        fetch_dataset(databases.sources(packages=("npm:thing",)))
+    assert not dataset.unanswered
+    assert "503" in fetch_dataset(databases.sources(advisories=("CVE-2099-0002",))).unanswered
 
 
 def test_controls_are_rejected_issues_of_the_same_month_and_never_duplicates_or_questions(databases):

@@ -213,3 +213,71 @@ def test_every_real_advisory_file_is_read_or_skipped_with_a_reason(corpus):
         assert file.name in notes or all(
             past.report.text for past in load_local_dataset(file).reports or [None]
         )
+
+
+def in_a_folder(*records):
+    return load_dataset(EditedTree(None, {"history/a.json": json.dumps(records).encode()}), "history")
+
+
+@pytest.mark.parametrize(
+    ("record", "is_contested"),
+    [
+        (osv_record("A-1", details="** DISPUTED ** A crash."), True),
+        (osv_record("A-1", summary="[Disputed] A crash"), True),
+        (osv_record("A-1", details="A crash in 1.2. NOTE: the vendor disputes this."), True),
+        (osv_record("A-1", database_specific={"isDisputed": True}), True),
+        (github_advisory(1, summary="Disputed: a crash"), True),
+        (cve_record("CVE-2099-1", descriptions=[{"value": "** DISPUTED ** A crash."}]), True),
+        (osv_record("A-1", database_specific={"isDisputed": False}), False),
+        (osv_record("A-1", details="Disputed payments can be read by anyone."), False),
+        (osv_record("A-1", details="A crash. NOTE: the vendor does not dispute this."), False),
+        (osv_record("A-1", details="Rejected uploads stay on disk."), False),
+        (osv_record("A-1", details="REJECT rules of the firewall are skipped."), False),
+        (osv_record("A-1", withdrawn="2999-01-01T00:00:00Z"), False),
+        (osv_record("A-1", withdrawn="0001-01-01T00:00:00Z"), False),
+    ],
+)
+def test_a_dispute_is_seen_however_it_is_marked(record, is_contested):
+    assert [past.contested for past in in_a_folder(record).reports] == [is_contested]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        osv_record("A-1", details="** REJECT ** DO NOT USE THIS CANDIDATE NUMBER."),
+        osv_record("A-1", details="Rejected reason: it is no vulnerability."),
+        osv_record("A-1", database_specific={"vulnStatus": "Rejected"}),
+        github_advisory(1, description="** REJECT ** A duplicate."),
+    ],
+)
+def test_a_rejected_record_is_skipped_however_it_is_marked(record):
+    dataset = in_a_folder(record)
+    assert not dataset.reports
+    assert dataset.notes[0].endswith("was rejected")
+
+
+def test_one_odd_record_costs_only_itself():
+    odd = [
+        osv_record("A-1", None, "CVE-2099-1"),
+        osv_record("A-2", details={}),
+        osv_record("A-3", affected=7),
+        None,
+    ]
+    dataset = in_a_folder(*odd, osv_record("A-4"))
+    assert [past.id for past in dataset.reports] == ["CVE-2099-1", "A-3", "A-4"]
+    assert "A-2 cannot be read: `details` must be text" in dataset.notes[0]
+
+
+@given(
+    st.sampled_from([osv_record("A-1", fixed="f" * 40), cve_record("CVE-2099-1"), github_advisory(1)]),
+    st.data(),
+)
+def test_no_value_in_one_record_stops_the_others(record, data):
+    record = holder = json.loads(json.dumps(record))
+    while True:
+        key = data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder))))
+        if not (holder[key] and isinstance(holder[key], dict | list) and data.draw(st.booleans())):
+            break
+        holder = holder[key]
+    holder[key] = data.draw(st.sampled_from([None, True, 7, "", "x", [], [None], [[]], {}, {"a": {}}]))
+    assert "B-2" in [past.id for past in in_a_folder(record, osv_record("B-2")).reports]

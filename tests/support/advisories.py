@@ -133,6 +133,9 @@ class Databases:
         self.parents = {}
         self.packages = {}  # OSV's records, by (ecosystem, name)
         self.records = []  # those that it gives by id alone
+        self.apache = {}  # the security site's CVE records, by committee
+        self.feed = []
+        self.site_url, self.site_requests = "", []
         self.osv_url, self.osv_requests, self.osv_is_down = "", [], False
         repository = "/repos/{owner}/{repo}"
         github.route("GET", repository)(lambda request, owner, repo: {"private": self.private})
@@ -145,9 +148,28 @@ class Databases:
         defaults = {
             "github_api_url": self.github.api_url,
             "osv_url": self.osv_url,
+            "apache_url": self.site_url,
             "retry": self.github.retry,
         }
         return Sources(**{"repository_url": REPOSITORY, **defaults, **overrides})
+
+    def publish(self, record):
+        """OSV indexes each entry by its package, and by the first of its repositories alone."""
+        for entry in record["affected"]:
+            keys = [("GIT", span["repo"]) for span in entry.get("ranges", [])[:1]]
+            keys += [tuple(entry["package"].values())] if "package" in entry else []
+            for key in keys:
+                self.packages.setdefault(key, []).append(record)
+
+    def answer_as_site(self, request):
+        """A project's feed, and the Apache security site: a page for each committee, with its files."""
+        self.site_requests.append(request)
+        if request.path == "/feed.json":
+            return Reply(self.feed)
+        _, _, committee, file = request.path.split("/")
+        files = {f"{each['cveMetadata']['cveId']}.cve.json": each for each in self.apache.get(committee, [])}
+        page = "".join(f'<a href="./{name}">[CVE json]</a>' for name in files).encode()
+        return Reply(files[file] if file else page) if files else Reply(b"Not Found", 404)
 
     def answer_as_osv(self, request):
         self.osv_requests.append(request)
@@ -190,5 +212,8 @@ class Databases:
 @contextmanager
 def serving_databases(github):
     databases = Databases(github)
-    with serve(databases.answer_as_osv) as databases.osv_url:
+    with (
+        serve(databases.answer_as_osv) as databases.osv_url,
+        serve(databases.answer_as_site) as databases.site_url,
+    ):
         yield databases

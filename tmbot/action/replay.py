@@ -28,8 +28,8 @@ from tmbot.model.discovery import NoModelError
 from tmbot.scorecard import Scorecard, Stage, worst_first
 
 _PROPOSAL = (
-    "This dataset holds {}, fetched from GitHub's published advisories and OSV.\n\n"
-    "Once it is merged, every pull request is replayed against it, with no request to either."
+    "This dataset holds {}, fetched from public sources.\n\n"
+    "Once it is merged, every pull request is replayed against it, with no request to them."
 )
 
 
@@ -69,7 +69,7 @@ def _replay(context: Context, subject: Subject) -> ExitCode:
         committed = {model: refresh.committed for model, refresh in by_model.items()}
         track = partial(keep_tracking_issue, context, scorecard, committed, branch)
         delivered.append(try_to(context, "keep the tracking issue", track))
-    if inputs.dataset_pull_request and not any(refresh.fresh.incomplete for refresh in refreshes.values()):
+    if inputs.dataset_pull_request and not any(refresh.fresh.shortfall for refresh in refreshes.values()):
         delivered.append(
             try_to(context, "propose the dataset", partial(_propose, context, trees, branch, refreshes))
         )
@@ -80,7 +80,7 @@ def _refresh(context: Context, trees: Trees, config: Config, path: str) -> _Refr
     tree = trees.target.tree
     committed = load_dataset(tree, path) if tree.is_file(path) or tree.is_folder(path) else None
     sources = context.sources(trees.target.url, commits=context.inputs.dataset_pull_request)
-    sources = replace(sources, packages=config.packages, advisories=config.advisories)
+    sources = sources.for_project(config, tree)
     try:
         return _Refresh(committed, fetch_dataset(sources, known=committed))
     except StageError as error:
@@ -99,11 +99,9 @@ def _scorecard(
         options = job_options(context, trees)._replace(dataset=dataset, sources=None)
         scorecard = run_job(trees.target._replace(file=model.entry.path), options)
         stages = dict(scorecard.worst.stages)
-        if dataset.incomplete:  # looking for new advisories is what this mode is for
+        if dataset.shortfall:  # looking for new advisories is what this mode is for
             replayed = stages[Stage.HISTORY]
-            score = replayed.found._replace(
-                error=f"the history was not fully refreshed: {dataset.incomplete}"
-            )
+            score = replayed.found._replace(error=f"the history was not fully refreshed: {dataset.shortfall}")
             stages[Stage.HISTORY] = replayed._replace(found=score, measured=score.measured)
         assessments.append(scorecard.worst._replace(chosen_because=model.reason, stages=stages))
     return scorecard._replace(assessments=worst_first(assessments))

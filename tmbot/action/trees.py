@@ -12,10 +12,11 @@ from tmbot.action.subject import Subject
 from tmbot.base.errors import InputError, StageError
 from tmbot.base.git import Git, GitError
 from tmbot.base.retry import RetryPolicy, TransientError
+from tmbot.base.shapes import OBJECT_ID
 from tmbot.base.target import Target
 from tmbot.base.tree import GitTree, Tree
 
-_COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_COMMIT_ID = re.compile(OBJECT_ID)
 _CHECKING_OUT_THE_CHANGE = ("pull_request", "merge_group")
 _ALL_HISTORY = 2**31 - 1  # the depth that git takes to mean "no longer shallow"
 _FINAL = re.compile(

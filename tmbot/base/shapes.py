@@ -212,6 +212,7 @@ def matching(pattern: str, expected: str, remedy: str = "") -> Shape[str]:
 
 
 COMMIT_ID = "[0-9a-f]{40}"
+OBJECT_ID = f"{COMMIT_ID}(?:[0-9a-f]{{24}})?"  # in a repository that uses SHA-256 too
 COMMIT = matching(COMMIT_ID, "a full commit id of 40 lower-case hex digits")
 
 

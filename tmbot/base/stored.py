@@ -9,11 +9,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from tmbot.base.errors import StageError
-from tmbot.base.files import write_draft, writing
+from tmbot.base.files import write_draft, write_files, writing
 from tmbot.base.git import Git, GitError
 from tmbot.base.interrupts import uninterrupted
 from tmbot.base.text import counted
-from tmbot.base.tree import FolderTree
+from tmbot.base.tree import FolderTree, Tree
 
 PENDING = ".tmbot-update"  # within a folder: files that are already its content, and not yet in their places
 _DRAFT = f"{PENDING}.tmp"
@@ -118,6 +118,19 @@ def ignored_warning(folder: Path, names: Iterable[str]) -> str:
         f"that out. Add {' and '.join(f'`{each}`' for each in lines)} at the end of "
         f"{(home / '.gitignore').as_posix()}."
     )
+
+
+def ignored_in(tree: Tree, folder: str, names: Iterable[str]) -> str:
+    """`ignored_warning` for any tree. Git reads ignore files only from disk, so it gets a copy of them."""
+    from tempfile import TemporaryDirectory
+
+    ignore_files = [(each / ".gitignore").as_posix() for each in (Path(folder), *Path(folder).parents)]
+    with TemporaryDirectory(prefix="tmbot-") as scratch, suppress(GitError):
+        copy = FolderTree(Path(scratch))
+        Git(copy.root).run("init", "--quiet", "--template=")
+        write_files({copy.locate(path): content for path, content in tree.read_many(ignore_files)})
+        return ignored_warning(copy.locate(folder), names)
+    return ""
 
 
 def _ignore_rules(git: Git, paths: Sequence[str]) -> dict[str, tuple[str, str, str]]:

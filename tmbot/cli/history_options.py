@@ -14,8 +14,7 @@ from tmbot.history.dataset import Dataset
 from tmbot.history.layout import EPISODES, RULINGS, SOURCES
 from tmbot.history.loading import FLAT, load_local_dataset
 from tmbot.history.storing import dataset_files, write_dataset
-from tmbot.history.update import Update
-from tmbot.history.update_view import update_json, update_text
+from tmbot.history.update import Update, update_json, update_text
 
 
 def add_dataset_folder(parser: ArgumentParser) -> None:

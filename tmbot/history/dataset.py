@@ -1,10 +1,10 @@
 """A project's past reports, whichever form they were read from."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tmbot.base import limits
-from tmbot.base.text import squeeze
+from tmbot.base.text import counted, squeeze
 from tmbot.history.kind import Kind
 from tmbot.history.rulings import StoredRuling
 from tmbot.triage.reading import Report
@@ -26,6 +26,7 @@ class PastReport:
     url: str = ""
     episode: str = ""
     contested: bool = False
+    held: str = ""  # why it may be another project's, if that alone is why it is contested
     shared_with: tuple[str, ...] = ()  # further episodes that a control is paired with
     source: str = ""  # where its text came from: a URL, `osv:<id>` or `file:<name>`
     truth: str = ""  # the disposition that the dataset gives it, if any
@@ -47,9 +48,14 @@ class PastReport:
     def episodes(self) -> tuple[str, ...]:
         return (self.episode, *self.shared_with) if self.episode else ()
 
+    def held_because(self, doubt: str) -> "PastReport":
+        """Held for review, or with no doubt released. One that is disputed stays so either way."""
+        is_disputed = self.contested and not self.held
+        return self if is_disputed else replace(self, contested=bool(doubt), held=doubt)
+
 
 @dataclass(frozen=True)
-class Wanted:
+class RequestedAdvisory:
     """An advisory that sources.json asks for, and what the maintainers say of it there."""
 
     id: str
@@ -59,15 +65,30 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class FetchSpec:
     """What a dataset is built from, so that it can be refreshed."""
 
     project: str = ""
     repository_url: str = ""
     packages: tuple[str, ...] = ()
-    wanted: tuple[Wanted, ...] = ()
+    requested: tuple[RequestedAdvisory, ...] = ()
     controls: int = CONTROLS_PER_EPISODE
     note: str = ""
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A service that a fetch asked."""
+
+    name: str
+    blind_spot: str
+    count: int = 0
+    failure: str = ""
+
+    def __str__(self) -> str:
+        if self.failure:
+            return f"{self.name}: no answer, so advisories may be missing. {self.failure}"
+        return f"{self.name}: {counted(self.count, 'record')}. It cannot know {self.blind_spot}."
 
 
 @dataclass(frozen=True)
@@ -79,10 +100,22 @@ class Dataset:
     verified: bool = False  # its manifest's hashes were checked
     notes: tuple[str, ...] = ()  # what was skipped, and why
     rulings: tuple[StoredRuling, ...] = ()
-    recipe: Recipe = Recipe()
+    spec: FetchSpec = FetchSpec()
     fetched_at: str = ""  # when its reports last changed
     searched_months: tuple[str, ...] = ()  # those that were over when they were searched for controls
-    incomplete: str = ""  # why a source could not be asked; it is among the notes too
+    asked: tuple[Asked, ...] = ()  # by the fetch that made it
+    incomplete: str = ""  # that a service was down, so a later fetch may find more
+    unanswered: str = ""  # that a service which the user counts on gave no answer, for whatever reason
+
+    @property
+    def shortfall(self) -> str:
+        """Why the fetch that made it cannot be called complete, if it cannot."""
+        return self.unanswered or self.incomplete
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """All that a replay should say of where its reports came from."""
+        return (*self.notes, *map(str, self.asked))
 
     def of_kind(self, kind: Kind) -> list[PastReport]:
         return [past for past in self.reports if past.kind is kind]

@@ -1,130 +1,290 @@
-"""Building a dataset from GitHub and OSV, or bringing one up to date."""
+"""Building a dataset from the advisory services, or bringing one up to date."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from tmbot.base.errors import StageError
+from tmbot.base.http import JsonClient
 from tmbot.base.progress import Progress, silent
 from tmbot.base.target import without_credentials
-from tmbot.github.repository import Repository
+from tmbot.base.text import counted, fold, shorten
+from tmbot.github.client import GitHub
+from tmbot.github.repository import PUBLIC_HOST, Repository
+from tmbot.history.advisories import is_commit
 from tmbot.history.controls import months_in_need, with_controls
-from tmbot.history.dataset import OSV, Dataset, PastReport, Recipe, Wanted
+from tmbot.history.dataset import OSV, Dataset, FetchSpec, PastReport, RequestedAdvisory
 from tmbot.history.episodes import with_episode_ids
 from tmbot.history.kind import Kind
 from tmbot.history.merging import connected, refreshed, without_retracted
-from tmbot.history.services import Services
+from tmbot.history.project import Project
+from tmbot.history.services import AdvisoryService, Inquiry, briefly
+from tmbot.history.services.apache import ApacheSite, apache_repository
+from tmbot.history.services.feed import Feed
+from tmbot.history.services.github import GitHubAdvisories
+from tmbot.history.services.osv import Osv, OsvById, OsvByPackage, OsvByRepository
 from tmbot.history.sources import Sources
 from tmbot.history.storing import stamped
 
 _NAME_THEM = (
     "Name its packages or advisory ids under `history` in .github/tmbot.yml, or import advisory files."
 )
+_FUZZER_ID = re.compile(r"OSV-[0-9]{4}-[0-9]+")
+_MOST_INFERRED = 100  # each costs a request
+_MOST_LEFT_OUT_NAMED = 10
 
 
 def fetch_dataset(sources: Sources, *, known: Dataset | None = None, progress: Progress = silent) -> Dataset:
     """In memory. Whatever `known` holds is kept unless it has been withdrawn, and is not asked for again."""
-    before = known or Dataset((), "")
-    recipe = _recipe(sources, before.recipe)
-    services = Services(sources, recipe.repository_url, progress)
-    reports = _vulnerabilities(services, sources, recipe, before.reports)
-    reports = with_episode_ids(_as_wanted(services, recipe.wanted, reports), recipe.project)
-    searched: set[str] = set(before.searched_months if recipe.controls <= before.recipe.controls else ())
-    if services.repository and services.is_public:
-        if sources.commits:
-            reports = _with_parents(services, services.repository, reports)
-        reports, newly_searched = _with_controls(services, services.repository, reports, recipe, searched)
-        searched |= newly_searched
-    gone = (_ids(before.reports) | {entry.id.casefold() for entry in services.left_out}) - _ids(reports)
-    wanted = tuple(entry for entry in recipe.wanted if entry.id.casefold() not in gone)
-    dataset = Dataset(
-        tuple(reports),
-        origin=before.origin or _origin(services, sources, recipe),
-        verified=before.verified or not before.reports,
-        notes=tuple(dict.fromkeys((*services.notes, *_left_out(services, recipe, before.reports)))),
-        rulings=before.rulings,
-        recipe=replace(recipe, wanted=wanted),
-        searched_months=tuple(sorted(searched)),
-        incomplete=services.incomplete,
-    )
-    return stamped(dataset, known)
+    return stamped(_Fetch(sources, known or Dataset((), ""), progress).dataset(), known)
 
 
-def _recipe(sources: Sources, known: Recipe) -> Recipe:
+class _Fetch:
+    def __init__(self, sources: Sources, before: Dataset, progress: Progress) -> None:
+        self.sources, self.before = sources, before
+        self.spec = spec = _spec(sources, before.spec)
+        self._had = _ids(before.reports)
+        self.inquiry = Inquiry(progress)
+        self.project = Project(spec.repository_url, spec.packages, sources.inferred_packages)
+        client = GitHub(sources.github_api_url, sources.token, retry=sources.retry)
+        repository = Repository.parse(spec.repository_url)
+        self.github = (
+            GitHubAdvisories(client, repository) if repository and client.serves(repository) else None
+        )
+        self.osv = Osv(sources.osv_url.rstrip("/"), JsonClient(retry=sources.retry), self.project)
+        self.unnamed_osv = replace(self.osv, client=JsonClient(retry=briefly(sources.retry)))
+
+    def dataset(self) -> Dataset:
+        before, spec, inquiry = self.before, self.spec, self.inquiry
+        reports = with_episode_ids(map(self._as_requested, self._vulnerabilities()), spec.project)
+        searched = set(before.searched_months if spec.controls <= before.spec.controls else ())
+        if self.github and self.github.is_public:
+            if self.sources.commits:
+                reports = self._with_parents(self.github, reports)
+            reports = self._with_controls(self.github, reports, searched)
+        left_out = {entry.id.casefold() for entry in inquiry.left_out if not entry.is_unreadable}
+        gone = (_ids(before.reports) | left_out) - _ids(reports)
+        return Dataset(
+            tuple(reports),
+            origin=before.origin or self._origin(),
+            verified=before.verified or not before.reports,
+            notes=tuple(dict.fromkeys((*inquiry.notes, *self._left_out(_ids(reports))))),
+            rulings=before.rulings,
+            spec=replace(
+                spec, requested=tuple(each for each in spec.requested if each.id.casefold() not in gone)
+            ),
+            searched_months=tuple(sorted(searched)),
+            asked=tuple(inquiry.asked),
+            incomplete=inquiry.incomplete,
+            unanswered=inquiry.unanswered,
+        )
+
+    def _services(self) -> Iterator[AdvisoryService]:
+        """Those besides GitHub, which has by now said whether the repository's name is public."""
+        sources, spec, brief = self.sources, self.spec, self.unnamed_osv.client
+        for url in sources.feeds:
+            yield Feed(url, self.osv.client, self.project, sources.feed_hosts)
+        repository = self.github.repository if self.github and self.github.is_public else None
+        is_public = bool(repository and repository.host == PUBLIC_HOST)
+        apache = apache_repository(spec.repository_url)
+        if sources.apache_url and apache and (is_public or not self.github):
+            yield ApacheSite(sources.apache_url, brief, apache, self.project)
+        for package in spec.packages:
+            yield OsvByPackage(self.osv, [package], is_required=True)
+        named = set(map(fold, spec.packages))
+        inferred = [package for package in sources.inferred_packages if fold(package) not in named]
+        askable = inferred[:_MOST_INFERRED] if is_public else []
+        if askable:
+            yield OsvByPackage(self.unnamed_osv, askable, is_required=False)
+        if unasked := inferred[len(askable) :]:
+            why = f"past the first {_MOST_INFERRED}" if is_public else "of a repository that may be private"
+            self.inquiry.notes.append(
+                f"OSV is not asked for packages {why}: {shorten(', '.join(unasked), 120)}. "
+                "Name those that are published under `history.packages`."
+            )
+        if is_public:
+            yield OsvByRepository(self.unnamed_osv, f"https://{PUBLIC_HOST}/{repository}")
+
+    def _vulnerabilities(self) -> list[PastReport]:
+        sources, inquiry, known = self.sources, self.inquiry, self.before.reports
+        listed = inquiry.ask(self.github) if self.github else None
+        fresh = list(listed or ())
+        if self.github and listed is not None:
+            known = self._still_listed(self.github.repository, listed)
+        elif self.spec.repository_url and not self.github:
+            inquiry.notes.append(f"{self._why_no_list()}.")
+        if sources.osv_url:
+            fresh += self._from_other_services(listed or [], known)
+        elif self.spec.packages or sources.advisories or sources.feeds:
+            inquiry.notes.append("OSV is turned off, so no package, advisory id or feed was looked up.")
+        if inquiry.unanswered and all(asked.failure for asked in inquiry.asked):
+            raise StageError(inquiry.unanswered)
+        is_named = sources.osv_url and (self.spec.packages or self.spec.requested or sources.feeds)
+        if listed is None and not (fresh or known or is_named):
+            raise StageError(self._why_no_list(), remedy=_NAME_THEM)
+        published = _ids(listed or ())
+        inquiry.left_out = retracted = [
+            each for each in inquiry.left_out if each.id.casefold() not in published
+        ]
+        live = _newest(without_retracted(fresh, retracted), sources.limit)
+        return without_retracted(refreshed(without_retracted(known, retracted), live), retracted)
+
+    def _from_other_services(self, listed: list[PastReport], known: Sequence[PastReport]) -> list[PastReport]:
+        inquiry, found = self.inquiry, list[PastReport]()
+        for service in self._services():
+            reports = inquiry.ask(service)
+            found += reports or ()
+            if reports == [] and isinstance(service, OsvByPackage) and service.is_required:
+                inquiry.notes.append(f"OSV has no advisory for {service.packages[0]}. Check its spelling.")
+        found = self._without_fuzzer_stubs(found)
+        found += self._by_id(_ids([*listed, *found, *(past for past in known if past.report.text)]))
+        if inquiry.incomplete:
+            return found
+        # A query leaves a withdrawn record out without a word, so one that dropped out is asked for by id.
+        unseen = {past.source for past in known if past.source.startswith(OSV)} - {
+            past.source for past in found
+        }
+        with inquiry.extra("Some advisories were not checked for withdrawal", needed=True):
+            ids = sorted(source.removeprefix(OSV) for source in unseen)
+            found += inquiry.collect("Withdrawals", self.osv.by_ids(ids))
+        if self.sources.commits:  # GitHub's own record names no fix commit; its copy in OSV may
+            seen = _ids([*known, *(past for past in found if past.source.startswith(OSV))])
+            new = [past.id for past in _newest(listed, self.sources.limit) if seen.isdisjoint(past.ids)]
+            with inquiry.extra("Some fix commits were not looked up"):
+                found += inquiry.collect("Fix commits", self.unnamed_osv.by_ids(new))
+        return found
+
+    def _by_id(self, in_hand: set[str]) -> list[PastReport]:
+        missing = [entry.id for entry in self.spec.requested if entry.id.casefold() not in in_hand]
+        if not missing or (found := self.inquiry.ask(OsvById(self.osv, missing))) is None:
+            return []
+        answered = _ids(found) | {entry.id.casefold() for entry in self.inquiry.left_out}
+        self.inquiry.notes += [
+            f"OSV has no record of {name}." for name in missing if name.casefold() not in answered
+        ]
+        return found
+
+    def _without_fuzzer_stubs(self, reports: list[PastReport]) -> list[PastReport]:
+        """OSS-Fuzz's records are a crash's kind and three frames, and some are of the fuzzing harness."""
+        if self.sources.fuzzer_findings or any(
+            fold(each).startswith("ossfuzz") for each in self.spec.packages
+        ):
+            return reports
+        kept = _ids(self.before.reports) | {entry.id.casefold() for entry in self.spec.requested}
+        stubs = {
+            past.id
+            for past in reports
+            if past.source.startswith(OSV)
+            and all(map(_FUZZER_ID.fullmatch, (past.id, *past.aliases)))
+            and kept.isdisjoint(past.ids)
+        }
+        if stubs:
+            self.inquiry.notes.append(
+                f"Left out: {counted(len(stubs), 'fuzzer finding')}. "
+                "`history.fuzzer-findings: true` in the settings takes them."
+            )
+        return [past for past in reports if past.id not in stubs]
+
+    def _still_listed(self, repository: Repository, listed: list[PastReport]) -> tuple[PastReport, ...]:
+        """Only published advisories are listed, so one that has left the list was withdrawn."""
+        unreadable = {entry.id.casefold() for entry in self.inquiry.left_out if entry.is_unreadable}
+        if "" in unreadable:  # a record without an id could be any of them
+            return self.before.reports
+        own, there = f"/{repository}/security/advisories/".casefold(), _ids(listed) | unreadable
+        gone = [
+            past.id
+            for past in self.before.reports
+            if own in past.source.casefold() and there.isdisjoint(past.ids)
+        ]
+        self.inquiry.notes += [
+            f"{name} is no longer among the repository's published advisories." for name in gone
+        ]
+        return tuple(past for past in self.before.reports if past.id not in gone)
+
+    def _as_requested(self, past: PastReport) -> PastReport:
+        """With what the maintainers say of it. To name an advisory is to say that it is the project's own."""
+        for entry in (entry for entry in self.spec.requested if entry.id.casefold() in past.ids):
+            # sources.json lists all that the dataset has, so there only a new entry is a person's word.
+            if entry.contested or entry.id in self.sources.advisories or entry.id.casefold() not in self._had:
+                past = past.held_because("")
+            past = replace(past, truth=entry.truth or past.truth, contested=entry.contested or past.contested)
+            if entry.report_url and entry.report_url != past.source:
+                with self.inquiry.extra(f"{past.id}: its report_url could not be read", needed=True):
+                    if not (first := self.github and self.github.as_first_reported(past, entry.report_url)):
+                        raise StageError("it is no issue of a public repository that was fetched")
+                    past = first
+        return past
+
+    def _with_parents(self, github: GitHubAdvisories, reports: list[PastReport]) -> list[PastReport]:
+        commits = sorted(
+            {past.fix_commit for past in reports if is_commit(past.fix_commit) and not past.parent_commit}
+        )
+        parents = {}
+        with self.inquiry.extra("Some parent commits are left for the next fetch"):
+            for done, commit in enumerate(commits):
+                self.inquiry.progress("Parent commits", done, len(commits))
+                parents[commit] = github.parent_of(commit)
+        return [
+            replace(past, parent_commit=parents.get(past.fix_commit, past.parent_commit)) for past in reports
+        ]
+
+    def _with_controls(
+        self, github: GitHubAdvisories, reports: list[PastReport], searched: set[str]
+    ) -> list[PastReport]:
+        """It adds to `searched` the months that will never need another search."""
+        episodes = {past.episode for past in reports if past.kind is Kind.VULNERABILITY}
+        paired = [past for past in reports if not past.close_reason or episodes.intersection(past.episodes)]
+        months = sorted(months_in_need(paired, self.spec.controls) - searched)
+        candidates: list[PastReport] = []
+        with self.inquiry.extra("No controls were fetched", needed=True):
+            candidates = github.rejected_issues(months, self.inquiry.progress) if months else []
+            searched.update(month for month in months if month < f"{datetime.now(UTC):%Y-%m}")
+        return with_controls(paired, candidates, self.spec.controls)
+
+    def _left_out(self, taken: set[str]) -> list[str]:
+        """An advisory may have been withdrawn to hide it, so it is named only to those who had its id."""
+        had = self._had | {entry.id.casefold() for entry in self.spec.requested}
+        entries = [
+            entry
+            for entry in dict.fromkeys(self.inquiry.left_out)
+            if (entry.id.casefold() in had if entry.retracted else entry.id.casefold() not in taken)
+        ]
+        entries.sort(key=lambda entry: not (entry.retracted or entry.is_unreadable))
+        notes = [f"Left out: {entry}." for entry in entries[:_MOST_LEFT_OUT_NAMED]]
+        rest = len(entries) - len(notes)
+        return notes + [f"Left out: {counted(rest, 'more record')}."] * bool(rest)
+
+    def _why_no_list(self) -> str:
+        if self.github:
+            return self.inquiry.asked[0].failure
+        if url := self.spec.repository_url:
+            return f"{url} is not on the GitHub that GITHUB_API_URL names, so it was not looked up"
+        return "There is no repository to ask about: this one has no `origin`"
+
+    def _origin(self) -> str:
+        asked = [
+            name for name, is_asked in (("GitHub", self.github), ("OSV", self.sources.osv_url)) if is_asked
+        ]
+        return " and ".join(asked) + (f" for {self.spec.project}" if self.spec.project else "")
+
+
+def _spec(sources: Sources, known: FetchSpec) -> FetchSpec:
     """The dataset's own repository comes first, so that refreshing it in a fork asks about the original."""
     url = known.repository_url or without_credentials(sources.repository_url)
     repository = Repository.parse(url)
-    wanted = {entry.id.casefold(): entry for entry in (*map(Wanted, sources.advisories), *known.wanted)}
+    wanted = {
+        entry.id.casefold(): entry
+        for entry in (*map(RequestedAdvisory, sources.advisories), *known.requested)
+    }
     return replace(
         known,
         project=known.project or (repository.name if repository else ""),
         repository_url=f"https://{repository.host}/{repository}" if repository and "://" not in url else url,
         packages=tuple(sorted({*known.packages, *sources.packages})),
-        wanted=tuple(wanted.values()),
+        requested=tuple(wanted.values()),
         controls=known.controls if sources.controls is None else sources.controls,
     )
-
-
-def _vulnerabilities(
-    services: Services, sources: Sources, recipe: Recipe, known: Sequence[PastReport]
-) -> list[PastReport]:
-    repository = services.repository
-    listed = services.github_advisories(repository) if repository else None
-    fresh = [*(listed or ()), *(services.osv_by_repository(repository) if repository else ())]
-    if listed is None:
-        reason = _why_no_list(services, recipe)
-        if not (fresh or known or (sources.osv_url and (recipe.packages or recipe.wanted))):
-            raise StageError(reason, remedy=_NAME_THEM)
-        if recipe.repository_url:
-            services.notes.append(f"{reason}.")
-    elif repository:
-        known = _still_listed(services, repository, known, listed)
-    if sources.osv_url:
-        fresh += _asked_for(services, recipe, known, fresh)
-        if sources.commits and not services.incomplete:
-            # GitHub's own record names no fix commit; its copy in OSV may.
-            seen = _ids([*known, *(past for past in fresh if past.source.startswith(OSV))])
-            with services.extra("Some fix commits were not looked up"):
-                new = [past.id for past in _newest(listed or (), sources.limit) if seen.isdisjoint(past.ids)]
-                fresh += services.osv_by_id(new, patient=False)
-    elif recipe.packages or sources.advisories:
-        services.notes.append("OSV is turned off, so no package or advisory id was looked up.")
-    published = _ids(listed or ())
-    retracted = [entry for entry in services.left_out if entry.id.casefold() not in published]
-    services.left_out = retracted
-    live = _newest(without_retracted(fresh, retracted), sources.limit)
-    return without_retracted(refreshed(without_retracted(known, retracted), live), retracted)
-
-
-def _asked_for(
-    services: Services, recipe: Recipe, known: Sequence[PastReport], fresh: Sequence[PastReport]
-) -> list[PastReport]:
-    found = [past for package in recipe.packages for past in services.osv_by_package(package)]
-    in_hand = _ids([*fresh, *found, *(past for past in known if past.report.text)])
-    missing = [entry.id for entry in recipe.wanted if entry.id.casefold() not in in_hand]
-    found += services.osv_by_id(missing)
-    answered = _ids(found) | {entry.id.casefold() for entry in services.left_out}
-    services.notes += [f"OSV has no record of {name}." for name in missing if name.casefold() not in answered]
-    # A query leaves a withdrawn record out without a word, so one that has dropped out is asked for by id.
-    returned = {past.source for past in (*fresh, *found)}
-    unseen = [past.source for past in known if past.source.startswith(OSV) and past.source not in returned]
-    if not services.incomplete:
-        with services.extra("Some advisories were not checked for withdrawal", needed=True):
-            found += services.osv_by_id([source.removeprefix(OSV) for source in unseen])
-    return found
-
-
-def _still_listed(
-    services: Services, repository: Repository, known: Sequence[PastReport], listed: Sequence[PastReport]
-) -> list[PastReport]:
-    """Only published advisories are listed, so one that has left the list was withdrawn."""
-    own, published = f"/{repository}/security/advisories/".casefold(), _ids(listed)
-    gone = [past for past in known if own in past.source.casefold() and published.isdisjoint(past.ids)]
-    services.notes += [
-        f"{past.id} is no longer among the repository's published advisories." for past in gone
-    ]
-    gone_ids = {past.id for past in gone}
-    return [past for past in known if past.id not in gone_ids]
 
 
 def _newest(reports: Sequence[PastReport], limit: int | None) -> list[PastReport]:
@@ -133,69 +293,5 @@ def _newest(reports: Sequence[PastReport], limit: int | None) -> list[PastReport
     return [past for group in groups[:limit] for past in group]
 
 
-def _as_wanted(
-    services: Services, wanted: Sequence[Wanted], reports: Sequence[PastReport]
-) -> list[PastReport]:
-    """With what sources.json says of them."""
-    entries = {entry.id.casefold(): entry for entry in wanted}
-
-    def amended(past: PastReport) -> PastReport:
-        for entry in (entries[name] for name in sorted(past.ids) if name in entries):
-            past = replace(past, truth=entry.truth or past.truth, contested=entry.contested or past.contested)
-            if entry.report_url and entry.report_url != past.source:
-                past = services.as_first_reported(past, entry.report_url)
-        return past
-
-    return [amended(past) for past in reports]
-
-
-def _with_parents(
-    services: Services, repository: Repository, reports: Sequence[PastReport]
-) -> list[PastReport]:
-    commits = sorted({past.fix_commit for past in reports if past.fix_commit and not past.parent_commit})
-    parents = services.parents(repository, commits)
-    return [replace(past, parent_commit=parents.get(past.fix_commit, past.parent_commit)) for past in reports]
-
-
-def _with_controls(
-    services: Services, repository: Repository, reports: Sequence[PastReport], recipe: Recipe, done: set[str]
-) -> tuple[list[PastReport], set[str]]:
-    """The reports with their controls, and the months that will never need another search."""
-    episodes = {past.episode for past in reports if past.kind is Kind.VULNERABILITY}
-    paired = [past for past in reports if not past.close_reason or episodes.intersection(past.episodes)]
-    months = sorted(months_in_need(paired, recipe.controls) - done)
-    candidates = services.rejected_issues(repository, months) if months else None
-    this_month = datetime.now(UTC).strftime("%Y-%m")
-    finished = set() if candidates is None else {month for month in months if month < this_month}
-    return with_controls(paired, candidates or (), recipe.controls), finished
-
-
-def _left_out(services: Services, recipe: Recipe, known: Sequence[PastReport]) -> list[str]:
-    """An advisory may have been withdrawn to hide it, so it is named only to those who had its id."""
-    had = _ids(known) | {entry.id.casefold() for entry in recipe.wanted}
-    nameable = (entry for entry in services.left_out if not entry.retracted or entry.id.casefold() in had)
-    return [f"Left out: {entry}." for entry in nameable]
-
-
-def _why_no_list(services: Services, recipe: Recipe) -> str:
-    if not recipe.repository_url:
-        return "There is no repository to ask about: this one has no `origin`"
-    if not services.repository:
-        return (
-            f"{recipe.repository_url} is not on the GitHub that GITHUB_API_URL names, so it was not looked up"
-        )
-    return (
-        f"GitHub lists no advisories for {services.repository}, which is private, missing, "
-        "or on a server that has none"
-    )
-
-
-def _origin(services: Services, sources: Sources, recipe: Recipe) -> str:
-    asked = [
-        name for name, is_asked in (("GitHub", services.repository), ("OSV", sources.osv_url)) if is_asked
-    ]
-    return " and ".join(asked) + (f" for {recipe.project}" if recipe.project else "")
-
-
-def _ids(reports: Sequence[PastReport]) -> set[str]:
+def _ids(reports: Iterable[PastReport]) -> set[str]:
     return {name for past in reports for name in past.ids}

@@ -1,12 +1,12 @@
 """One folder of a tree, whose files are named in messages as the user would name them."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tmbot.base import limits
 from tmbot.base.errors import InputError
-from tmbot.base.stored import PENDING
+from tmbot.base.stored import PENDING, ignored_in
 from tmbot.base.text import decode
 from tmbot.base.tree import FolderTree, Tree
 
@@ -42,6 +42,10 @@ class Folder:
         contents = dict(self.tree.read_many(paths.values(), limits.DATA_BYTES))
         for file, path in paths.items():
             yield file, contents[path] if path in contents else self.read(file)
+
+    def why_ignored(self, files: Sequence[str]) -> str:
+        """Empty unless the ignore files of the folder's tree would keep these out of a commit."""
+        return ignored_in(self.tree, self.path, files)
 
     def _within_tree(self, file: str) -> str:
         """On disk, an update that was cut short still counts."""

@@ -7,10 +7,10 @@ from pathlib import Path
 from tmbot.base.errors import InputError
 from tmbot.base.text import shorten
 from tmbot.base.tree import FolderTree, Tree
-from tmbot.history.advisory_files import DATA_SUFFIXES, Harvest
 from tmbot.history.dataset import Dataset
 from tmbot.history.folder import Folder
-from tmbot.history.layout import EPISODES, MANIFEST, RULINGS, SOURCES, read_layout, read_recipe
+from tmbot.history.layout import EPISODES, MANIFEST, RULINGS, SOURCES, read_fetch_spec, read_layout
+from tmbot.history.report_files import DATA_SUFFIXES, ImportBatch
 from tmbot.history.rulings import StoredRuling, parse_rulings
 
 FLAT = "reports.jsonl"
@@ -47,22 +47,20 @@ def rulings_path(path: Path) -> Path:
     return Path(folder.shown(_rulings_file(file)))
 
 
-def gather(harvest: Harvest, folder: Folder, file: str = "") -> None:
-    """Add one file to the harvest, or every file of the folder that is not tmbot's own."""
+def gather(batch: ImportBatch, folder: Folder, file: str = "") -> None:
+    """Add one file to the batch, or every file of the folder that is not tmbot's own."""
     if file:
-        harvest.add_file(folder, file)
+        batch.add_file(folder, file)
         return
     others = [
         name for name in folder.files() if name not in (SOURCES, MANIFEST, FLAT) and _may_hold_reports(name)
     ]
     if not folder.has(FLAT):
-        harvest.add_folder(folder, others)
+        batch.add_folder(folder, others)
         return
-    harvest.add_file(folder, FLAT)
+    batch.add_file(folder, FLAT)
     if unread := [name for name in others if name.lower().endswith(DATA_SUFFIXES)]:
-        harvest.notes.append(
-            f"Only {folder.shown(FLAT)} was read, and not {shorten(', '.join(unread), 120)}."
-        )
+        batch.notes.append(f"Only {folder.shown(FLAT)} was read, and not {shorten(', '.join(unread), 120)}.")
 
 
 def rulings_beside(folder: Folder, file: str) -> tuple[StoredRuling, ...]:
@@ -80,20 +78,20 @@ def _load(folder: Folder, file: str) -> Dataset:
         if not file and folder.has(FLAT):
             dataset = _with_flat_file(dataset, folder)
     else:
-        harvest = Harvest()
-        gather(harvest, folder, file)
-        dataset = Dataset(tuple(harvest.reports), folder.shown(file), notes=tuple(harvest.notes))
+        batch = ImportBatch()
+        gather(batch, folder, file)
+        dataset = Dataset(tuple(batch.reports), folder.shown(file), notes=tuple(batch.notes))
         if not file:
-            dataset = replace(dataset, recipe=read_recipe(folder))
+            dataset = replace(dataset, spec=read_fetch_spec(folder))
     return replace(dataset, rulings=rulings_beside(folder, file))
 
 
 def _with_flat_file(dataset: Dataset, folder: Folder) -> Dataset:
     """A folder that began as a flat file keeps it, and a report that is added there still counts."""
-    harvest = Harvest()
-    harvest.add_file(folder, FLAT)
+    batch = ImportBatch()
+    batch.add_file(folder, FLAT)
     known = {name for past in dataset.reports for name in past.ids}
-    added = [past for past in harvest.reports if known.isdisjoint(past.ids)]
+    added = [past for past in batch.reports if known.isdisjoint(past.ids)]
     return replace(dataset, reports=(*dataset.reports, *added), verified=dataset.verified and not added)
 
 

@@ -52,6 +52,8 @@ def merged(group: Sequence[PastReport]) -> PastReport:
     name, *aliases = sorted(ids.values(), key=lambda name: (_rank(name), name.casefold() not in own, name))
     paired = next((past for past in group if past.episode), best)
     fixed = next((past for past in group if past.fix_commit), best)
+    is_disputed = any(past.contested and not past.held for past in group)
+    held = best.held if all(past.held for past in group) else ""  # one record that is surely its own will do
     return replace(
         best,
         id=name,
@@ -60,7 +62,8 @@ def merged(group: Sequence[PastReport]) -> PastReport:
         url=best.url or _first(past.url for past in group),
         episode=paired.episode,
         shared_with=paired.shared_with,
-        contested=any(past.contested for past in group),
+        contested=is_disputed or bool(held),
+        held=held,
         truth=_first(past.truth for past in group),
         fix_commit=fixed.fix_commit,
         parent_commit=_first(past.parent_commit for past in group if past.fix_commit == fixed.fix_commit),

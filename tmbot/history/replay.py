@@ -46,8 +46,8 @@ def replay(
         origin=dataset.origin,
         verified=dataset.verified,
         cry_wolf_threshold=cry_wolf_threshold,
-        notes=dataset.notes,
-        project=dataset.recipe.project,
+        notes=dataset.remarks,
+        project=dataset.spec.project,
     )
     if not dataset.reports:
         return score._replace(skipped=dataset.incomplete or f"there are no advisories in {dataset.origin}")
@@ -67,7 +67,7 @@ def replay(
     constant = constant_answer(unaided)
     return score._replace(
         results=results,
-        notes=(*dataset.notes, *_notes(dataset, results), *constant),
+        notes=(*dataset.remarks, *_notes(dataset, results), *constant),
         is_constant=bool(constant),
         error=_error([results[index] for index in asked]),
     )

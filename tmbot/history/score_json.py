@@ -58,6 +58,7 @@ def _result(result: Result) -> Json:
         "blocked_by": routing.blocked_by.id if routing.blocked_by else None,
         "exposed_to": [match_json(match) for match in routing.exposed_to],
         "scored": result.is_scored,
+        "held": result.past.held or None,
         "uncited": routing.uncited,
         "failure": routing.failure or None,
         "ruling": result.ruling_state,

@@ -10,10 +10,11 @@ from tmbot.base.digest import fingerprint, sha256_hex
 from tmbot.base.errors import InputError
 from tmbot.base.stored import update_folder
 from tmbot.base.text import shorten
-from tmbot.history.dataset import Dataset, PastReport, Wanted
+from tmbot.history.dataset import Dataset, PastReport, RequestedAdvisory
 from tmbot.history.episodes import Episode, episodes_of
+from tmbot.history.formats import VERSION
 from tmbot.history.kind import Kind
-from tmbot.history.layout import EPISODES, MANIFEST, REPORTS, RULINGS, SOURCES, VERSION
+from tmbot.history.layout import EPISODES, MANIFEST, REPORTS, RULINGS, SOURCES
 from tmbot.history.rulings import rulings_json
 from tmbot.model.vocabulary import Disposition
 
@@ -22,7 +23,7 @@ _PLAIN_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 def dataset_files(dataset: Dataset) -> dict[str, bytes]:
     """Every file of the dataset, by its path within the dataset's folder."""
-    episodes = episodes_of(dataset.reports, dataset.recipe.project)
+    episodes = episodes_of(dataset.reports, dataset.spec.project)
     if dataset.reports and not episodes:
         problem = "there are rejected reports, and no vulnerability to pair them with"
         raise InputError(problem, remedy="Fetch or import the vulnerabilities first.")
@@ -30,8 +31,8 @@ def dataset_files(dataset: Dataset) -> dict[str, bytes]:
     texts = {_report_file(past): _report_text(past) for past in with_text}
     manifest = {
         "version": VERSION,
-        "project": dataset.recipe.project,
-        "repo": dataset.recipe.repository_url,
+        "project": dataset.spec.project,
+        "repo": dataset.spec.repository_url,
         "fetched_at": dataset.fetched_at,
         "searched_months": sorted(dataset.searched_months),
         "reports": {
@@ -41,7 +42,7 @@ def dataset_files(dataset: Dataset) -> dict[str, bytes]:
     }
     files = {
         SOURCES: to_json(_sources(dataset)),
-        EPISODES: to_json_lines(_episode(episode, dataset.recipe.project) for episode in episodes),
+        EPISODES: to_json_lines(_episode(episode, dataset.spec.project) for episode in episodes),
         MANIFEST: to_json(manifest),
         **({RULINGS: rulings_json(dataset.rulings)} if dataset.rulings else {}),
         **texts,
@@ -71,11 +72,11 @@ def write_dataset(path: Path, dataset: Dataset, known: Dataset | None = None) ->
 
 
 def _sources(dataset: Dataset) -> dict[str, object]:
-    recipe = dataset.recipe
-    wanted = {entry.id.casefold(): entry for entry in recipe.wanted}
+    spec = dataset.spec
+    wanted = {entry.id.casefold(): entry for entry in spec.requested}
     for past in dataset.of_kind(Kind.VULNERABILITY):
         if past.ids.isdisjoint(wanted):
-            wanted[past.id.casefold()] = Wanted(past.id)
+            wanted[past.id.casefold()] = RequestedAdvisory(past.id)
     vulns = [
         filled(
             {"id": entry.id, "report_url": entry.report_url, "ground_truth": entry.truth}
@@ -85,10 +86,10 @@ def _sources(dataset: Dataset) -> dict[str, object]:
     ]
     return {
         "version": VERSION,
-        **filled({"note": recipe.note}),
-        "repo": recipe.repository_url,
-        "packages": sorted(recipe.packages),
-        "controls_per_episode": recipe.controls,
+        **filled({"note": spec.note}),
+        "repo": spec.repository_url,
+        "packages": sorted(spec.packages),
+        "controls_per_episode": spec.controls,
         "vulns": vulns,
     }
 
@@ -120,6 +121,7 @@ def _episode(episode: Episode, project: str) -> dict[str, object]:
 def _member(past: PastReport) -> dict[str, object]:
     optional = {
         "aliases": sorted(past.aliases),
+        "held": past.held,
         "summary": past.summary or shorten(past.report.title, 200),
         "report_file": _report_file(past) if past.report.text else "",
     }

@@ -1,6 +1,5 @@
 """The datasets of a job: those that the repository keeps, or those that are fetched in their place."""
 
-from dataclasses import replace
 from enum import Enum, auto
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -38,6 +37,7 @@ class Datasets:
     def __init__(self, trusted: Tree, config: Config, options: JobOptions) -> None:
         self._config = config
         self._options = options
+        self._trusted = trusted
         self._kept = cache(lambda path: options.dataset or self.committed(trusted, path))
         self._at = cache(self._obtain)
 
@@ -67,18 +67,14 @@ class Datasets:
         from tmbot.history.fetching import fetch_dataset
 
         options = self._options
-        sources = replace(
-            sources,
-            packages=(*sources.packages, *self._config.packages),
-            advisories=(*sources.advisories, *self._config.advisories),
-        )
+        sources = sources.for_project(self._config, self._trusted)
+        is_required = options.need(Stage.HISTORY) is Need.REQUIRED
         try:
             fetched = fetch_dataset(sources, known=kept, progress=options.progress)
         except (StageError, InputError) as error:
-            is_required = options.need(Stage.HISTORY) is Need.REQUIRED
             return kept if kept and not is_required else Missing(Cause.OUTAGE, str(error))
-        if fetched.incomplete and not fetched.reports:
-            return Missing(Cause.OUTAGE, fetched.incomplete)
+        if (is_required and fetched.unanswered) or (fetched.shortfall and not fetched.reports):
+            return Missing(Cause.OUTAGE, fetched.shortfall)
         return fetched
 
     def committed(self, tree: Tree, path: str) -> Dataset | None:

@@ -29,7 +29,7 @@ _MODEL_NAMES = ("threatmodel", "securitymodel", "trustmodel")
 _MODEL_TITLES = "threat model, security model, trust model"
 _TOOL_NAMES = r"(?i)threa|model|dragon|(?:^|[/._-])(?:o|py)?tm[._-]|\.otm$"
 _ABOUT_THE_WORK = ("contributing", "changelog", "changes", "codeofconduct", "news", "roadmap")
-_NOT_ITS_OWN = frozenset(
+NOT_ITS_OWN = frozenset(
     {"test", "tests", "testdata", "fixture", "fixtures", "example", "examples", "samples"}
     | {"template", "templates", "issuetemplate", "skills", "vendor", "vendored", "thirdparty", "3rdparty"}
     | {"external", "deps", "nodemodules", "sitepackages"}
@@ -248,4 +248,4 @@ def _has_tools_name(path: str) -> bool:
 
 
 def _is_foreign(path: str) -> bool:
-    return any(fold(folder) in _NOT_ITS_OWN for folder in path.split("/")[:-1])
+    return any(fold(folder) in NOT_ITS_OWN for folder in path.split("/")[:-1])

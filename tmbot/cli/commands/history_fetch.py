@@ -13,11 +13,12 @@ from tmbot.cli.values import positive_number, whole_number
 from tmbot.config import read_config
 from tmbot.github.environment import token_in
 from tmbot.github.repository import Repository
-from tmbot.history.dataset import Recipe
+from tmbot.history.dataset import FetchSpec
 from tmbot.history.fetching import fetch_dataset
-from tmbot.history.layout import read_recipe
+from tmbot.history.layout import read_fetch_spec
 from tmbot.history.loading import local_folder
-from tmbot.history.osv import package_query
+from tmbot.history.project import repository_name
+from tmbot.history.services.osv import package_query
 from tmbot.history.sources import Sources
 
 
@@ -47,29 +48,34 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> ExitCode:
     for package in arguments.package:
         package_query(package)
-    if is_git_url(arguments.target):  # there is no need to clone it
+    if is_remote := is_git_url(arguments.target):  # there is no need to clone it
         arguments.repo, arguments.target = arguments.repo or arguments.target, "."
     with open_target(arguments.target) as target:
         config, path = read_config(target.tree), dataset_path(arguments.history, target)
         sources = Sources.from_environment(
             os.environ,
             repository_url=target.repository_url(),
-            packages=(*config.packages, *arguments.package),
-            advisories=(*config.advisories, *arguments.advisory),
+            packages=tuple(arguments.package),
+            advisories=tuple(arguments.advisory),
             limit=arguments.limit,
             controls=arguments.controls,
             token=arguments.token or token_in(os.environ),
         )
+        # The manifests here say nothing of another project.
+        names = {repository_name(url) for url in (arguments.repo, sources.repository_url) if url}
+        sources = sources.for_project(config, None if is_remote or len(names) > 1 else target.tree)
     if arguments.no_osv:
         sources = replace(sources, osv_url="")
     with dataset_to_update(path) as known:
         with progress_bar() as progress:
-            start = replace(known, recipe=_recipe(arguments, known.recipe))
+            start = replace(known, spec=_fetch_spec(arguments, known.spec))
             dataset = fetch_dataset(sources, known=start, progress=progress)
         if dataset.incomplete:
             remedy = "Nothing was written. --no-osv and --controls 0 each leave a source out."
             raise StageError(dataset.incomplete, remedy=remedy)
         save_and_report(arguments, path, known, dataset)
+    if dataset.unanswered:
+        raise StageError(dataset.unanswered, remedy="What the other sources gave was kept.")
     if not dataset.reports:
         print_notice(
             "No published advisory was found. Try --package or --advisory, or import advisory files."
@@ -77,15 +83,13 @@ def run(arguments: Namespace) -> ExitCode:
     return ExitCode.PASSED
 
 
-def _recipe(arguments: Namespace, recipe: Recipe) -> Recipe:
+def _fetch_spec(arguments: Namespace, spec: FetchSpec) -> FetchSpec:
     if arguments.sources:
         folder, file = local_folder(arguments.sources)
         if not file:
             raise InputError("expected a sources.json, found a folder", place=str(arguments.sources))
-        recipe = replace(read_recipe(folder, file=file), project=recipe.project)
+        spec = replace(read_fetch_spec(folder, file=file), project=spec.project)
     url = without_credentials(arguments.repo or "")
     if url and not (Repository.parse(url) or is_git_url(url)):
         raise InputError(f"`{url}` names no repository", remedy="Give its URL, or OWNER/NAME.")
-    return replace(
-        recipe, project=arguments.project or recipe.project, repository_url=url or recipe.repository_url
-    )
+    return replace(spec, project=arguments.project or spec.project, repository_url=url or spec.repository_url)

@@ -104,7 +104,9 @@ def _remarks(result: Result) -> str:
         result.routing.uncited and "uncited",
         result.ruling_state
         and ": ".join(filter(None, [f"ruling {result.ruling_state}", result.ruling_note])),
-        result.is_set_aside and not result.ruling_state and "disputed",
+        result.is_set_aside
+        and not result.ruling_state
+        and (f"held for review: {result.past.held}" if result.past.held else "disputed"),
         result.named_in_model and "the model names it, so it has seen the answer",
         *result.routing.notes,
     )

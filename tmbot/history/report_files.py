@@ -1,11 +1,14 @@
-"""Advisories that are kept as files. Each file is read, or skipped with a reason."""
+"""Where a file becomes reports. Each file is read, or skipped with a reason.
+
+A new syntax is a row of `_SYNTAXES`, and a new kind of record is a case of `ImportBatch._add`.
+"""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from tmbot.base import limits
-from tmbot.base.data import parse_json_values, parse_yaml_documents
+from tmbot.base.data import Data, parse_json_values, parse_yaml_documents
 from tmbot.base.records import Record
 from tmbot.base.shapes import Value
 from tmbot.base.text import counted, decode, fold
@@ -15,12 +18,27 @@ from tmbot.history.flat import read_flat, too_many
 from tmbot.history.folder import Folder
 from tmbot.history.merging import merge_aliases, without_retracted
 
-_YAML = (".yaml", ".yml")
-DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", *_YAML)
+
+def _json(content: bytes, path: str) -> Iterable[Data]:
+    return parse_json_values(decode(content, path), path)
+
+
+def _yaml(content: bytes, path: str) -> Iterable[Data]:
+    return parse_yaml_documents(decode(content, path), path)
+
+
+_SYNTAXES: dict[str, Callable[[bytes, str], Iterable[Data]]] = {
+    ".json": _json,
+    ".jsonl": _json,
+    ".ndjson": _json,
+    ".yaml": _yaml,
+    ".yml": _yaml,
+}
+DATA_SUFFIXES = tuple(_SYNTAXES)
 
 
 @dataclass
-class Harvest:
+class ImportBatch:
     """What some files held."""
 
     advisories: list[PastReport] = field(default_factory=list)
@@ -42,30 +60,35 @@ class Harvest:
             else:
                 self.notes.append(f"{folder.shown(file)}: skipped, since it is not JSON or YAML")
         for file, content in folder.read_all(wanted):
-            shown = folder.shown(file)
-            self._add(list(_records(decode(content, shown), shown)), shown)
+            self._add(content, folder.shown(file), was_named=False)
 
     def add_file(self, folder: Folder, file: str) -> None:
         """A file that was asked for by name. If it holds no advisory, it must be a flat list of reports."""
-        records = list(_records(folder.read_text(file), folder.shown(file), strict=True))
-        if any("outcome" not in record and read_advisory(record) for record in records):
-            self._add(records, folder.shown(file))
-        else:
-            self.flat += read_flat(records, posixpath.basename(file))
+        self._add(folder.read(file), folder.shown(file), was_named=True)
 
-    def _add(self, records: list[Record], path: str) -> None:
+    def _add(self, content: bytes, path: str, *, was_named: bool) -> None:
         name = posixpath.basename(path)
-        if len(self.advisories) + len(self.flat) + len(records) > limits.REPORTS:
+        parse = _SYNTAXES.get(posixpath.splitext(name.lower())[1], _json)
+        values = [value for data in parse(content, path) for value in records_of(data)]
+        if len(self.advisories) + len(self.flat) + len(values) > limits.REPORTS:
             raise too_many(path)
-        if records and all("outcome" in record and "title" in record for record in records):
-            self.flat += read_flat(records, name)
-            return
-        read = [read_advisory(record, FILE + name) for record in records]
+        records = [Record(value) for value in values if isinstance(value.raw, dict)]
+        if was_named:
+            is_flat = not any("outcome" not in record and read_advisory(record.whole) for record in records)
+        else:
+            is_flat = bool(records) and all("outcome" in record and "title" in record for record in records)
+        if is_flat:
+            self.flat += read_flat(map(Record, values), name)
+        else:
+            self._add_advisories(values, path)
+
+    def _add_advisories(self, values: list[Value], path: str) -> None:
+        read = [read_advisory(value, FILE + posixpath.basename(path)) for value in values]
         left_out = [entry for entry in read if isinstance(entry, LeftOut)]
         self.advisories += [entry for entry in read if isinstance(entry, PastReport)]
         self.left_out += left_out
         hidden = [entry for entry in read if isinstance(entry, Unpublished)]
-        if any(fold(secret) in fold(path) for entry in hidden for secret in entry.ids):
+        if any(secret and fold(secret) in fold(path) for entry in hidden for secret in entry.ids):
             path = "a file that is named after an unpublished advisory"
         self.notes += [f"{path}: skipped, since {entry}" for entry in left_out]
         if hidden:
@@ -78,14 +101,12 @@ class Harvest:
             self.notes.append(f"{path}: skipped {counted(read.count(None), 'record')} in no known format")
 
 
-def _records(text: str, path: str, *, strict: bool = False) -> Iterator[Record]:
-    """One record, a list of them, or the reply to an OSV query. `strict` refuses other values."""
-    is_yaml = path.lower().endswith(_YAML)
-    for data in parse_yaml_documents(text, path) if is_yaml else parse_json_values(text, path):
-        items = list(enumerate(data.value)) if isinstance(data.value, list) else [(None, data.value)]
-        for index, item in items:
-            if strict or isinstance(item, dict):
-                record = Record(
-                    Value.of(data) if index is None else Value.of(data).child(index, data.value[index])
-                )
-                yield from record.records("vulns") if "vulns" in record else [record]
+def records_of(data: Data) -> Iterator[Value]:
+    """One record, a list of them, or the reply to an OSV query."""
+    whole = Value.of(data)
+    for value in whole.items() if isinstance(whole.raw, list) else [whole]:
+        match value.raw:
+            case {"vulns": list(records)}:
+                yield from value.child("vulns", records).items()
+            case _:
+                yield value
