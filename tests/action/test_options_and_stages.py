@@ -11,7 +11,7 @@ from tests.support.github_runner import CLOSING_MODEL, HISTORY_PATH, MODEL, MODE
 from tests.support.llm import fake_llm, grades, judging
 from tmbot.fleet.measuring import Measurer
 from tmbot.fleet.members import Member
-from tmbot.fleet.plan import History, Settings
+from tmbot.fleet.plan import FleetHistory, Settings
 from tmbot.history.sources import Sources
 
 LABEL = "tmbot-accept"
@@ -59,7 +59,7 @@ def test_the_judge_is_asked_whatever_the_history(workflow, history, event):
 @pytest.mark.parametrize("history", ["off", "auto"])
 def test_a_fleet_holds_a_repository_to_its_rows_whatever_the_history(workflow, history):
     workflow.origin.commit({ROWS: json.dumps(ROW), MODEL_PATH: BREAKS_THE_ROW})
-    settings = Settings(History.OFF if history == "off" else History.KEPT)
+    settings = Settings(FleetHistory.OFF if history == "off" else FleetHistory.KEPT)
     entry, _ = Measurer(settings, Sources()).measure(Member("widget", str(workflow.origin.path)), None)
     assert (entry.row.status, entry.row.note) == ("fail", "The retrieval stage ended as `fail`.")
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from tests.support.advisories import write_lines
 from tests.support.repository import FIXTURES
 from tmbot.base.outcome import Outcome
-from tmbot.evaluation.backtest import Backtest, Predictions
-from tmbot.evaluation.corpus import Item
+from tmbot.evaluation.backtest import Backtest, PredictedLabels
+from tmbot.evaluation.corpus import CorpusItem
 from tmbot.model.vocabulary import Disposition
 from tmbot.triage.reading import Report
 
@@ -74,6 +74,7 @@ def test_signals_go_through_the_router_and_an_escalated_close_counts_as_a_gap(tm
     assert (card["ok"], card["n_scored"]) == (True, card["n"])
     assert {card["predictions"][name] for name in card["escalated"]} == {"MODEL-GAP"}
     assert card["rates"]["agreement"]["count"] == card["n"] - len(card["escalated"])
+    assert card["agreement_escalated_as_labelled"] == 1 > card["agreement"]
 
 
 def test_a_reader_that_crashes_is_an_error_rather_than_a_failure_of_the_model(tmbot):
@@ -84,8 +85,8 @@ def test_a_reader_that_crashes_is_an_error_rather_than_a_failure_of_the_model(tm
 
 @given(st.lists(st.tuples(st.sampled_from(Disposition), st.sampled_from([*Disposition, "", "nonsense"]))))
 def test_a_pass_means_that_every_item_was_answered_and_no_real_one_closed(pairs):
-    corpus = [Item(str(n), truth, Report("", "")) for n, (truth, _) in enumerate(pairs)]
-    backtest = Backtest(corpus, Predictions({str(n): label for n, (_, label) in enumerate(pairs)}, ""))
+    corpus = [CorpusItem(str(n), truth, Report("", "")) for n, (truth, _) in enumerate(pairs)]
+    backtest = Backtest(corpus, PredictedLabels({str(n): label for n, (_, label) in enumerate(pairs)}, ""))
     assert sum(backtest.confusion.values()) + len(backtest.missing) == len(pairs)
     if backtest.outcome is Outcome.PASS:
         assert all(isinstance(label, Disposition) for _, label in pairs)

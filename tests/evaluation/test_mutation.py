@@ -11,8 +11,7 @@ from tmbot.base.tree import FolderTree
 from tmbot.cli.commands import eval_mutate
 from tmbot.evaluation.mutation import MUTANTS
 from tmbot.evaluation.mutation.case import Case
-from tmbot.evaluation.mutation.examining import findings_in
-from tmbot.evaluation.mutation.trial import Verdict, mutate
+from tmbot.evaluation.mutation.trial import Fate, findings_in, mutate
 from tmbot.model.reading import read_model
 from tmbot.rules import prose
 from tmbot.rules.registry import all_rules
@@ -32,7 +31,7 @@ def uncaught(mutation):
     return {
         trial.mutant.name: trial.skipped or sorted(trial.fired ^ trial.expected)
         for trial in mutation.trials
-        if trial.verdict is not Verdict.CAUGHT
+        if trial.fate is not Fate.CAUGHT
     }
 
 
@@ -84,7 +83,7 @@ def test_a_rule_that_cannot_fire_lets_its_mutant_survive(tmbot, monkeypatch):
 def test_a_rule_that_fires_on_another_s_mutant_fails_the_tier():
     [mutant] = named("backtest-pending")
     mutation = tried([replace(mutant, owners=mutant.owners[:1])])
-    assert (mutation.trials[0].verdict, mutation.outcome) == ("spilled", "fail")
+    assert (mutation.trials[0].fate, mutation.outcome) == ("spilled", "fail")
 
 
 def test_the_written_cases_fail_as_they_say(tmbot, monkeypatch, tmp_path):

@@ -22,7 +22,7 @@ print(answers[seen % len(answers)])
 @pytest.fixture
 def replay(tmbot, tmp_path, monkeypatch):
     (tmp_path / "THREAT_MODEL.md").write_text(MODEL)
-    (tmp_path / "triager.py").write_text(TRIAGER)
+    (tmp_path / "reader.py").write_text(TRIAGER)
     monkeypatch.chdir(tmp_path)
 
     def run(reports, *flags):

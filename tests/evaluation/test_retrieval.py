@@ -13,8 +13,7 @@ from tests.support.server import Reply, serve
 from tmbot.base.data import Data
 from tmbot.base.place import Place
 from tmbot.base.schemas import violations
-from tmbot.evaluation.retrieval.answer import Answer, Hit
-from tmbot.evaluation.retrieval.rows import Expected, Row
+from tmbot.evaluation.retrieval.rows import EvalRow, Expected, Hit, Retrieved
 from tmbot.evaluation.retrieval.scoring import RowScore
 
 COOKIE, BACKOFF = "tier1::security::secure-cookie", "observed::queues::back-off"
@@ -200,6 +199,6 @@ def test_an_endpoint_is_posted_each_request_with_the_token(evaluate, monkeypatch
 
 @given(st.lists(st.sampled_from("abcdef")), st.sets(st.sampled_from("abc")), st.integers(1, 6))
 def test_each_slot_in_use_is_either_recall_or_noise(results, required, top_n):
-    pinned = Row("x", Place("rows"), {}, "", Expected(top_n, tuple(required)))
-    score = RowScore(pinned, Answer(tuple(map(Hit, results))))
+    pinned = EvalRow("x", Place("rows"), {}, "", Expected(top_n, tuple(required)))
+    score = RowScore(pinned, Retrieved(tuple(map(Hit, results))))
     assert score.recall.count + score.noise.count == min(len(results), top_n)

@@ -3,11 +3,10 @@ from dataclasses import replace
 import pytest
 
 from tests.support.fleet import schema_faults, statuses
-from tmbot.fleet.entry import Entry
 from tmbot.fleet.members import Member
 from tmbot.fleet.plan import Settings, make_plan
-from tmbot.fleet.row import Row, Status
-from tmbot.fleet.store import Shard, Store
+from tmbot.fleet.row import FleetRow, RowStatus
+from tmbot.fleet.store import Measurement, Shard, Store
 
 
 @pytest.fixture
@@ -16,7 +15,7 @@ def store(out):
     store = Store(out)
     plan = store.save_plan(make_plan([Member(name, f"/{name}") for name in "abcde"], Settings(), 3))
     for number in plan.numbers:
-        entries = tuple(Entry(Row(member.name, Status.PASS)) for member in plan.shard(number))
+        entries = tuple(Measurement(FleetRow(member.name, RowStatus.PASS)) for member in plan.shard(number))
         store.save_shard(Shard(plan.id, number, entries))
     return store
 
@@ -34,7 +33,14 @@ def test_shards_are_found_in_the_folders_of_their_artifacts(fleet, store, out):
 
 def test_every_missing_shard_and_repository_is_named_in_every_format(fleet, store, out):
     store.drop_shards([2, 3])
-    rewrite(store, 1, entries=(Entry(Row("a", Status.PASS)), Entry(Row("stranger", Status.PASS))))
+    rewrite(
+        store,
+        1,
+        entries=(
+            Measurement(FleetRow("a", RowStatus.PASS)),
+            Measurement(FleetRow("stranger", RowStatus.PASS)),
+        ),
+    )
     run = fleet("merge")
     assert (run.code, run.json["missing_shards"], run.json["missing_repositories"]) == (
         3,
@@ -73,6 +79,6 @@ def test_shards_of_different_versions_are_refused(fleet, store):
 
 
 def test_two_different_results_for_one_shard_are_refused(fleet, store, out):
-    Store(out / "older").save_shard(Shard(store.plan().id, 3, (Entry(Row("c", Status.FAIL)),)))
+    Store(out / "older").save_shard(Shard(store.plan().id, 3, (Measurement(FleetRow("c", RowStatus.FAIL)),)))
     run = fleet("merge")
     assert (run.code, "different results for shard 3" in run.err) == (2, True)

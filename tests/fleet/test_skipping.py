@@ -13,7 +13,7 @@ from tests.support.github_runner import BOMB, CLOSING_MODEL, FILES, HISTORY_PATH
 from tmbot.fleet import measuring
 from tmbot.fleet.measuring import Measurer
 from tmbot.fleet.members import Member
-from tmbot.fleet.plan import History, Settings
+from tmbot.fleet.plan import FleetHistory, Settings
 from tmbot.history.sources import Sources
 
 MEASURER = Measurer(Settings(), Sources())
@@ -57,7 +57,7 @@ def test_a_folder_outside_git_is_known_by_its_content(repository, member):
 
 def test_other_settings_or_another_tmbot_measure_again(member, monkeypatch):
     first, _ = MEASURER.measure(member, None)
-    assert Measurer(Settings(History.OFF), Sources()).measure(member, first)[1]
+    assert Measurer(Settings(FleetHistory.OFF), Sources()).measure(member, first)[1]
     monkeypatch.setattr(measuring, "__version__", "99.0")
     assert MEASURER.measure(member, first)[1]
 
@@ -87,7 +87,7 @@ def test_a_new_advisory_or_a_failed_fetch_is_noticed_though_the_commit_is_the_sa
     repository.git("remote", "add", "origin", REPOSITORY)
     member = Member("one", str(repository.path))
     with serving_databases(github) as databases:
-        measurer = Measurer(Settings(History.REQUIRED), databases.sources(commits=False))
+        measurer = Measurer(Settings(FleetHistory.REQUIRED), databases.sources(commits=False))
         databases.advisories.append(github_advisory(1, description="A heap buffer overflow in the decoder."))
         first, _ = measurer.measure(member, None)
         assert (first.row.status, measurer.measure(member, first)[1]) == ("pass", keeps_dataset)

@@ -6,20 +6,20 @@ import pytest
 
 from tests.support.browser import chromium
 from tmbot.base.stats import Rate
-from tmbot.fleet.row import Figures, Row, Status
-from tmbot.fleet.table import Table
+from tmbot.fleet.row import Figures, FleetRow, RowStatus
+from tmbot.fleet.table import FleetTable
 from tmbot.fleet.view import fleet_csv, fleet_html, fleet_markdown
 
 MARKUP = '<img src="x" onerror="document.title=1"> | [a](b) `<b>`'
 
 
-def row(name, status=Status.FAIL, errors=0, misses=(), **fields):
+def row(name, status=RowStatus.FAIL, errors=0, misses=(), **fields):
     figures = Figures(("m.md",), errors, 0, 0, 0, misses, 0, Rate(3, 4), Rate(1, 4), Rate(0, 0))
-    return Row(name, status, figures=figures, **fields)
+    return FleetRow(name, status, figures=figures, **fields)
 
 
 def cells(*rows):
-    return list(csv.DictReader(io.StringIO(fleet_csv(Table.of(rows)))))
+    return list(csv.DictReader(io.StringIO(fleet_csv(FleetTable.of(rows)))))
 
 
 def test_a_wrongly_closed_vulnerability_outranks_any_number_of_errors():
@@ -35,13 +35,15 @@ def test_no_cell_is_a_formula(text):
 
 
 def test_what_was_not_measured_is_empty_and_not_zero():
-    measured, absent = cells(row("a"), Row("b", Status.NO_MODEL))
+    measured, absent = cells(row("a"), FleetRow("b", RowStatus.NO_MODEL))
     assert (measured["errors"], measured["catch_rate"], measured["cry_wolf_rate"]) == ("0", "0.75", "")
     assert {name: value for name, value in absent.items() if value} == {"name": "b", "status": "no-model"}
 
 
 def test_markup_stays_text_in_markdown():
-    html = cmarkgfm.github_flavored_markdown_to_html(fleet_markdown(Table.of([row(MARKUP, note=MARKUP)])))
+    html = cmarkgfm.github_flavored_markdown_to_html(
+        fleet_markdown(FleetTable.of([row(MARKUP, note=MARKUP)]))
+    )
     assert (html.count("<td>"), "<img" in html, "<a " in html) == (html.count("<th>"), False, False)
     assert "3 of 4 (75%, 95% CI 30%–95%)" in html
 
@@ -54,7 +56,7 @@ def test_the_page_keeps_markup_as_text_and_links_only_to_https():
     with chromium() as browser:
         page, requests = browser.new_page(), []
         page.on("request", requests.append)
-        page.set_content(fleet_html(Table.of(rows, [2], [MARKUP])))
+        page.set_content(fleet_html(FleetTable.of(rows, [2], [MARKUP])))
         assert page.locator("tbody th").all_inner_texts() == [MARKUP, "b"]
         assert [link.get_attribute("href") for link in page.locator("a").all()] == [rows[1].repo]
         assert page.locator("blockquote").first.inner_text() == "Shard 2 is missing."

@@ -10,10 +10,10 @@ from tmbot.action.runner import Output
 from tmbot.base.errors import ExitCode, InputError, suggestion
 from tmbot.base.records import as_choice
 from tmbot.fleet.members import Extra, members_at, members_of
-from tmbot.fleet.plan import History, Settings, make_plan
+from tmbot.fleet.plan import FleetHistory, Settings, make_plan
 from tmbot.fleet.running import RunOptions, run_shards
 from tmbot.fleet.store import Store
-from tmbot.fleet.table import Table, gather
+from tmbot.fleet.table import FleetTable, gather
 from tmbot.fleet.view import (
     REPORT,
     fleet_files,
@@ -27,9 +27,9 @@ from tmbot.github.checks import Level
 from tmbot.job import Need
 
 _HISTORY = {
-    Need.AUTO: History.FETCHED,
-    Need.REQUIRED: History.REQUIRED,
-    Need.OFF: History.OFF,
+    Need.AUTO: FleetHistory.FETCHED,
+    Need.REQUIRED: FleetHistory.REQUIRED,
+    Need.OFF: FleetHistory.OFF,
 }
 
 
@@ -59,7 +59,9 @@ def run_fleet_shard(context: Context) -> ExitCode:
         ran = run_shards(
             plan, [number] if number else plan.numbers, store, RunOptions(sources=context.sources())
         )
-    context.runner.log(f"{fleet_text(Table.of(ran.rows))}\nSkipped {ran.unchanged:,} that had not changed.")
+    context.runner.log(
+        f"{fleet_text(FleetTable.of(ran.rows))}\nSkipped {ran.unchanged:,} that had not changed."
+    )
     context.runner.set_outputs({Output.FOLDER: context.inputs.out})
     return ExitCode.PASSED
 

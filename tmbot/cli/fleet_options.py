@@ -9,9 +9,9 @@ from tmbot.base.files import write_into
 from tmbot.cli.output import add_format, print_exact, print_json, print_notice, print_text
 from tmbot.cli.values import FLEET_FOLDER, add_out_folder, positive_number
 from tmbot.fleet.members import Extra, members_at, members_of
-from tmbot.fleet.plan import MOST_SHARDS, USUAL_SHARD, History, Plan, Settings, make_plan
+from tmbot.fleet.plan import MOST_SHARDS, USUAL_SHARD, FleetHistory, Plan, Settings, make_plan
 from tmbot.fleet.store import Store
-from tmbot.fleet.table import Table, gather
+from tmbot.fleet.table import FleetTable, gather
 from tmbot.fleet.view import (
     fleet_csv,
     fleet_files,
@@ -72,7 +72,9 @@ def save_new_plan(arguments: Namespace) -> Plan:
     members = [member for member in found if member.location != str(arguments.out.resolve())]
     for organization in arguments.org:
         members += members_of(organization, sources_from_environment(), extras)
-    settings = Settings(History.REQUIRED if arguments.with_history else History.KEPT, Extra.PRIVATE in extras)
+    settings = Settings(
+        FleetHistory.REQUIRED if arguments.with_history else FleetHistory.KEPT, Extra.PRIVATE in extras
+    )
     return Store(arguments.out).save_plan(make_plan(members, settings, arguments.shards))
 
 
@@ -84,7 +86,7 @@ def merge_and_show(store: Store, out: Path, form: str) -> ExitCode:
     return table.exit_code
 
 
-def print_table(table: Table, form: str) -> None:
+def print_table(table: FleetTable, form: str) -> None:
     if form == "json":
         print_json(fleet_json(table))
     elif form == "csv":

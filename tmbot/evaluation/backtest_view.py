@@ -4,12 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted
-from tmbot.evaluation.backtest import Answer, Backtest
+from tmbot.evaluation.backtest import Backtest, ScoredItem
 from tmbot.evaluation.replay import WIRING_CHECK
 from tmbot.model.vocabulary import Disposition
-from tmbot.views.shapes import (
-    outcome_json,
-)
+from tmbot.views.shapes import outcome_json
 
 
 def backtest_json(backtest: Backtest) -> dict[str, object]:
@@ -17,6 +15,7 @@ def backtest_json(backtest: Backtest) -> dict[str, object]:
     rates = {
         "agreement": backtest.agreement,
         "agreement_excl_contested": backtest.uncontested_agreement,
+        "agreement_escalated_as_labelled": backtest.agreement_as_labelled,
         "unique_routing_rate": backtest.unique_routing,
         "failsafe_rate": backtest.failsafe,
     }
@@ -94,6 +93,8 @@ def _lines(backtest: Backtest) -> Iterator[str]:
     yield f"VALID items closed      {backtest.failsafe}"
     yield f"Agreement               {backtest.agreement}"
     yield f"Agreement, uncontested  {backtest.uncontested_agreement}"
+    if predictions.escalated:
+        yield f"Agreement, with escalated closes as labelled: {backtest.agreement_as_labelled}"
     yield ""
     yield f"Backtest {backtest_verdict(backtest)}."
 
@@ -103,5 +104,5 @@ def _group(heading: str, lines: Iterable[str]) -> list[str]:
     return ["", heading, *indented] if indented else []
 
 
-def _answer(answer: Answer) -> str:
+def _answer(answer: ScoredItem) -> str:
     return f"{answer.item.id}: labelled {answer.item.truth}, predicted {answer.label}"

@@ -17,7 +17,7 @@ PREDICTIONS = "predictions.jsonl"
 
 
 @dataclass(frozen=True)
-class Item:
+class CorpusItem:
     id: str
     truth: Disposition
     report: Report  # its summary and what it requires; the notes would give the label away
@@ -25,7 +25,7 @@ class Item:
     signal: Mapping[str, object] | None = None  # the report as facts, for routing without a reader
 
 
-def load_corpus(path: Path) -> tuple[Item, ...]:
+def load_corpus(path: Path) -> tuple[CorpusItem, ...]:
     """One file, or every corpus.jsonl under a folder. It is never empty."""
     if path.is_dir():
         files = [path / name for name in sorted(FolderTree(path).paths) if name.rpartition("/")[2] == CORPUS]
@@ -66,8 +66,8 @@ def _once_each(files: Iterable[Path]) -> Iterator[Record]:
             yield record
 
 
-def _item(record: Record) -> Item:
-    return Item(
+def _item(record: Record) -> CorpusItem:
+    return CorpusItem(
         record.text("id"),
         record.choice("ground_truth_disposition", Disposition),
         Report(record.text("summary", ""), record.text("requires", "")),

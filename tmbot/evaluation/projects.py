@@ -30,7 +30,7 @@ class ReplayFiles:
 
 
 @dataclass(frozen=True)
-class Project:
+class ListedProject:
     name: str
     corpus: Path | None = None
     repo: str = ""  # a git URL or a folder
@@ -40,11 +40,11 @@ class Project:
     replay: ReplayFiles | None = None
 
 
-def load_projects(path: Path, only: str = "") -> list[Project]:
+def load_projects(path: Path, only: str = "") -> list[ListedProject]:
     """Never empty. `only` is a list of names with commas between, as `--only` takes it."""
     top = Record(parse_json(read_text(path), str(path)))
     top.require_version("version", VERSION)
-    projects: dict[str, Project] = {}
+    projects: dict[str, ListedProject] = {}
     for record in top.records("projects"):
         project = _project(record, path.parent)
         if projects.setdefault(project.name.casefold(), project) is not project:
@@ -68,7 +68,7 @@ def load_model(path: Path, sidecar: Path | None = None) -> ThreatModel:
     return read_model(tree, path.name)
 
 
-def _project(record: Record, folder: Path) -> Project:
+def _project(record: Record, folder: Path) -> ListedProject:
     if not _NAME.fullmatch(name := record.text("name")):
         raise record.wrong("name", "letters, digits, dots and dashes")
     golden, golden_sidecar = _path(record, "golden_model", folder), _path(record, "golden_sidecar", folder)
@@ -81,7 +81,7 @@ def _project(record: Record, folder: Path) -> Project:
     corpus = _path(record, "corpus", folder)
     if (repo := record.text("repo", "")) and not is_git_url(repo):
         repo = str(_located(repo, folder))
-    return Project(name, corpus, repo, record.text("ref", ""), golden, golden_sidecar, replay)
+    return ListedProject(name, corpus, repo, record.text("ref", ""), golden, golden_sidecar, replay)
 
 
 def _path(record: Record, key: str, folder: Path) -> Path | None:
@@ -95,7 +95,7 @@ def _located(written: str, folder: Path) -> Path:
     return next((path for path in candidates if path.exists()), folder / relative)
 
 
-def _selected(projects: Sequence[Project], names: Sequence[str], path: Path) -> list[Project]:
+def _selected(projects: Sequence[ListedProject], names: Sequence[str], path: Path) -> list[ListedProject]:
     known = [project.name for project in projects]
     for name in names:
         if name not in known:

@@ -10,9 +10,7 @@ from tmbot.evaluation.replay import WIRING_CHECK, RepeatedReplay, ReplayEvaluati
 from tmbot.history.score import Result
 from tmbot.history.score_json import history_json, predictions_of
 from tmbot.views.page import Section, aligned, as_markdown
-from tmbot.views.shapes import (
-    outcome_json,
-)
+from tmbot.views.shapes import outcome_json
 
 SCORECARD, SUMMARY = "replay-scorecard.json", "replay-summary.md"
 

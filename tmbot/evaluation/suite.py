@@ -18,9 +18,9 @@ from tmbot.base.progress import Progress, silent
 from tmbot.base.target import is_git_url, open_target, without_credentials
 from tmbot.base.threads import in_threads
 from tmbot.base.tree import EditedTree, FolderTree, Tree
-from tmbot.evaluation.backtest import Backtest, Predictions, reader_predictions, reference_predictions
-from tmbot.evaluation.corpus import Item, load_corpus, load_predictions
-from tmbot.evaluation.projects import Project, load_model
+from tmbot.evaluation.backtest import Backtest, PredictedLabels, reader_predictions, reference_predictions
+from tmbot.evaluation.corpus import CorpusItem, load_corpus, load_predictions
+from tmbot.evaluation.projects import ListedProject, load_model
 from tmbot.model.companions import EXPORT, PROSE, SIDECAR
 from tmbot.model.threat_model import ThreatModel
 from tmbot.rules.validation import Validation, validate
@@ -68,7 +68,7 @@ class Suite:
     token_for: Callable[[str], str] = lambda url: ""
 
     def run(
-        self, projects: Sequence[Project], jobs: int = 1, progress: Progress = silent
+        self, projects: Sequence[ListedProject], jobs: int = 1, progress: Progress = silent
     ) -> list[ProjectResult]:
         # Read first, so that a bad file is found before any generator is paid.
         corpora = [load_corpus(project.corpus) if project.corpus else () for project in projects]
@@ -79,7 +79,7 @@ class Suite:
             progress("Evaluating", len(results), len(projects))
         return [results[at] for at in positions]
 
-    def _evaluate(self, project: Project, corpus: Sequence[Item]) -> ProjectResult:
+    def _evaluate(self, project: ListedProject, corpus: Sequence[CorpusItem]) -> ProjectResult:
         try:
             if self.drafter:
                 return self._generated(project, corpus, self.drafter)
@@ -87,7 +87,7 @@ class Suite:
         except TmbotError as error:
             return ProjectResult(project.name, error=str(error))
 
-    def _stub(self, project: Project, corpus: Sequence[Item]) -> ProjectResult:
+    def _stub(self, project: ListedProject, corpus: Sequence[CorpusItem]) -> ProjectResult:
         backtest = Backtest(corpus, reference_predictions(corpus)) if corpus else None
         if not project.golden_model:
             unjudged = Judgement(Outcome.NOT_MEASURED, "there is no model to judge") if self.judge else None
@@ -99,7 +99,9 @@ class Suite:
             project.name, files, validation, backtest, self.judge(model) if self.judge else None
         )
 
-    def _generated(self, project: Project, corpus: Sequence[Item], drafter: Drafter) -> ProjectResult:
+    def _generated(
+        self, project: ListedProject, corpus: Sequence[CorpusItem], drafter: Drafter
+    ) -> ProjectResult:
         with self._source(project, drafter.generator.needs_source) as tree:
             url = without_credentials(project.repo) if is_git_url(project.repo) else ""
             draft = drafter.draft(Assignment(tree, project.name, url, project.ref, without_labels(corpus)))
@@ -114,7 +116,7 @@ class Suite:
         return replace(result, backtest=backtest, judgement=self.judge(draft.model) if self.judge else None)
 
     @contextmanager
-    def _source(self, project: Project, is_needed: bool) -> Iterator[Tree]:
+    def _source(self, project: ListedProject, is_needed: bool) -> Iterator[Tree]:
         """Without the project's answers, should it keep them beside its code."""
         is_remote = is_git_url(project.repo)
         if is_needed and not project.repo:
@@ -125,18 +127,20 @@ class Suite:
         with open_target(project.repo, project.ref, self.token_for(project.repo)) as target:
             yield without_files(target.tree, Path(project.repo), _answers(project))
 
-    def _predictions(self, project: Project, corpus: Sequence[Item], draft: Draft) -> Predictions:
+    def _predictions(
+        self, project: ListedProject, corpus: Sequence[CorpusItem], draft: Draft
+    ) -> PredictedLabels:
         if PREDICTIONS not in draft.files:
             return reader_predictions(draft.model, corpus, self.reader_for(project.name))
         with TemporaryDirectory(prefix="tmbot-") as scratch:
             write_file(file := Path(scratch, PREDICTIONS), draft.files[PREDICTIONS])
             try:
-                return Predictions(load_predictions(file), f"the generator's {PREDICTIONS}")
+                return PredictedLabels(load_predictions(file), f"the generator's {PREDICTIONS}")
             except InputError as error:
                 raise InputError(str(error).replace(str(file), PREDICTIONS)) from error
 
 
-def _answers(project: Project) -> Iterator[Path]:
+def _answers(project: ListedProject) -> Iterator[Path]:
     yield from filter(None, (project.corpus, project.golden_model, project.golden_sidecar))
     if project.golden_model:
         yield from (project.golden_model.with_name(name) for name in (SIDECAR, EXPORT))
@@ -149,7 +153,7 @@ def without_files(tree: Tree, root: Path, files: Iterable[Path]) -> Tree:
     return EditedTree(tree, dict.fromkeys(inside))
 
 
-def without_labels(corpus: Sequence[Item]) -> str:
+def without_labels(corpus: Sequence[CorpusItem]) -> str:
     """As JSON Lines. An item's notes and signal would give its label away too."""
     return to_json_lines(
         {"id": item.id, "summary": item.report.title, "requires": item.report.body} for item in corpus

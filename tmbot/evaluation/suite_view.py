@@ -10,9 +10,7 @@ from tmbot.base.text import counted, squeeze
 from tmbot.evaluation.backtest_view import backtest_json, backtest_verdict
 from tmbot.evaluation.suite import ProjectResult, SuiteResult
 from tmbot.views.page import Section, aligned, as_markdown
-from tmbot.views.shapes import (
-    outcome_json,
-)
+from tmbot.views.shapes import outcome_json
 
 SCORECARD, SUMMARY = "scorecard.json", "summary.md"
 _WIRING_CHECK = "Wiring check: the stub answers with goldens and labels, so nothing here is a measurement."

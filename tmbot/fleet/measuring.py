@@ -12,17 +12,17 @@ from tmbot.base.errors import InputError, TmbotError
 from tmbot.base.git import Git, GitError
 from tmbot.base.target import Target, is_git_url, open_target
 from tmbot.config import CONFIG_PATHS, read_config, select_models
-from tmbot.fleet.entry import Entry, Question
 from tmbot.fleet.members import Member
-from tmbot.fleet.plan import History, Settings
-from tmbot.fleet.row import Row, Status
+from tmbot.fleet.plan import FleetHistory, Settings
+from tmbot.fleet.row import FleetRow, RowStatus
+from tmbot.fleet.store import FetchKey, Measurement
 from tmbot.history.dataset import Dataset
 from tmbot.history.sources import Sources
 from tmbot.job import JobOptions, Need, run_job
 from tmbot.model.discovery import NoModelError
 from tmbot.scorecard import Stage
 
-_NEEDS = {History.OFF: Need.OFF, History.REQUIRED: Need.REQUIRED}
+_NEEDS = {FleetHistory.OFF: Need.OFF, FleetHistory.REQUIRED: Need.REQUIRED}
 
 
 @dataclass(frozen=True)
@@ -30,19 +30,19 @@ class Measurer:
     settings: Settings
     sources: Sources
 
-    def measure(self, member: Member, earlier: Entry | None) -> tuple[Entry, bool]:
+    def measure(self, member: Member, earlier: Measurement | None) -> tuple[Measurement, bool]:
         """The entry, and whether it is new. Whatever is wrong with the repository ends up in its row."""
         try:
             entry = self._measure(member, earlier)
         except TmbotError as error:
-            return Entry(Row.without_result(member.name, Status.ERROR, str(error))), True
+            return Measurement(FleetRow.without_result(member.name, RowStatus.ERROR, str(error))), True
         return entry, entry is not earlier
 
     def clone_token(self, member: Member) -> str:
         """Without it a private repository cannot be read, so its results cannot be published by mistake."""
         return self.sources.token_for(member.location) if self.settings.private else ""
 
-    def _measure(self, member: Member, earlier: Entry | None) -> Entry:
+    def _measure(self, member: Member, earlier: Measurement | None) -> Measurement:
         token, is_remote = self.clone_token(member), is_git_url(member.location)
         if (
             is_remote
@@ -59,37 +59,39 @@ class Measurer:
             try:
                 entry = self._assess(member, target, inputs)
             except NoModelError as error:
-                entry = Entry(Row.without_result(member.name, Status.NO_MODEL, error.problem), inputs)
+                entry = Measurement(
+                    FleetRow.without_result(member.name, RowStatus.NO_MODEL, error.problem), inputs
+                )
             return replace(entry, row=replace(entry.row, repo=target.repository_url(), commit=commit))
 
-    def _assess(self, member: Member, target: Target, inputs: str) -> Entry:
+    def _assess(self, member: Member, target: Target, inputs: str) -> Measurement:
         history = self.settings.history
         options = JobOptions(needs={Stage.HISTORY: _NEEDS.get(history, Need.AUTO)})
-        question = _question(target) if history.fetches else None
-        dataset = self._fetch(question) if question else None
+        fetch_key = _fetch_key(target) if history.fetches else None
+        dataset = self._fetch(fetch_key) if fetch_key else None
         if history.fetches and not dataset:
             # The job knows how to add to a committed dataset, and what a failure to fetch means.
             sources = replace(self.sources, repository_url=target.repository_url())
-            return Entry(
-                Row.of(member.name, run_job(target, options._replace(sources=sources, refresh=True)))
+            return Measurement(
+                FleetRow.of(member.name, run_job(target, options._replace(sources=sources, refresh=True)))
             )
-        row = Row.of(member.name, run_job(target, options._replace(dataset=dataset)))
-        return Entry(row, "" if row.status is Status.ERROR else inputs, question, _digest(dataset))
+        row = FleetRow.of(member.name, run_job(target, options._replace(dataset=dataset)))
+        return Measurement(row, "" if row.status is RowStatus.ERROR else inputs, fetch_key, _digest(dataset))
 
     def _inputs(self, member: Member, state: str) -> str:
         return fingerprint(__version__, repr(self.settings), member.name, member.location, state)
 
-    def _holds(self, earlier: Entry, inputs: str) -> bool:
+    def _holds(self, earlier: Measurement, inputs: str) -> bool:
         if earlier.inputs != inputs:
             return False
-        return not earlier.question or _digest(self._fetch(earlier.question)) == earlier.answer
+        return not earlier.fetch_key or _digest(self._fetch(earlier.fetch_key)) == earlier.fetched
 
-    def _fetch(self, question: Question) -> Dataset | None:
+    def _fetch(self, fetch_key: FetchKey) -> Dataset | None:
         """None unless every source answered."""
         from tmbot.history.fetching import fetch_dataset
 
         try:
-            dataset = fetch_dataset(replace(self.sources, **vars(question)))
+            dataset = fetch_dataset(replace(self.sources, **vars(fetch_key)))
         except TmbotError:
             return None
         return None if dataset.incomplete else dataset
@@ -115,13 +117,13 @@ def _folder_state(target: Target) -> str:
     return fingerprint(*past, *paths, *contents)
 
 
-def _question(target: Target) -> Question | None:
+def _fetch_key(target: Target) -> FetchKey | None:
     """None if the repository keeps a dataset, which then has a say in what is fetched."""
     tree, config = target.tree, read_config(target.tree)
     kept = [selected.entry.history for selected in select_models(tree, config)]
     if any(tree.is_file(path) or tree.is_folder(path) for path in kept):
         return None
-    return Question(target.repository_url(), config.packages, config.advisories)
+    return FetchKey(target.repository_url(), config.packages, config.advisories)
 
 
 def _digest(dataset: Dataset | None) -> str:

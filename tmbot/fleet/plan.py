@@ -10,7 +10,8 @@ from functools import cached_property
 
 from tmbot.base.digest import fingerprint
 from tmbot.base.errors import InputError
-from tmbot.base.records import Record
+from tmbot.base.records import Record, Version, nested, optional, required
+from tmbot.base.shapes import COUNT, FLAG, SOME_TEXT, list_of, one_of
 from tmbot.base.target import is_git_url
 from tmbot.base.text import counted
 from tmbot.fleet.members import Member
@@ -22,7 +23,7 @@ USUAL_SHARD = 50  # repositories; with fewer, a job spends most of its time star
 _OVERHEAD_KILOBYTES = 10_000  # a guess at what any repository costs, in terms of cloning
 
 
-class History(StrEnum):
+class FleetHistory(StrEnum):
     OFF = "off"
     KEPT = "kept"  # the dataset that a repository has committed
     FETCHED = "fetched"  # and its published advisories, if they can be had
@@ -30,15 +31,38 @@ class History(StrEnum):
 
     @property
     def fetches(self) -> bool:
-        return self in (History.FETCHED, History.REQUIRED)
+        return self in (FleetHistory.FETCHED, FleetHistory.REQUIRED)
 
 
 @dataclass(frozen=True)
 class Settings:
     """They are part of the plan, so that no two shards can measure differently."""
 
-    history: History = History.KEPT
+    history: FleetHistory = FleetHistory.KEPT
     private: bool = False  # the token may be used for cloning
+
+
+class _MemberRecord(Record):
+    name = required(SOME_TEXT, about="Unique in the fleet.")
+    location = required(SOME_TEXT, about="A git URL, or the absolute path of a folder.")
+    kilobytes = optional(COUNT, about="Its size, or 0 if that is not known.")
+
+
+class _PlannedShard(Record):
+    repositories = optional(list_of(nested(_MemberRecord)), about="Largest first.")
+
+
+class _SettingsRecord(Record):
+    history = required(
+        one_of(FleetHistory), about="`required` is `fetched`, with a failed fetch as an error."
+    )
+    private = required(FLAG, about="Whether the token may be used for cloning.")
+
+
+class PlanFile(Record):
+    schema_version = Version(VERSION)
+    shards = required(list_of(nested(_PlannedShard)), about="Numbered from 1.")
+    settings = required(nested(_SettingsRecord), about="What every shard is asked to do.")
 
 
 @dataclass(frozen=True)
@@ -72,19 +96,14 @@ class Plan:
         }
 
     @classmethod
-    def read(cls, record: Record) -> "Plan":
-        record.require_version("schema_version", VERSION)
+    def read(cls, file: PlanFile) -> "Plan":
         shards = tuple(
-            tuple(
-                Member(each.text("name"), each.text("location"), each.integer("kilobytes", 0))
-                for each in shard.records("repositories")
-            )
-            for shard in record.records("shards")
+            tuple(Member(each.name, each.location, each.kilobytes) for each in shard.repositories)
+            for shard in file.shards
         )
         if not any(shards):
-            raise record.wrong("shards", "a list of shards", "Make the plan with `tmbot fleet plan`.")
-        settings = record.record("settings")
-        return cls(shards, Settings(settings.choice("history", History), settings.flag("private")))
+            raise file.wrong("shards", "a list of shards", "Make the plan with `tmbot fleet plan`.")
+        return cls(shards, Settings(file.settings.history, file.settings.private))
 
 
 def make_plan(members: Iterable[Member], settings: Settings, shards: int | None = None) -> Plan:

@@ -6,7 +6,8 @@ from enum import StrEnum
 
 from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
-from tmbot.base.records import Record
+from tmbot.base.records import Record, nested, optional, required
+from tmbot.base.shapes import COUNT, NUMBER, SOME_TEXT, TEXT, TEXTS, list_of, one_of
 from tmbot.base.stats import Rate
 from tmbot.base.text import counted, shorten
 from tmbot.scorecard import Assessment, Scorecard, Stage
@@ -15,7 +16,7 @@ _NOTE_WIDTH = 400
 _NAMED_MISSES = 3
 
 
-class Status(StrEnum):
+class RowStatus(StrEnum):
     """Worst first."""
 
     FAIL = "fail"
@@ -27,8 +28,46 @@ class Status(StrEnum):
 
     @property
     def outcome(self) -> Outcome:
-        others = {Status.MISSING: Outcome.ERROR, Status.NO_MODEL: Outcome.NOT_MEASURED}
+        others = {RowStatus.MISSING: Outcome.ERROR, RowStatus.NO_MODEL: Outcome.NOT_MEASURED}
         return others.get(self) or Outcome(self.value)
+
+
+class _RateRecord(Record):
+    value = optional(NUMBER, None)
+    count = required(COUNT)
+    total = required(COUNT, about="0 means not measured.")
+    interval = optional(list_of(NUMBER), None, about="The 95% Wilson interval.")
+
+
+_RATE = (
+    nested(_RateRecord)
+    .where(lambda rate: rate.count <= rate.total, "a count within its total")
+    .then(lambda rate: Rate(rate.count, rate.total), Rate(0, 0))
+)
+
+
+class _FiguresRecord(Record):
+    models = optional(TEXTS, about="Their paths.")
+    errors = required(COUNT)
+    warnings = required(COUNT)
+    open_questions = required(COUNT)
+    missing_sections = required(COUNT)
+    misses = optional(TEXTS, about="The ids of the real vulnerabilities that would be closed.")
+    exposed = required(COUNT, about="Vulnerabilities that stay open, though a closing claim may fit.")
+    catch = required(_RATE, about="Vulnerabilities kept open.")
+    backed = required(_RATE, about="Vulnerabilities that a property backs.")
+    cry_wolf = required(_RATE, about="Rejected reports called valid.")
+
+
+class RowRecord(Record):
+    name = required(SOME_TEXT, about="Unique in the fleet.")
+    status = required(one_of(RowStatus), about="Worst first.")
+    note = optional(TEXT, about="Why it is no pass, for a person.")
+    repo = optional(TEXT, None, about="Its URL.")
+    commit = optional(TEXT, None, about="The commit that was read.")
+    figures = optional(
+        nested(_FiguresRecord), None, about="Summed over its models. Null where none was read."
+    )
 
 
 @dataclass(frozen=True)
@@ -67,44 +106,27 @@ class Figures:
         return {name: each.as_json() if isinstance(each, Rate) else each for name, each in vars(self).items()}
 
     @classmethod
-    def read(cls, record: Record) -> "Figures":
-        def rate(key: str) -> Rate:
-            found = Rate(record.record(key).integer("count"), record.record(key).integer("total"))
-            if not 0 <= found.count <= found.total:
-                raise record.wrong(key, "a count within its total")
-            return found
-
-        return cls(
-            record.texts("models"),
-            errors=record.integer("errors"),
-            warnings=record.integer("warnings"),
-            open_questions=record.integer("open_questions"),
-            missing_sections=record.integer("missing_sections"),
-            misses=record.texts("misses"),
-            exposed=record.integer("exposed"),
-            catch=rate("catch"),
-            backed=rate("backed"),
-            cry_wolf=rate("cry_wolf"),
-        )
+    def read(cls, record: _FiguresRecord) -> "Figures":
+        return cls(**{name: getattr(record, name) for name in record.declared})
 
 
 @dataclass(frozen=True)
-class Row:
+class FleetRow:
     name: str
-    status: Status
+    status: RowStatus
     note: str = ""  # why it is no pass
     repo: str = ""
     commit: str = ""
     figures: Figures | None = None  # None where no model was read
 
     @classmethod
-    def of(cls, name: str, scorecard: Scorecard) -> "Row":
+    def of(cls, name: str, scorecard: Scorecard) -> "FleetRow":
         note = shorten(" ".join(_reasons(scorecard.worst)), _NOTE_WIDTH)
-        status = Status(scorecard.decide().outcome.value)
+        status = RowStatus(scorecard.decide().outcome.value)
         return cls(name, status, note, scorecard.repo, scorecard.commit, Figures.of(scorecard))
 
     @classmethod
-    def without_result(cls, name: str, status: Status, reason: str) -> "Row":
+    def without_result(cls, name: str, status: RowStatus, reason: str) -> "FleetRow":
         return cls(name, status, _sentence(shorten(reason, _NOTE_WIDTH)))
 
     @property
@@ -112,7 +134,7 @@ class Row:
         """Worst first: by status, then by vulnerabilities wrongly closed, errors, exposures and warnings."""
         found = self.figures
         counts = [-len(found.misses), -found.errors, -found.exposed, -found.warnings] if found else []
-        return list(Status).index(self.status), counts, self.name.casefold(), self.name
+        return list(RowStatus).index(self.status), counts, self.name.casefold(), self.name
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -125,15 +147,9 @@ class Row:
         }
 
     @classmethod
-    def read(cls, record: Record) -> "Row":
-        return cls(
-            record.text("name"),
-            record.choice("status", Status),
-            record.text("note", ""),
-            record.text("repo", ""),
-            record.text("commit", ""),
-            Figures.read(record.record("figures")) if "figures" in record else None,
-        )
+    def read(cls, record: RowRecord) -> "FleetRow":
+        figures = Figures.read(record.figures) if record.figures else None
+        return cls(record.name, record.status, record.note, record.repo or "", record.commit or "", figures)
 
 
 def _reasons(assessment: Assessment) -> Iterator[str]:

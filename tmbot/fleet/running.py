@@ -9,12 +9,11 @@ from queue import SimpleQueue
 
 from tmbot.base.progress import Progress, silent
 from tmbot.base.threads import in_threads
-from tmbot.fleet.entry import Entry
 from tmbot.fleet.measuring import Measurer
 from tmbot.fleet.members import Member
 from tmbot.fleet.plan import Plan
-from tmbot.fleet.row import Row, Status
-from tmbot.fleet.store import Shard, Store
+from tmbot.fleet.row import FleetRow, RowStatus
+from tmbot.fleet.store import Measurement, Shard, Store
 from tmbot.fleet.worker import Worker, WorkerError
 from tmbot.history.sources import Sources
 
@@ -32,7 +31,7 @@ class RunOptions:
 
 @dataclass(frozen=True)
 class Ran:
-    rows: tuple[Row, ...]
+    rows: tuple[FleetRow, ...]
     unchanged: int
 
 
@@ -40,7 +39,7 @@ def run_shards(plan: Plan, numbers: Sequence[int], store: Store, options: RunOpt
     """Each row is remembered as soon as it is known, so a run that is stopped loses only those under way."""
     members = [member for number in numbers for member in plan.shard(number)]
     store.drop_shards(numbers)  # or a merge after a stopped run would take the last run's for this one's
-    entries: dict[str, Entry] = {}
+    entries: dict[str, Measurement] = {}
     unchanged = 0
     options.progress("Repositories", 0, len(members))
     with closing(_measured(members, Measurer(plan.settings, options.sources), store, options)) as results:
@@ -55,20 +54,20 @@ def run_shards(plan: Plan, numbers: Sequence[int], store: Store, options: RunOpt
 
 def _measured(
     members: Sequence[Member], measurer: Measurer, store: Store, options: RunOptions
-) -> Generator[tuple[Entry, bool], None, None]:
+) -> Generator[tuple[Measurement, bool], None, None]:
     """Each entry as it arrives, and whether it is new. A thread does no more than wait for a worker."""
     workers = [Worker(options.timeout) for _ in range(min(options.jobs or _cores(), len(members)) or 1)]
     idle: SimpleQueue[Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
 
-    def measure(member: Member) -> tuple[Entry, bool]:
+    def measure(member: Member) -> tuple[Measurement, bool]:
         earlier = None if options.force else store.recall(member.name)
         worker = idle.get()
         try:
             entry, is_new = worker.call(partial(measurer.measure, member, earlier))
         except WorkerError as error:
-            return Entry(Row.without_result(member.name, Status.ERROR, str(error))), True
+            return Measurement(FleetRow.without_result(member.name, RowStatus.ERROR, str(error))), True
         finally:
             idle.put(worker)
         if is_new:

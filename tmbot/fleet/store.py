@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from tmbot import __version__
-from tmbot.base.data import parse_json, to_json
+from tmbot.base.data import Data, parse_json, to_json
 from tmbot.base.digest import fingerprint
 from tmbot.base.errors import InputError, StageError
 from tmbot.base.files import read_text, write_file
-from tmbot.base.records import Record
-from tmbot.fleet.entry import Entry
-from tmbot.fleet.plan import Plan
+from tmbot.base.records import Record, Version, nested, optional, required
+from tmbot.base.shapes import COUNT, SOME_TEXT, TEXT, TEXTS, list_of
+from tmbot.fleet.plan import Plan, PlanFile
+from tmbot.fleet.row import FleetRow, RowRecord
 
 VERSION = 1
 PLAN = "plan.json"
@@ -21,11 +22,72 @@ PLAN = "plan.json"
 _SHARD = re.compile(r"shard-[0-9]+\.json")
 
 
+class _FetchKeyRecord(Record):
+    repository_url = optional(TEXT)
+    packages = optional(TEXTS)
+    advisories = optional(TEXTS)
+
+
+class _MeasurementRecord(Record):
+    row = required(nested(RowRecord))
+    inputs = optional(
+        TEXT, about="A digest of the files, the settings and tmbot's version. Empty: never reuse."
+    )
+    fetch_key = optional(
+        nested(_FetchKeyRecord), None, key="question", about="What was asked of the services."
+    )
+    fetched = optional(TEXT, key="answer", about="A digest of the reports that were fetched.")
+
+
+class _StoredFile(Record):
+    schema_version = Version(VERSION)
+
+
+class _MemoryFile(_StoredFile, _MeasurementRecord):
+    pass
+
+
+class ShardFile(_StoredFile):
+    tool_version = required(SOME_TEXT, about="The tmbot that ran it.")
+    plan = required(SOME_TEXT, about="A digest of the plan that it belongs to.")
+    shard = required(COUNT, about="Its number.")
+    entries = optional(list_of(nested(_MeasurementRecord)), about="One for each repository.")
+
+
+@dataclass(frozen=True)
+class FetchKey:
+    """What a repository's advisories are asked for by. It lets them be asked for again without a clone."""
+
+    repository_url: str
+    packages: tuple[str, ...]
+    advisories: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """A row, with what it was measured from, so that a later run can tell whether it still holds."""
+
+    row: FleetRow
+    inputs: str = ""
+    fetch_key: FetchKey | None = None  # None if nothing was fetched
+    fetched: str = ""
+
+    def as_json(self) -> dict[str, object]:
+        key = asdict(self.fetch_key) if self.fetch_key else None
+        return {"row": self.row.as_json(), "inputs": self.inputs, "question": key, "answer": self.fetched}
+
+    @classmethod
+    def read(cls, record: _MeasurementRecord) -> "Measurement":
+        asked = record.fetch_key
+        key = FetchKey(asked.repository_url, asked.packages, asked.advisories) if asked else None
+        return cls(FleetRow.read(record.row), record.inputs, key, record.fetched)
+
+
 @dataclass(frozen=True)
 class Shard:
     plan: str  # its id
     number: int
-    entries: tuple[Entry, ...]
+    entries: tuple[Measurement, ...]
     tool_version: str = __version__
 
     def as_json(self) -> dict[str, object]:
@@ -39,10 +101,8 @@ class Shard:
 
     @classmethod
     def read(cls, path: Path) -> "Shard":
-        record = _record(path)
-        record.require_version("schema_version", VERSION)
-        entries = tuple(map(Entry.read, record.records("entries")))
-        return cls(record.text("plan"), record.integer("shard"), entries, record.text("tool_version"))
+        file = ShardFile(_parsed(path))
+        return cls(file.plan, file.shard, tuple(map(Measurement.read, file.entries)), file.tool_version)
 
 
 @dataclass(frozen=True)
@@ -54,7 +114,7 @@ class Store:
         if not path.exists():
             remedy = "Make one with `tmbot fleet plan`, or name the folder that has it."
             raise InputError("there is no plan", place=str(path), remedy=remedy)
-        return Plan.read(_record(path))
+        return Plan.read(PlanFile(_parsed(path)))
 
     def save_plan(self, plan: Plan) -> Plan:
         """Returns it as every shard will read it. The shards of a plan that it replaces are removed."""
@@ -79,15 +139,13 @@ class Store:
             except OSError as error:
                 raise StageError(f"cannot remove it: {error.strerror}", place=str(path)) from error
 
-    def recall(self, name: str) -> Entry | None:
+    def recall(self, name: str) -> Measurement | None:
         """A memory that cannot be read is as good as none."""
         with suppress(InputError):
-            record = _record(self._memory_file(name))
-            record.require_version("schema_version", VERSION)
-            return Entry.read(record)
+            return Measurement.read(_MemoryFile(_parsed(self._memory_file(name))))
         return None
 
-    def remember(self, entry: Entry) -> None:
+    def remember(self, entry: Measurement) -> None:
         if entry.inputs:
             write_file(
                 self._memory_file(entry.row.name), to_json({"schema_version": VERSION} | entry.as_json())
@@ -100,5 +158,5 @@ class Store:
         return self.folder / "memory" / f"{fingerprint(name)}.json"
 
 
-def _record(path: Path) -> Record:
-    return Record(parse_json(read_text(path), str(path)))
+def _parsed(path: Path) -> Data:
+    return parse_json(read_text(path), str(path))

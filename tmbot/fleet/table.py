@@ -6,30 +6,48 @@ from dataclasses import dataclass, replace
 
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.outcome import Outcome
-from tmbot.fleet.plan import History, Plan
-from tmbot.fleet.row import Row, Status
+from tmbot.base.records import Record, Version, nested, required
+from tmbot.base.shapes import COUNT, FLAG, SOME_TEXT, TEXTS, list_of, mapping_of, one_of
+from tmbot.fleet.plan import FleetHistory, Plan
+from tmbot.fleet.row import FleetRow, RowRecord, RowStatus
 from tmbot.fleet.store import Shard, Store
+
+VERSION = 1
+
+
+class TableFile(Record):
+    schema_version = Version(VERSION, is_required=True)
+    tool_version = required(SOME_TEXT, about="The tmbot that wrote it.")
+    outcome = required(
+        one_of(Outcome), about="The worst row: `missing` is `error`, `no-model` `not-measured`."
+    )
+    overall_ok = required(FLAG, about="Whether the exit code is 0.")
+    counts = required(mapping_of(COUNT), about="Repositories of each status.")
+    missing_shards = required(list_of(COUNT), about="Their numbers.")
+    missing_repositories = required(TEXTS, about="The names of those that no shard reported on.")
+    ignored_files = required(TEXTS, about="Each shard file that was not used, and why.")
+    repositories = required(list_of(nested(RowRecord)), about="Worst first.")
 
 
 @dataclass(frozen=True)
-class Table:
+class FleetTable:
     """It says nothing of how the work was split, unless a part is missing."""
 
-    rows: tuple[Row, ...]  # worst first
+    rows: tuple[FleetRow, ...]  # worst first
     missing_shards: tuple[int, ...] = ()
     ignored: tuple[str, ...] = ()  # each file that was not used, and why
     needs_history: bool = False
 
     @classmethod
     def of(
-        cls, rows: Iterable[Row], missing_shards: Iterable[int] = (), ignored: Iterable[str] = ()
-    ) -> "Table":
+        cls, rows: Iterable[FleetRow], missing_shards: Iterable[int] = (), ignored: Iterable[str] = ()
+    ) -> "FleetTable":
         return cls(tuple(sorted(rows, key=lambda row: row.rank)), tuple(missing_shards), tuple(ignored))
 
     @property
-    def counts(self) -> dict[Status, int]:
+    def counts(self) -> dict[RowStatus, int]:
         found = Counter(row.status for row in self.rows)
-        return {status: found[status] for status in Status}
+        return {status: found[status] for status in RowStatus}
 
     @property
     def outcome(self) -> Outcome:
@@ -57,18 +75,18 @@ class Gathered:
     shards: dict[int, Shard]
     ignored: tuple[str, ...]
 
-    def table(self) -> Table:
+    def table(self) -> FleetTable:
         rows = [row for number in self.plan.numbers for row in self._rows(number)]
         missing = (number for number in self.plan.numbers if number not in self.shards)
-        needs_history = self.plan.settings.history is History.REQUIRED
-        return replace(Table.of(rows, missing, self.ignored), needs_history=needs_history)
+        needs_history = self.plan.settings.history is FleetHistory.REQUIRED
+        return replace(FleetTable.of(rows, missing, self.ignored), needs_history=needs_history)
 
-    def _rows(self, number: int) -> list[Row]:
+    def _rows(self, number: int) -> list[FleetRow]:
         shard = self.shards.get(number)
         found = {entry.row.name: entry.row for entry in shard.entries} if shard else {}
         reason = f"shard {number} has no row for it" if shard else f"shard {number} is missing"
         return [
-            found.get(member.name) or Row.without_result(member.name, Status.MISSING, reason)
+            found.get(member.name) or FleetRow.without_result(member.name, RowStatus.MISSING, reason)
             for member in self.plan.shard(number)
         ]
 

@@ -10,26 +10,25 @@ from tmbot.base.spreadsheet import to_csv
 from tmbot.base.stats import Rate
 from tmbot.base.text import counted, squeeze
 from tmbot.fleet.plan import Plan
-from tmbot.fleet.row import Row, Status
-from tmbot.fleet.table import Table
+from tmbot.fleet.row import FleetRow, RowStatus
+from tmbot.fleet.table import VERSION, FleetTable
 from tmbot.views.escape import terminal
 from tmbot.views.page import Section, as_markdown, as_text
 from tmbot.views.templates import fill
 
-SCHEMA_VERSION = 1
 REPORT = "fleet.md"
 
 _TITLE = "Threat models"
 _NOTHING = "–"
 _WORDS = {
-    Status.FAIL: "failed",
-    Status.ERROR: "could not run",
-    Status.MISSING: "missing",
-    Status.NO_MODEL: "no model",
-    Status.NOT_MEASURED: "not measured",
-    Status.PASS: "passed",
+    RowStatus.FAIL: "failed",
+    RowStatus.ERROR: "could not run",
+    RowStatus.MISSING: "missing",
+    RowStatus.NO_MODEL: "no model",
+    RowStatus.NOT_MEASURED: "not measured",
+    RowStatus.PASS: "passed",
 }
-_WRONG = (Status.FAIL, Status.ERROR, Status.MISSING)
+_WRONG = (RowStatus.FAIL, RowStatus.ERROR, RowStatus.MISSING)
 _COUNTS = ("Errors", "Warnings", "Open questions", "Wrongly closed", "Exposed")
 _RATES = ("Kept open", "Backed", "Cry wolf")
 _CSV_COUNTS = ("errors", "warnings", "open_questions", "missing_sections", "exposed")
@@ -47,12 +46,12 @@ def plan_text(plan: Plan) -> str:
     return f"{total} in {counted(len(plan.shards), 'shard')}{each if len(plan.shards) > 1 else ''}."
 
 
-def headline(table: Table) -> str:
+def headline(table: FleetTable) -> str:
     parts = ", ".join(f"{count:,} {_WORDS[status]}" for status, count in table.counts.items() if count)
     return f"{counted(len(table.rows), 'repository', 'repositories')}: {parts}."
 
 
-def warnings(table: Table) -> Iterator[str]:
+def warnings(table: FleetTable) -> Iterator[str]:
     """What a reader must know before trusting the table."""
     if numbers := table.missing_shards:
         listed = ", ".join(map(str, numbers))
@@ -63,7 +62,7 @@ def warnings(table: Table) -> Iterator[str]:
         yield f"Nothing was measured, as no repository has {lacking}."
 
 
-def fleet_text(table: Table) -> str:
+def fleet_text(table: FleetTable) -> str:
     """The verdict comes last, where a terminal leaves it in view."""
     rows = [(row.name, _WORDS[row.status], *_cells(row, _short)[:-2]) for row in table.rows]
     notes = [f"{row.name}: {row.note}" for row in table.rows if row.status in _WRONG]
@@ -72,13 +71,13 @@ def fleet_text(table: Table) -> str:
     return "\n".join([as_text(sections), *warnings(table), headline(table)])
 
 
-def fleet_markdown(table: Table) -> str:
+def fleet_markdown(table: FleetTable) -> str:
     rows = [(row.name, _WORDS[row.status], *_cells(row, str), row.note) for row in table.rows]
     names = ("Repository", "Result", *_COUNTS, *_RATES, "Why")
     return as_markdown([Section(_TITLE, [headline(table), *warnings(table)], [names, *rows])])
 
 
-def fleet_html(table: Table) -> str:
+def fleet_html(table: FleetTable) -> str:
     return fill(
         "fleet/fleet.html",
         title=_TITLE,
@@ -91,27 +90,27 @@ def fleet_html(table: Table) -> str:
     )
 
 
-def fleet_csv(table: Table) -> str:
+def fleet_csv(table: FleetTable) -> str:
     """A cell is empty where nothing was measured, and none can be taken for a formula."""
     rows = ([_one_line(cells.get(name)) for name in _CSV_COLUMNS] for cells in map(_csv_cells, table.rows))
     return to_csv([_CSV_COLUMNS, *rows])
 
 
-def fleet_json(table: Table) -> dict[str, object]:
+def fleet_json(table: FleetTable) -> dict[str, object]:
     return {
-        "schema_version": SCHEMA_VERSION,
+        "schema_version": VERSION,
         "tool_version": __version__,
         "outcome": table.outcome,
         "overall_ok": table.exit_code is ExitCode.PASSED,
         "counts": table.counts,
         "missing_shards": table.missing_shards,
-        "missing_repositories": [row.name for row in table.rows if row.status is Status.MISSING],
+        "missing_repositories": [row.name for row in table.rows if row.status is RowStatus.MISSING],
         "ignored_files": table.ignored,
         "repositories": [row.as_json() for row in table.rows],
     }
 
 
-def fleet_files(table: Table) -> dict[str, str]:
+def fleet_files(table: FleetTable) -> dict[str, str]:
     """By name."""
     return {
         "fleet.json": to_json(fleet_json(table)),
@@ -121,19 +120,19 @@ def fleet_files(table: Table) -> dict[str, str]:
     }
 
 
-def _counts(row: Row) -> Sequence[int | None]:
+def _counts(row: FleetRow) -> Sequence[int | None]:
     if not (found := row.figures):
         return [None] * len(_COUNTS)
     replayed = (len(found.misses), found.exposed) if found.catch.total else (None, None)
     return found.errors, found.warnings, found.open_questions, *replayed
 
 
-def _rates(row: Row) -> Sequence[Rate]:
+def _rates(row: FleetRow) -> Sequence[Rate]:
     found = row.figures
     return (found.catch, found.backed, found.cry_wolf) if found else [Rate(0, 0)] * len(_RATES)
 
 
-def _cells(row: Row, shown: Callable[[Rate], str]) -> list[str]:
+def _cells(row: FleetRow, shown: Callable[[Rate], str]) -> list[str]:
     counts = [_NOTHING if count is None else f"{count:,}" for count in _counts(row)]
     return [*counts, *(shown(rate) if rate.total else _NOTHING for rate in _rates(row))]
 
@@ -142,7 +141,7 @@ def _short(rate: Rate) -> str:
     return f"{rate.count} of {rate.total}"
 
 
-def _csv_cells(row: Row) -> dict[str, object]:
+def _csv_cells(row: FleetRow) -> dict[str, object]:
     cells: dict[str, object] = {name: getattr(row, name) for name in _CSV_COLUMNS[:5]}
     if found := row.figures:
         cells |= {"models": " ".join(found.models), "misses": " ".join(found.misses)}

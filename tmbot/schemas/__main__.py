@@ -5,6 +5,10 @@ from tmbot.base.files import write_into
 from tmbot.base.schemas import FOLDER
 from tmbot.base.shapes import Schema
 from tmbot.config import SettingsFile
+from tmbot.evaluation.retrieval.loading import rows_schema
+from tmbot.fleet.plan import PlanFile
+from tmbot.fleet.store import ShardFile
+from tmbot.fleet.table import TableFile
 from tmbot.holdout.cases import CasesFile
 from tmbot.holdout.labels_file import labels_schema
 from tmbot.holdout.predictions import PredictionsFile
@@ -14,6 +18,10 @@ from tmbot.model.corrections import CorrectionsFile
 DECLARED: tuple[tuple[str, str, Schema], ...] = (
     ("config", "tmbot settings: the file .github/tmbot.yml", SettingsFile.schema()),
     ("claims", "tmbot corrections: the file .tmbot/claims.yml", CorrectionsFile.schema()),
+    ("fleet", "tmbot fleet table: the file fleet.json", TableFile.schema()),
+    ("fleet-plan", "tmbot fleet plan: the file plan.json", PlanFile.schema()),
+    ("fleet-shard", "tmbot fleet shard: the file shard-N.json", ShardFile.schema()),
+    ("retrieval-rows", "Rows for tmbot eval retrieval", rows_schema()),
     ("holdout-labels", "tmbot holdout labels. `tmbot holdout review` checks more", labels_schema()),
     ("holdout-cases", "tmbot holdout cases: a manifest without its labels", CasesFile.schema()),
     ("holdout-predictions", "tmbot holdout predictions", PredictionsFile.schema()),

@@ -10,13 +10,13 @@ from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import open_model
 from tmbot.evaluation.backtest import (
     Backtest,
-    Predictions,
+    PredictedLabels,
     reader_predictions,
     reference_predictions,
     signal_predictions,
 )
 from tmbot.evaluation.backtest_view import backtest_json, backtest_text
-from tmbot.evaluation.corpus import CORPUS, Item, load_corpus, load_predictions
+from tmbot.evaluation.corpus import CORPUS, CorpusItem, load_corpus, load_predictions
 from tmbot.evaluation.projects import load_model
 from tmbot.model.threat_model import ThreatModel
 
@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> ExitCode:
     return backtest.outcome.exit_code
 
 
-def _predictions(arguments: Namespace, corpus: Sequence[Item]) -> Predictions:
+def _predictions(arguments: Namespace, corpus: Sequence[CorpusItem]) -> PredictedLabels:
     if not arguments.model and (arguments.triager or arguments.triage_command):
         raise InputError("the reader would be ignored", remedy="Give it a model to read with --model.")
     reader = reader_from(arguments)
@@ -50,7 +50,7 @@ def _predictions(arguments: Namespace, corpus: Sequence[Item]) -> Predictions:
     if arguments.engine:
         return signal_predictions(_engine(arguments.engine), corpus)
     if arguments.predictions:
-        return Predictions(load_predictions(arguments.predictions), str(arguments.predictions))
+        return PredictedLabels(load_predictions(arguments.predictions), str(arguments.predictions))
     return reference_predictions(corpus)
 
 

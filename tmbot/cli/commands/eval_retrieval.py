@@ -10,7 +10,6 @@ from tmbot.cli.llm_options import add_timeout
 from tmbot.cli.output import add_format, print_result, progress_bar
 from tmbot.cli.target import open_location, open_model
 from tmbot.config import EVALS_FOLDER, ModelEntry, read_config, select_models
-from tmbot.evaluation.retrieval.answer import Retriever
 from tmbot.evaluation.retrieval.claims import ClaimRetriever
 from tmbot.evaluation.retrieval.external import (
     PLACEHOLDERS,
@@ -19,7 +18,7 @@ from tmbot.evaluation.retrieval.external import (
     RecordedRetriever,
 )
 from tmbot.evaluation.retrieval.loading import load_local_rows, load_rows
-from tmbot.evaluation.retrieval.rows import Row, policy_name
+from tmbot.evaluation.retrieval.rows import EvalRow, Retriever, policy_name
 from tmbot.evaluation.retrieval.scoring import evaluate
 from tmbot.evaluation.retrieval.view import claims_json, claims_text, retrieval_json, retrieval_text
 
@@ -63,7 +62,7 @@ def run(arguments: Namespace) -> ExitCode:
     return retrieval.outcome.exit_code
 
 
-def _own_rows(location: str) -> list[Row]:
+def _own_rows(location: str) -> list[EvalRow]:
     """Through the tree, which refuses a link that leaves the repository."""
     with open_location(location) as target:
         config = read_config(target.tree)

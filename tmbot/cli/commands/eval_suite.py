@@ -16,7 +16,7 @@ from tmbot.cli.output import add_format, print_notice, print_result, progress_ba
 from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import clone_token
 from tmbot.cli.values import add_out_folder, positive_number
-from tmbot.evaluation.projects import Project, load_projects, timestamp
+from tmbot.evaluation.projects import ListedProject, load_projects, timestamp
 from tmbot.evaluation.suite import Suite, SuiteResult
 from tmbot.evaluation.suite_view import SCORECARD, SUMMARY, suite_files, suite_json, suite_text
 
@@ -70,7 +70,7 @@ def _write(suite: SuiteResult, out: Path) -> None:
         remove_stale(out / result.name, result.files)
 
 
-def _refuse_replacing_inputs(projects: list[Project], out: Path) -> None:
+def _refuse_replacing_inputs(projects: list[ListedProject], out: Path) -> None:
     """A project's folder of results loses whatever model it held."""
     written = {(out / project.name).resolve() for project in projects}
     for project in projects:

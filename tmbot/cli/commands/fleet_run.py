@@ -18,7 +18,7 @@ from tmbot.cli.values import positive_number, seconds, whole_number
 from tmbot.fleet.plan import Plan
 from tmbot.fleet.running import TIMEOUT_SECONDS, RunOptions, run_shards
 from tmbot.fleet.store import Store
-from tmbot.fleet.table import Table
+from tmbot.fleet.table import FleetTable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -60,7 +60,7 @@ def run(arguments: Namespace) -> ExitCode:
     )
     if arguments.shard is None:
         return merge_and_show(store, store.folder, arguments.format)
-    table = Table.of(ran.rows)
+    table = FleetTable.of(ran.rows)
     print_table(table, arguments.format)
     return table.exit_code
 

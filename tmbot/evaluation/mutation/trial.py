@@ -1,22 +1,34 @@
 """Planting each mutant in a model, and seeing which rules notice."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from tmbot.base.data import parse_yaml
 from tmbot.base.finding import Finding
+from tmbot.base.git import Git
 from tmbot.base.outcome import Outcome
 from tmbot.base.progress import Progress, silent
-from tmbot.evaluation.mutation.case import Case, NotApplicableError
-from tmbot.evaluation.mutation.examining import Compare, findings_in
+from tmbot.base.tree import EditedTree, GitTree, Tree
+from tmbot.evaluation.mutation.case import Case, Files, NotApplicableError
 from tmbot.evaluation.mutation.mutant import Mutant, Step
 from tmbot.model.threat_model import ThreatModel
 from tmbot.rules.registry import all_rules
+from tmbot.rules.validation import validate
+from tmbot.sidecar import compat, read_sidecar, sidecar_of
+from tmbot.sidecar.compat.edge import Edge, Project
+
+Compare = Callable[[Tree, Tree, str], Sequence[Finding]]  # what is new from a base to a head, for that model
+
+_BRANCH = "refs/heads/main"
 
 
-class Verdict(StrEnum):
+class Fate(StrEnum):
     CAUGHT = "caught"  # by exactly its owners
     SURVIVED = "survived"  # an owner missed it
     SPILLED = "spilled"  # another rule fired too
@@ -36,12 +48,12 @@ class Trial:
         return frozenset(finding.rule for finding in self.findings)
 
     @property
-    def verdict(self) -> Verdict:
+    def fate(self) -> Fate:
         if self.skipped:
-            return Verdict.NOT_APPLICABLE
+            return Fate.NOT_APPLICABLE
         if self.expected - self.fired:
-            return Verdict.SURVIVED
-        return Verdict.SPILLED if self.fired - self.expected else Verdict.CAUGHT
+            return Fate.SURVIVED
+        return Fate.SPILLED if self.fired - self.expected else Fate.CAUGHT
 
 
 @dataclass(frozen=True)
@@ -49,18 +61,18 @@ class Mutation:
     model: ThreatModel
     trials: tuple[Trial, ...]
 
-    def of(self, verdict: Verdict) -> list[Trial]:
-        return [trial for trial in self.trials if trial.verdict is verdict]
+    def of(self, fate: Fate) -> list[Trial]:
+        return [trial for trial in self.trials if trial.fate is fate]
 
     @property
     def proven_rules(self) -> list[str]:
-        return sorted({rule for trial in self.of(Verdict.CAUGHT) for rule in trial.expected})
+        return sorted({rule for trial in self.of(Fate.CAUGHT) for rule in trial.expected})
 
     @property
     def outcome(self) -> Outcome:
-        if self.of(Verdict.SURVIVED) or self.of(Verdict.SPILLED):
+        if self.of(Fate.SURVIVED) or self.of(Fate.SPILLED):
             return Outcome.FAIL
-        return Outcome.PASS if self.of(Verdict.CAUGHT) else Outcome.NOT_MEASURED
+        return Outcome.PASS if self.of(Fate.CAUGHT) else Outcome.NOT_MEASURED
 
 
 def mutate(
@@ -99,3 +111,46 @@ def mutate(
 def _beyond(known: Sequence[Finding], found: Sequence[Finding]) -> tuple[Finding, ...]:
     added = Counter(finding.identity for finding in found) - Counter(finding.identity for finding in known)
     return tuple(finding for finding in found if finding.identity in added)
+
+
+def findings_in(case: Case, compare: Compare) -> Sequence[Finding]:
+    """With the rules as they ship: a finding counts though the model suppresses it."""
+    if case.dependency:
+        return compat.check([_edge(case)])
+    if case.base is not None:
+        return compare(EditedTree(None, case.base), case.tree, case.path)
+    with _tree_of(case) as tree:
+        validation = validate(case.model, tree)
+    return [*validation.findings, *(entry.finding for entry in validation.suppressed)]
+
+
+def _edge(case: Case) -> Edge:
+    path = case.dependency
+    theirs = read_sidecar(parse_yaml(case.tree.read_text(path), path)) if path in case.files else None
+    dependency = Project(Path(path).parent.name, theirs, "it has no sidecar")
+    return Edge(Project("the model", sidecar_of(case.model)), dependency, "", case.model.place())
+
+
+@contextmanager
+def _tree_of(case: Case) -> Iterator[Tree]:
+    if case.commit is None:
+        yield case.tree
+        return
+    with TemporaryDirectory(prefix="tmbot-") as scratch:
+        git = Git.scratch(Path(scratch))
+        git.run("fast-import", "--quiet", stdin=b"".join(map(_commit, (case.commit, case.files))))
+        yield GitTree(git, git.text("rev-parse", _BRANCH))
+
+
+def _commit(files: Files) -> bytes:
+    """For `git fast-import`. The date is fixed, so the commit ids in messages are too."""
+    head = f"commit {_BRANCH}\ncommitter tmbot <tmbot@example.invalid> 946684800 +0000\ndata 0\ndeleteall\n"
+    entries = (
+        b"M 100644 inline %s\ndata %d\n%s\n" % (_quoted(path), len(content), content)
+        for path, content in sorted(files.items())
+    )
+    return head.encode() + b"".join(entries)
+
+
+def _quoted(path: str) -> bytes:
+    return b'"%s"' % b"".join(b"\\%03o" % byte for byte in path.encode(errors="surrogateescape"))

@@ -7,11 +7,8 @@ from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted, squeeze
 from tmbot.evaluation.mutation.case import Case
-from tmbot.evaluation.mutation.trial import Mutation, Trial, Verdict
-from tmbot.views.shapes import (
-    model_json,
-    outcome_json,
-)
+from tmbot.evaluation.mutation.trial import Fate, Mutation, Trial
+from tmbot.views.shapes import model_json, outcome_json
 
 EXPECTED = "expected.json"
 
@@ -23,13 +20,13 @@ def mutation_json(mutation: Mutation) -> dict[str, object]:
         "schema_version": 1,
         **outcome_json(mutation.outcome),
         "model": model_json(mutation.model),
-        "counts": {verdict: len(mutation.of(verdict)) for verdict in Verdict},
+        "counts": {fate: len(mutation.of(fate)) for fate in Fate},
         "proven_rules": mutation.proven_rules,
         "mutants": [
             {
                 "name": trial.mutant.name,
                 "description": trial.mutant.description,
-                "verdict": trial.verdict,
+                "verdict": trial.fate,
                 "expected": sorted(trial.expected or trial.mutant.owners),
                 "fired": sorted(trial.fired),
                 "reason": trial.skipped or None,
@@ -43,11 +40,11 @@ def mutation_text(mutation: Mutation) -> str:
     """Failures come last, where a terminal leaves them in view."""
     width = max(len(trial.mutant.name) for trial in mutation.trials)
     lines = []
-    for verdict in (Verdict.NOT_APPLICABLE, Verdict.CAUGHT, Verdict.SPILLED, Verdict.SURVIVED):
-        if trials := mutation.of(verdict):
-            lines.append(f"{_name(verdict).capitalize()} ({len(trials)})")
+    for fate in (Fate.NOT_APPLICABLE, Fate.CAUGHT, Fate.SPILLED, Fate.SURVIVED):
+        if trials := mutation.of(fate):
+            lines.append(f"{_name(fate).capitalize()} ({len(trials)})")
             lines += [line for trial in trials for line in _lines(trial, width)] + [""]
-    tally = ", ".join(f"{len(mutation.of(verdict))} {_name(verdict)}" for verdict in Verdict)
+    tally = ", ".join(f"{len(mutation.of(fate))} {_name(fate)}" for fate in Fate)
     model, proven = mutation.model, counted(len(mutation.proven_rules), "rule")
     verdict_line = f"Mutation of {model.path} ({model.dialect}) {_RESULTS[mutation.outcome]}"
     return "\n".join([*lines, f"{verdict_line}: {tally}; {proven} shown to fire."])
@@ -75,13 +72,13 @@ def _layout(case: Case) -> str:
     return next((name for name, applies in layouts.items() if applies), "files")
 
 
-def _name(verdict: Verdict) -> str:
-    return verdict.replace("-", " ")
+def _name(fate: Fate) -> str:
+    return fate.replace("-", " ")
 
 
 def _lines(trial: Trial, width: int) -> Iterator[str]:
     yield f"  {trial.mutant.name:<{width}}  {trial.skipped or ', '.join(sorted(trial.expected))}"
-    if trial.verdict in (Verdict.SURVIVED, Verdict.SPILLED):
+    if trial.fate in (Fate.SURVIVED, Fate.SPILLED):
         yield f"      {trial.mutant.description}."
         yield from (f"      {rule} did not fire." for rule in sorted(trial.expected - trial.fired))
         others = {finding.rule: finding for finding in trial.findings if finding.rule not in trial.expected}

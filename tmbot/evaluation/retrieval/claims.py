@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterable
 from tmbot.base.digest import fingerprint
 from tmbot.base.errors import suggestion
 from tmbot.base.text import fold
-from tmbot.evaluation.retrieval.answer import Answer, Hit
-from tmbot.evaluation.retrieval.rows import WILDCARD, Row, matches
+from tmbot.evaluation.retrieval.rows import WILDCARD, EvalRow, Hit, Retrieved, matches
 from tmbot.model.claim import Claim
 from tmbot.model.matching import pair_claims, without_numbering
 from tmbot.model.threat_model import ThreatModel
@@ -49,7 +48,7 @@ class ClaimRetriever:
         ranked = self._index.rank(text)
         return [each.claim for each in ranked if each.score >= ranked[0].score * WEAKEST_SHARE]
 
-    def retrieve(self, row: Row) -> Answer:
+    def retrieve(self, row: EvalRow) -> Retrieved:
         pins = (*row.expected.required, *row.expected.forbidden, *row.expected.acceptable)
         followed = {
             claim: former
@@ -63,7 +62,7 @@ class ClaimRetriever:
             for claim, former in followed.items()
         )
         dangling = _dangling(pins, known.values())
-        return Answer(
+        return Retrieved(
             hits,
             warnings=(*moved, *(_no_such_claim(pin, known.values()) for pin in dangling)),
             # A change that removes a forbidden claim has met the row.

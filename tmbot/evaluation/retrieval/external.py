@@ -13,9 +13,8 @@ from tmbot.base.errors import InputError, StageError
 from tmbot.base.files import read_text, write_file
 from tmbot.base.records import Record
 from tmbot.base.retry import TransientError
-from tmbot.evaluation.retrieval.answer import Answer, Hit
 from tmbot.evaluation.retrieval.loading import VERSION, records_of
-from tmbot.evaluation.retrieval.rows import Row, policy_name
+from tmbot.evaluation.retrieval.rows import EvalRow, Hit, Retrieved, policy_name
 
 if TYPE_CHECKING:
     from tmbot.base.http import JsonClient
@@ -33,7 +32,7 @@ class CommandRetriever:
 
     name = "command"
 
-    def retrieve(self, row: Row) -> Answer:
+    def retrieve(self, row: EvalRow) -> Retrieved:
         request = json.dumps(row.request()) + "\n"
         with TemporaryDirectory(prefix="tmbot-") as scratch:
             file = Path(scratch, "request.json")
@@ -53,7 +52,7 @@ class EndpointRetriever:
 
     name = "endpoint"
 
-    def retrieve(self, row: Row) -> Answer:
+    def retrieve(self, row: EvalRow) -> Retrieved:
         """Once the retries are spent on one row, the others do not wait for them again."""
         if self.outage:
             raise StageError(f"not asked, since {self.outage.problem}")
@@ -66,13 +65,13 @@ class EndpointRetriever:
 
 @dataclass(frozen=True)
 class RecordedRetriever:
-    answers: Mapping[tuple[str, str], Answer]  # by id and policy; an empty policy stands for any
+    answers: Mapping[tuple[str, str], Retrieved]  # by id and policy; an empty policy stands for any
 
     name = "recorded results"
 
     @classmethod
     def load(cls, path: Path) -> "RecordedRetriever":
-        answers: dict[tuple[str, str], Answer] = {}
+        answers: dict[tuple[str, str], Retrieved] = {}
         for record in records_of(read_text(path), str(path)):
             record.require_version("schema_version", VERSION)
             key = record.text("id"), policy_name(record.text("policy_version", ""))
@@ -81,22 +80,22 @@ class RecordedRetriever:
             answers[key] = _answer(record)
         return cls(answers)
 
-    def retrieve(self, row: Row) -> Answer:
+    def retrieve(self, row: EvalRow) -> Retrieved:
         if answer := self.answers.get((row.id, row.policy)) or self.answers.get((row.id, "")):
             return answer
         raise StageError("no result is recorded for it")
 
 
-def _reply(data: Data) -> Answer:
+def _reply(data: Data) -> Retrieved:
     """A bare list stands for its `results`."""
     is_bare = isinstance(data.value, list)
     return _answer(Record(Data(data.path, {"results": data.value}) if is_bare else data))
 
 
-def _answer(record: Record) -> Answer:
+def _answer(record: Record) -> Retrieved:
     if not record.is_list("results"):
         raise record.wrong("results", "a list of fingerprints", "Write `[]` where nothing was found.")
     results = record.records("results", shorthand="fingerprint")
     flags = [each.flag("flag_solved") for each in (record, *results) if "flag_solved" in each]
     hits = tuple(Hit(result.text("fingerprint"), result.text("tenant", "")) for result in results)
-    return Answer(hits, any(flags) if flags else None)
+    return Retrieved(hits, any(flags) if flags else None)

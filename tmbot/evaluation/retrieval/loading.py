@@ -1,7 +1,8 @@
-"""Reading rows from YAML, JSON Lines or a folder. schemas/retrieval-rows.schema.json describes them."""
+"""Reading rows from YAML, JSON Lines or a folder."""
 
 import posixpath
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path, PurePosixPath
 
@@ -9,37 +10,92 @@ from tmbot.base import limits
 from tmbot.base.data import parse_json_values, parse_yaml_documents
 from tmbot.base.errors import InputError
 from tmbot.base.files import read_text
-from tmbot.base.records import Record, records_in
+from tmbot.base.records import Record, Version, nested, optional, required
+from tmbot.base.shapes import (
+    ANYTHING,
+    FLAG,
+    INTEGER,
+    SHARE,
+    SOME_TEXT,
+    TEXT,
+    Schema,
+    Shape,
+    T,
+    list_of,
+    mapping_of,
+    matching,
+)
 from tmbot.base.tree import Tree
 from tmbot.config import EVALS_FOLDER, Config, ModelEntry
-from tmbot.evaluation.retrieval.rows import WILDCARD, Expected, Row, matches_any, policy_name
+from tmbot.evaluation.retrieval.rows import WILDCARD, EvalRow, Expected, matches_any, policy_name
 
 VERSION = 1
 
 _YAML = (".yaml", ".yml")
 _JSON = (".jsonl", ".ndjson", ".json")
-_ROW_KEYS = (
-    "schema_version",
-    "id",
-    "input_state",
-    "expected",
-    "expected_by_policy",
-    "policy_version",
-    "private_fingerprints",
-    "notes",
+_ID = SOME_TEXT.described("text", type=["string", "integer"])
+_PATTERN = matching(r"[^*]+(::\*)?", "a fingerprint", f"The only wildcard is a trailing `{WILDCARD}`.")
+_PATTERNS: Shape[tuple[str, ...]] = list_of(_PATTERN, lone=True).then(
+    lambda patterns: tuple(dict.fromkeys(patterns)), ()
 )
-_EXPECTED_KEYS = (
-    "top_n",
-    "required_fingerprints",
-    "forbidden_fingerprints",
-    "acceptable_fingerprints",
-    "recall_min",
-    "noise_max",
-    "flag_solved_expected",
-)
+_SHARE = SHARE.then(lambda share: Fraction(str(share)), Fraction())  # exact, so that 2 of 5 meets 0.4
 
 
-def load_rows(tree: Tree, config: Config, entry: ModelEntry) -> list[Row]:
+def _or_empty(shape: Shape[T]) -> Shape[T]:
+    """In YAML, a key with nothing after it."""
+    return Shape(shape.expected, shape.schema, optional(shape).read, shape.empty)
+
+
+class _ExpectedRecord(Record, closed=True):
+    """Its attributes are those of `Expected`."""
+
+    top_n = optional(
+        INTEGER.where(lambda count: count > 0, "1 or more", minimum=1), None, about="5 by default."
+    )
+    required = optional(_PATTERNS, None, key="required_fingerprints")
+    forbidden = optional(_PATTERNS, None, key="forbidden_fingerprints")
+    acceptable = optional(_PATTERNS, None, key="acceptable_fingerprints")
+    recall_min = optional(_SHARE, None, about="1 by default.")
+    noise_max = optional(_SHARE, None, about="1 by default.")
+    flag_solved = optional(FLAG, None, key="flag_solved_expected")
+
+    def laid_over(self, common: Expected) -> Expected:
+        stated = {name: getattr(self, name) for name in self.declared}
+        return replace(common, **{name: value for name, value in stated.items() if value is not None})
+
+
+class _InputState(Record):
+    observation = required(SOME_TEXT)
+    tenant = optional(TEXT, about="Who is asking.")
+
+
+class _RowRecord(Record, closed=True):
+    schema_version = Version(VERSION)
+    id = required(_ID)
+    input_state = required(nested(_InputState), about="Sent to the retriever whole, with any further keys.")
+    expected = optional(nested(_ExpectedRecord), None)
+    expected_by_policy = optional(
+        mapping_of(_or_empty(nested(_ExpectedRecord))),
+        about="For each version, the keys that differ from `expected`.",
+    )
+    policy_version = optional(TEXT)
+    private_fingerprints = optional(
+        mapping_of(_or_empty(_PATTERNS)), about="For each tenant, what no other may see."
+    )
+    notes = optional(ANYTHING)
+
+
+def rows_schema() -> Schema:
+    return {
+        "description": "One row, or a list. The shape is AgentMinds' ARP eval set v0 (CC-BY-4.0), extended.",
+        "if": {"type": "array"},
+        "then": {"items": {"$ref": "#/$defs/row"}},
+        "else": {"$ref": "#/$defs/row"},
+        "$defs": {"row": _RowRecord.schema()},
+    }
+
+
+def load_rows(tree: Tree, config: Config, entry: ModelEntry) -> list[EvalRow]:
     """The rows that a repository keeps for one of its models.
 
     A row pins one model's claims, so the usual folder serves only the first model that uses it, and a
@@ -56,7 +112,7 @@ def load_rows(tree: Tree, config: Config, entry: ModelEntry) -> list[Row]:
     return rows
 
 
-def load_local_rows(path: Path) -> list[Row]:
+def load_local_rows(path: Path) -> list[EvalRow]:
     files = sorted(each for each in path.rglob("*") if _holds_rows(each.name)) if path.is_dir() else [path]
     if rows := _parse((str(file), read_text(file)) for file in files):
         return rows
@@ -70,7 +126,7 @@ def records_of(text: str, path: str) -> Iterator[Record]:
     parse = parse_json_values if is_json else parse_yaml_documents
     for data in parse(text, path):
         if data.value is not None:
-            yield from records_in(data)
+            yield from Record.each_in(data)
 
 
 def _row_files(tree: Tree, path: str) -> set[str]:
@@ -86,87 +142,49 @@ def _holds_rows(path: str) -> bool:
     return path.lower().endswith(_YAML + _JSON)
 
 
-def _parse(files: Iterable[tuple[str, str]]) -> list[Row]:
-    rows: dict[tuple[str, str], Row] = {}
+def _parse(files: Iterable[tuple[str, str]]) -> list[EvalRow]:
+    rows: dict[tuple[str, str], EvalRow] = {}
     for path, text in files:
-        for row in (row for record in records_of(text, path) for row in _versions(record)):
+        for row in (row for record in records_of(text, path) for row in _versions(_RowRecord(record.whole))):
             if (first := rows.setdefault((row.id, row.policy), row)) is not row:
                 problem = f"the row `{row.name}` is also at {first.place}"
                 raise InputError(problem, place=row.place, remedy="Give each row its own id.")
     return list(rows.values())
 
 
-def _versions(record: Record) -> Iterator[Row]:
-    record.require_version("schema_version", VERSION)
-    record.refuse_unknown(*_ROW_KEYS)
-    state, private = record.record("input_state"), record.record("private_fingerprints")
-    own = policy_name(record.text("policy_version", ""))
+def _versions(record: _RowRecord) -> Iterator[EvalRow]:
+    state, own = record.input_state, policy_name(record.policy_version)
     expectations = _expectations(record, own)
     for policy, expected in expectations.items():
-        row = Row(
-            record.text("id"),
+        row = EvalRow(
+            record.id,
             record.place(),
             state.fields,
-            state.text("observation"),
+            state.observation,
             expected,
             policy,
             is_default=policy == own or own not in expectations,
-            tenant=state.text("tenant", ""),
-            private={owner: _patterns(private, owner) for owner in private.fields},
+            tenant=state.tenant,
+            private=record.private_fingerprints,
         )
         _refuse_senseless(row)
         yield row
 
 
-def _expectations(record: Record, own: str) -> dict[str, Expected]:
+def _expectations(record: _RowRecord, own: str) -> dict[str, Expected]:
     """Each version's block is laid over `expected`."""
-    found = {own: _expected(record.record("expected"), Expected())} if "expected" in record else {}
-    common, by_policy = found.get(own, Expected()), record.record("expected_by_policy")
-    if by_policy.fields and not own:
-        found.clear()
-    found |= {policy_name(key): _expected(by_policy.record(key), common) for key in by_policy.fields}
+    common, by_policy = (
+        (record.expected.laid_over(Expected()) if record.expected else Expected()),
+        record.expected_by_policy,
+    )
+    found = {own: common} if record.expected and (own or not by_policy) else {}
+    found |= {policy_name(version): block.laid_over(common) for version, block in by_policy.items()}
     if not found:
         raise InputError("`expected` is missing", place=record.place(), remedy="Say what must be found.")
     return found
 
 
-def _expected(block: Record, common: Expected) -> Expected:
-    block.refuse_unknown(*_EXPECTED_KEYS)
-
-    def patterns(key: str, default: tuple[str, ...]) -> tuple[str, ...]:
-        return _patterns(block, key) if key in block else default
-
-    if (top_n := block.integer("top_n", common.top_n)) < 1:
-        raise block.wrong("top_n", "1 or more")
-    return Expected(
-        top_n,
-        patterns("required_fingerprints", common.required),
-        patterns("forbidden_fingerprints", common.forbidden),
-        patterns("acceptable_fingerprints", common.acceptable),
-        _share(block, "recall_min", common.recall_min),
-        _share(block, "noise_max", common.noise_max),
-        block.flag("flag_solved_expected") if "flag_solved_expected" in block else common.flag_solved,
-    )
-
-
-def _patterns(record: Record, key: str) -> tuple[str, ...]:
-    patterns = tuple(dict.fromkeys(record.texts(key)))
-    for pattern in patterns:
-        if not pattern or "*" in pattern.removesuffix(WILDCARD):
-            remedy = f"The only wildcard is a trailing `{WILDCARD}`."
-            raise InputError(f"`{pattern}` is no fingerprint", place=record.place(key), remedy=remedy)
-    return patterns
-
-
-def _share(record: Record, key: str, default: Fraction) -> Fraction:
-    """Exact, so that 2 of 5 meets a limit of 0.4."""
-    share = Fraction(str(record.number(key))) if key in record else default
-    if not 0 <= share <= 1:
-        raise record.wrong(key, "a number from 0 to 1")
-    return share
-
-
-def _refuse_senseless(row: Row) -> None:
+def _refuse_senseless(row: EvalRow) -> None:
     """A row that no answer can pass, or that none can fail."""
     expected = row.expected
     banned = (*expected.forbidden, *row.foreign_patterns)

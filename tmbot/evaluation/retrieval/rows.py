@@ -1,8 +1,9 @@
-"""One row: what a retriever is told, and what it must and must not answer."""
+"""One row: what a retriever is told, what it must and must not answer, and what it gives back."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Protocol
 
 from tmbot.base.place import Place
 
@@ -36,7 +37,7 @@ class Expected:
 
 
 @dataclass(frozen=True)
-class Row:
+class EvalRow:
     """A row under one version of the policy. A written row with `expected_by_policy` makes several."""
 
     id: str
@@ -65,3 +66,26 @@ class Row:
             "top_n": self.expected.top_n,
             "policy_version": self.policy or None,
         }
+
+
+@dataclass(frozen=True)
+class Hit:
+    fingerprint: str
+    tenant: str = ""  # its owner, if it is private
+    place: Place | None = None
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    hits: tuple[Hit, ...] = ()  # the best first
+    flag_solved: bool | None = None  # None where the retriever reports no such flag
+    warnings: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()  # forbidden fingerprints that it could never have given
+
+
+class Retriever(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def retrieve(self, row: EvalRow) -> Retrieved:
+        """Raises TmbotError where it has no answer, which is not the same as an empty one."""

@@ -11,8 +11,7 @@ from tmbot.base.outcome import Outcome
 from tmbot.base.progress import Progress, silent
 from tmbot.base.stats import Rate
 from tmbot.base.text import counted
-from tmbot.evaluation.retrieval.answer import Answer, Hit, Retriever
-from tmbot.evaluation.retrieval.rows import WILDCARD, Row, matches, matches_any
+from tmbot.evaluation.retrieval.rows import WILDCARD, EvalRow, Hit, Retrieved, Retriever, matches, matches_any
 
 DEFINITIONS = {
     "recall": "required fingerprints in the top N / required fingerprints",
@@ -24,8 +23,8 @@ DEFINITIONS = {
 
 @dataclass(frozen=True)
 class RowScore:
-    row: Row
-    answer: Answer
+    row: EvalRow
+    answer: Retrieved
     error: str = ""  # why there is no answer
 
     @property
@@ -155,7 +154,7 @@ class PolicyScore:
 class Retrieval:
     retriever: str
     scores: tuple[RowScore, ...] = ()
-    left_out: tuple[Row, ...] = ()  # written for another version of the policy
+    left_out: tuple[EvalRow, ...] = ()  # written for another version of the policy
     failed_base: frozenset[str] = frozenset()  # the names of rows that fail without the change too
     skipped: str = ""  # why there are no scores
 
@@ -199,7 +198,7 @@ class Retrieval:
 
 
 def evaluate(
-    rows: Sequence[Row], retriever: Retriever, *, policy: str = "", progress: Progress = silent
+    rows: Sequence[EvalRow], retriever: Retriever, *, policy: str = "", progress: Progress = silent
 ) -> Retrieval:
     """Each row under its own version of the policy, or those that have `policy` under that."""
     chosen = [row for row in rows if (row.policy == policy if policy else row.is_default)]
@@ -208,7 +207,7 @@ def evaluate(
         try:
             scores.append(RowScore(row, retriever.retrieve(row)))
         except TmbotError as error:
-            scores.append(RowScore(row, Answer(), str(error)))
+            scores.append(RowScore(row, Retrieved(), str(error)))
         progress("Retrieving", len(scores), len(chosen))
     names = {row.name for row in chosen}
     return Retrieval(retriever.name, tuple(scores), tuple(row for row in rows if row.name not in names))

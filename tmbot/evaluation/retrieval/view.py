@@ -9,10 +9,7 @@ from tmbot.evaluation.retrieval.claims import fingerprint_of
 from tmbot.evaluation.retrieval.scoring import DEFINITIONS, PolicyScore, Retrieval, RowScore
 from tmbot.model.claim import Claim
 from tmbot.views.page import aligned
-from tmbot.views.shapes import (
-    claim_json,
-    outcome_json,
-)
+from tmbot.views.shapes import claim_json, outcome_json
 
 _RESULTS = {
     Outcome.PASS: "passed",
