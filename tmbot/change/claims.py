@@ -9,8 +9,8 @@ from tmbot.model.matching import compare, pair_claims
 from tmbot.model.reach import Reach
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition, ModelStatus, Policy, Role, Tier
-from tmbot.sidecar import sidecar_of
 from tmbot.sidecar.claims import SECTION, policy_claim, sidecar_claims
+from tmbot.sidecar.links import links_of
 
 
 class Effect(StrEnum):
@@ -151,10 +151,11 @@ def _sidecar_changes(
     base: ThreatModel, head: ThreatModel, of_prose: Sequence[ClaimChange]
 ) -> Iterator[ClaimChange]:
     """Less those that only follow an edit of the prose. A sidecar that comes or goes restates it."""
-    old, new = sidecar_of(base), sidecar_of(head)
-    if not old or not new or old.node.value == new.node.value:
+    on_base, on_head = links_of(base), links_of(head)
+    if not on_base or not on_head or on_base.sidecar.fields == on_head.sidecar.fields:
         return
-    was, now = sidecar_claims(base, old), sidecar_claims(head, new)
+    old, new = on_base.sidecar, on_head.sidecar
+    was, now = sidecar_claims(on_base), sidecar_claims(on_head)
     told = {(claim, change.effect) for change in of_prose for claim in (change.before, change.after) if claim}
     for before, after in pair_claims(list(was), list(now)):
         if change := _change(before, after):

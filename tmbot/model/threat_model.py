@@ -1,9 +1,10 @@
 """A threat model, read."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from tmbot.base.place import Place
 from tmbot.base.text import fold
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from tmbot.model.outline import Outline
 
 CORRECTIONS_PATH = ".tmbot/claims.yml"
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -144,6 +147,13 @@ class ThreatModel:
         index = bisect_right(parts, line, key=lambda part: part.heading.line if part.heading else 0)
         return [part.title for part in parts[index - 1].lineage if part.heading][::-1]
 
+    def once(self, work: "Callable[[ThreatModel], Result]") -> Result:
+        """What `work` makes of the model. However many ask, it is worked out once."""
+        if work not in self._results:
+            self._results[work] = work(self)
+        result: Result = self._results[work]
+        return result
+
     def section(self, role: Role) -> Section | None:
         return next((section for section in self.sections if section.role is role), None)
 
@@ -155,6 +165,10 @@ class ThreatModel:
 
     def label(self, text: str) -> Label | None:
         return next((label for label in self.labels if fold(label.text) == fold(text)), None)
+
+    @cached_property
+    def _results(self) -> dict[object, Any]:
+        return {}
 
     @cached_property
     def _questions(self) -> dict[str, Question]:

@@ -1,6 +1,6 @@
-"""The sidecar, `threat-model.yaml`. Its records are in `records`, and its fixed words in `vocabulary`."""
+"""The sidecar, `threat-model.yaml`. `records` is the one table of its fields."""
 
-from tmbot.sidecar.reading import read_sidecar, sidecar_of
-from tmbot.sidecar.records import Entry, Sidecar
+from tmbot.sidecar.fields import Entry
+from tmbot.sidecar.records import Sidecar, read_sidecar, sidecar_of
 
 __all__ = ["Entry", "Sidecar", "read_sidecar", "sidecar_of"]

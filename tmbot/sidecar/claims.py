@@ -3,29 +3,13 @@
 from collections.abc import Iterator
 
 from tmbot.model.claim import Claim
-from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition, Role
 from tmbot.sidecar import Entry, Sidecar, records
+from tmbot.sidecar.fields import texts_of
 from tmbot.sidecar.links import Links, closes_as
 from tmbot.sidecar.vocabulary import DimensionStatus
 
 SECTION = "the sidecar"
-_ROLES: dict[type[Entry], Role] = {
-    records.Component: Role.SCOPE,
-    records.SideEffect: Role.ENVIRONMENT,
-    records.Parameter: Role.INPUTS,
-    records.DimensionRow: Role.INPUTS,
-    records.Output: Role.OUTPUTS,
-    records.OutputStatement: Role.OUTPUTS,
-    records.Adversary: Role.ADVERSARIES,
-    records.Dependency: Role.DEPENDENCIES,
-    records.BuildFlag: Role.BUILD_VARIANTS,
-    records.ClaimedProperty: Role.PROPERTIES_PROVIDED,
-    records.DisclaimedProperty: Role.PROPERTIES_NOT_PROVIDED,
-    records.Responsibility: Role.DOWNSTREAM,
-    records.Misuse: Role.MISUSE,
-    records.NonFinding: Role.NON_FINDINGS,
-}
 _DIMENSIONS: dict[DimensionStatus | None, Disposition] = {
     DimensionStatus.CLAIMED: Disposition.VALID,
     DimensionStatus.DISCLAIMED: Disposition.PROPERTY_DISCLAIMED,
@@ -33,28 +17,27 @@ _DIMENSIONS: dict[DimensionStatus | None, Disposition] = {
 _APART_FROM_THE_TEXT = frozenset({"id", "name", "tier", "components", "excluded_capabilities"})
 
 
-def sidecar_claims(model: ThreatModel, sidecar: Sidecar) -> dict[Claim, Claim | None]:
+def sidecar_claims(links: Links) -> dict[Claim, Claim | None]:
     """Each record as a claim, with the claim of the prose that it stands on."""
-    statements = Links(model, sidecar).statements
     return {
-        claim: statement.claim if (statement := statements.get(entry)) else None
-        for entry in sidecar.entries()
-        if type(entry) in _ROLES
+        claim: statement.claim if (statement := links.statements.get(entry)) else None
+        for entry in links.sidecar.entries()
+        if entry.role
         for claim in _claims(entry)
     }
 
 
 def policy_claim(sidecar: Sidecar) -> Claim:
-    place = sidecar.node["triage_policy"].place
+    place = sidecar.place("triage_policy")
     return Claim(Role.HEADER, f"Triage policy: {sidecar.triage_policy}", place, section=SECTION)
 
 
 def _claims(entry: Entry) -> Iterator[Claim]:
     def claim(name: str, text: str, disposition: Disposition | None) -> Claim:
         return Claim(
-            _ROLES[type(entry)],
+            entry.role,
             f"{name}: {text}",
-            entry.place,
+            entry.place(),
             entry.provenance,
             disposition,
             name=name,
@@ -70,9 +53,8 @@ def _claims(entry: Entry) -> Iterator[Claim]:
 
 
 def _text(entry: Entry) -> str:
-    keys = entry.node.value if isinstance(entry.node.value, dict) else ()
-    shown = sorted(set(map(str, keys)) - _APART_FROM_THE_TEXT)
-    fields = ((key, entry.node[key].text or ", ".join(sorted(entry.node[key].texts))) for key in shown)
+    shown = sorted(entry.fields.keys() - _APART_FROM_THE_TEXT)
+    fields = ((key, ", ".join(sorted(texts_of(entry.fields[key])))) for key in shown)
     return " ".join(f"{key.replace('_', ' ')}: {value.rstrip('.')}." for key, value in fields if value)
 
 

@@ -8,10 +8,16 @@ from tmbot.base.text import fold
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition
 from tmbot.sidecar import names, records
-from tmbot.sidecar.claims_by_id import MOST_CLAIMS_A_WORD, ClaimsById
-from tmbot.sidecar.node import Node
-from tmbot.sidecar.prose_index import ENTRY_POINT_LABELS, OPERAND_LABELS, ProseIndex
-from tmbot.sidecar.records import Entry, Sidecar
+from tmbot.sidecar.fields import Entry
+from tmbot.sidecar.names import roots
+from tmbot.sidecar.prose_index import (
+    ENTRY_POINT_LABELS,
+    MOST_CLAIMS_A_WORD,
+    OPERAND_LABELS,
+    ClaimsById,
+    ProseIndex,
+)
+from tmbot.sidecar.records import Sidecar, sidecar_of
 from tmbot.sidecar.statement import Statement
 from tmbot.sidecar.vocabulary import Scope, Support
 
@@ -38,50 +44,64 @@ def closes_as(entry: Entry) -> Disposition | None:
     return None
 
 
+def links_of(model: ThreatModel) -> "Links | None":
+    """None unless the model has a standard sidecar."""
+    return model.once(_link)
+
+
+def _link(model: ThreatModel) -> "Links | None":
+    return Links(model, sidecar) if (sidecar := sidecar_of(model)) else None
+
+
 class Links:
+    """A model and its sidecar, record by record."""
+
     def __init__(self, model: ThreatModel, sidecar: Sidecar) -> None:
-        self.prose = ProseIndex(model)
-        self._sidecar = sidecar
+        self.model, self.sidecar, self.prose = model, sidecar, model.once(ProseIndex)
 
     @cached_property
     def statements(self) -> Mapping[Entry, Statement | None]:
         """Every record that is held against the prose, with its statement if the prose has one."""
         return {entry: statement for entry, statement in self._pairs() if entry.name}
 
+    @cached_property
+    def linked(self) -> list[tuple[Entry, Statement]]:
+        return [(entry, statement) for entry, statement in self.statements.items() if statement]
+
     def granting(self, capability: str) -> Statement | None:
         """The in-scope adversary to whom the prose gives a capability, unless it denies it as clearly."""
         if holder := self._holders.get(capability):
             return holder
-        wanted = names.words(capability)
+        wanted = roots(capability)
         held = [self._held_words[word] for word in sorted(wanted) if word in self._held_words]
         clearer = 2 * len(held) > len(wanted) and len(held) > len(wanted & self._denied_words)
         return held[0] if clearer else None
 
     def denies(self, capability: str) -> bool:
         """Whether the prose speaks of the capability as one that is out of reach."""
-        wanted = names.words(capability)
+        wanted = roots(capability)
         return not self.granting(capability) and 2 * len(wanted & self._denied_words) >= max(len(wanted), 1)
 
-    def closing_capabilities(self) -> Iterator[tuple[records.Adversary, Node, str]]:
-        """Each capability that the sidecar puts out of reach, with the record and field that do so."""
-        adversaries = self._sidecar.adversaries
+    def closing_capabilities(self) -> Iterator[tuple[records.Adversary, str, str]]:
+        """Each capability that the sidecar puts out of reach, with the record and key that do so."""
+        adversaries = self.sidecar.adversaries
         held = {name for one in adversaries if one.scope is not Scope.OUT for name in one.capabilities}
         for entry in adversaries:
-            field = entry.node["capabilities" if entry.scope is Scope.OUT else "excluded_capabilities"]
-            yield from ((entry, field, name) for name in field.texts if name not in held)
+            key = "capabilities" if entry.scope is Scope.OUT else "excluded_capabilities"
+            yield from ((entry, key, name) for name in getattr(entry, key) if name not in held)
 
     def _pairs(self) -> Iterator[tuple[Entry, Statement | None]]:
-        sidecar, prose = self._sidecar, self.prose
+        sidecar, prose = self.sidecar, self.prose
         for component in sidecar.components:
             yield component, prose.components.find(component.name, loosely=True)
         for parameter in sidecar.parameters:
             yield parameter, self._operand(parameter)
-        matrix = {(names.words(row.owner), row.name): row for row in prose.dimensions}
+        matrix = {(roots(row.owner), row.name): row for row in prose.dimensions}
         matrix_as_named = {(row.owner, row.name): row for row in prose.dimensions}
         for row in sidecar.contract_dimensions:
             named = matrix_as_named.get((row.component, row.name))
-            yield row, named or matrix.get((names.words(row.component), row.name))
-        for entries, shelf in (
+            yield row, named or matrix.get((roots(row.component), row.name))
+        for entries, claims in (
             (sidecar.adversaries, prose.adversaries),
             (sidecar.dependencies, prose.dependencies),
             (sidecar.build_flags, prose.flags),
@@ -90,13 +110,13 @@ class Links:
             (sidecar.known_misuses, prose.misuses),
             (sidecar.known_non_findings, prose.non_findings),
         ):
-            yield from _one_record_an_id(entries, shelf)
+            yield from _one_record_an_id(entries, claims)
         # Prose often has these as running text, so a record that finds no row is no disagreement.
-        for described, shelf in (
+        for described, claims in (
             (sidecar.host_side_effects, prose.side_effects),
             (sidecar.outputs, prose.outputs),
         ):
-            yield from ((entry, found) for entry in described if (found := shelf.named(entry.name)))
+            yield from ((entry, found) for entry in described if (found := claims.named(entry.name)))
 
     def _operand(self, parameter: records.Parameter) -> Statement | None:
         if named := self._operands_as_named.get((fold(parameter.entry_point), parameter.name.casefold())):
@@ -139,26 +159,24 @@ class Links:
     @cached_property
     def _held_words(self) -> dict[str, Statement]:
         in_scope = (one for one in self.prose.adversaries if one.scope is Scope.IN)
-        return {
-            word: one for one in in_scope for word in names.words(one.field("capability", unless="exclu*"))
-        }
+        return {word: one for one in in_scope for word in roots(one.field("capability", unless="exclu*"))}
 
     @cached_property
     def _denied_words(self) -> frozenset[str]:
         texts = (
             one.field("exclu*") if one.scope is Scope.IN else one.claim.text for one in self.prose.adversaries
         )
-        return names.words(" ".join(texts))
+        return roots(" ".join(texts))
 
 
 def _one_record_an_id(
-    entries: Sequence[Entry], shelf: ClaimsById
+    entries: Sequence[Entry], claims: ClaimsById
 ) -> Iterator[tuple[Entry, Statement | None]]:
     """A closing claim with an id backs the record of that id, and no lookalike beside it."""
-    taken = {shelf.named(entry.name) for entry in entries}
+    taken = {claims.named(entry.name) for entry in entries}
     for entry in entries:
-        found = shelf.find(entry.name)
-        is_second = found in taken and not shelf.named(entry.name)
+        found = claims.find(entry.name)
+        is_second = found in taken and not claims.named(entry.name)
         yield entry, None if found and found.has_id and found.claim.closes and is_second else found
 
 

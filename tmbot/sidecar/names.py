@@ -4,9 +4,12 @@ import re
 from functools import lru_cache
 
 from tmbot.base.text import shorten, squeeze
+from tmbot.text.words import NEGATIONS, STOP_WORDS, is_number, root, word_set, words
 
+# A quantifier or a denial tells two ids apart: `write-any-file` is not `write-own-file`.
+_UNTELLING = STOP_WORDS - NEGATIONS - word_set("all any each only other out own same")
 _MOST_WORDS = 6
-_STEM_LENGTH = 6
+# Derived ids are stored in sidecars, so what makes them does not follow `tmbot.text`.
 _WORD = re.compile(r"[^\W_]+")
 _FILLER = frozenset(_WORD.findall("a an and are as at be by for from in is it its of on or that the to with"))
 
@@ -39,16 +42,15 @@ def slug(text: str) -> str:
     return "-".join(parts)
 
 
-@lru_cache(maxsize=1024)
-def words(text: str) -> frozenset[str]:
-    """The stems that carry meaning, so that `output-bounds-honored` meets "Output bound honoured"."""
-    return frozenset(filter(None, map(_stem, _WORD.findall(text.casefold()))))
+@lru_cache(maxsize=2048)
+def roots(text: str) -> frozenset[str]:
+    """Of the words that carry meaning, so that `output-bounds-honored` meets "Output bound honoured"."""
+    return frozenset(filter(None, map(_root, set(words(text)))))
 
 
 @lru_cache(maxsize=4096)
-def _stem(word: str) -> str:
-    """Empty for a word that carries no meaning."""
-    return "" if word in _FILLER or word.isdigit() else word.removesuffix("s")[:_STEM_LENGTH] or word
+def _root(word: str) -> str:
+    return "" if word in _UNTELLING or is_number(word) else root(word)
 
 
 @lru_cache(maxsize=1024)

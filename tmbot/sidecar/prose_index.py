@@ -4,8 +4,7 @@ Deriving a sidecar and comparing one with its prose both start here, so the two 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from tmbot.base.place import Place
@@ -15,18 +14,71 @@ from tmbot.model.document import BlockKind
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition, Role
 from tmbot.sidecar import names
-from tmbot.sidecar.claims_by_id import ClaimsById
+from tmbot.sidecar.names import roots
 from tmbot.sidecar.statement import Statement, field_of
 from tmbot.sidecar.vocabulary import Dimension, Scope
 
 OPERAND_LABELS = ("operand", "parameter", "field", "input")
 ENTRY_POINT_LABELS = ("entry", "endpoint", "function", "surface", "boundary")
-
-
+# A word that more claims share tells them apart no better, and would make the search quadratic.
+MOST_CLAIMS_A_WORD = 24
 _FILED_BY_ROLE: Mapping[Role | None, Disposition] = {
     Role.PROPERTIES_NOT_PROVIDED: Disposition.PROPERTY_DISCLAIMED,
     Role.NON_FINDINGS: Disposition.KNOWN_NON_FINDING,
 }
+
+
+class ClaimsById:
+    """The statements of one kind. It finds the one that an id stands for, in prose that may have no ids."""
+
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        self._statements = statements
+        self._by_name = {statement.name.casefold(): statement for statement in statements}
+
+    def __iter__(self) -> Iterator[Statement]:
+        return iter(self._statements)
+
+    def named(self, name: str) -> Statement | None:
+        return self._by_name.get(name.casefold())
+
+    def find(self, name: str, *, loosely: bool = False) -> Statement | None:
+        """The statement of that name, or else the one with most of its words; `loosely`, half of them.
+
+        Similar words count for less where they could do harm: a closing claim is never found loosely, and
+        one with an id of its own is found only by a name that holds all of that id's words, and adds none
+        that the claim lacks.
+        """
+        if statement := self.named(name):
+            return statement
+        wanted = roots(name)
+
+        def fits(statement: Statement) -> bool:
+            own, closes = statement.name_words, statement.claim.closes
+            if own and statement.has_id and closes:
+                return own <= wanted <= statement.all_words
+            if own and (own <= wanted or (wanted <= own and not closes)):
+                return True
+            if own and statement.has_id:
+                return False
+            half_the_name = loosely and not closes and 2 * len(wanted & own) >= len(wanted)
+            return half_the_name or 2 * len(wanted & statement.words) > len(wanted)
+
+        def closeness(statement: Statement) -> tuple[int, int, int]:
+            in_name, in_text = wanted & statement.name_words, wanted & statement.words
+            return len(in_name) + len(in_text), len(in_name), -statement.claim.place.line
+
+        candidates = {statement: None for word in sorted(wanted) for statement in self._by_word.get(word, ())}
+        return max(filter(fits, candidates), key=closeness, default=None)
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[Statement]]:
+        index: dict[str, list[Statement]] = defaultdict(list)
+        for in_name in (True, False):
+            for statement in self._statements:
+                for word in statement.name_words if in_name else statement.words - statement.name_words:
+                    if len(index[word]) < MOST_CLAIMS_A_WORD:
+                        index[word].append(statement)
+        return index
 
 
 class ProseIndex:
@@ -36,10 +88,10 @@ class ProseIndex:
     @cached_property
     def components(self) -> ClaimsById:
         """The rows of the scope table, and whatever else is out of scope."""
-        rows = _shelve(claim for claim in self._rows(Role.SCOPE) if Statement(claim, "").scope)
+        rows = _by_id(claim for claim in self._rows(Role.SCOPE) if Statement(claim, "").scope)
         listed = {row.claim for row in rows}
         closing = self._licensing(Disposition.UNSUPPORTED_COMPONENT)
-        exclusions = _shelve(claim for claim in closing if claim not in listed)
+        exclusions = _by_id(claim for claim in closing if claim not in listed)
         # The table sums up the exclusions, and the matrix may know a component by another name.
         aliases = {
             rows.find(name, loosely=True): name
@@ -49,14 +101,14 @@ class ProseIndex:
         for row in rows:
             if row.scope is Scope.OUT and (exclusion := exclusions.find(row.name)):
                 listed.add(exclusion.claim)
-                merged.append(replace(row, claim=_weaker(exclusion.claim, row.claim)))
+                merged.append(Statement(_weaker(exclusion.claim, row.claim), row.name, row.has_id))
             else:
-                merged.append(row if row.has_id else replace(row, name=aliases.get(row) or row.name))
+                merged.append(row if row.has_id else Statement(row.claim, aliases.get(row) or row.name))
         return _renamed([*merged, *(one for one in exclusions if one.claim not in listed)])
 
     @cached_property
     def side_effects(self) -> ClaimsById:
-        return _shelve(claim for claim in self._rows(Role.ENVIRONMENT) if field_of(claim, "effect"))
+        return _by_id(claim for claim in self._rows(Role.ENVIRONMENT) if field_of(claim, "effect"))
 
     @cached_property
     def operands(self) -> list[Statement]:
@@ -72,6 +124,17 @@ class ProseIndex:
         return found
 
     @cached_property
+    def operands_by_entry_point(self) -> Mapping[str, list[Statement]]:
+        found = defaultdict(list)
+        for operand in self.operands:
+            found[operand.owner].append(operand)
+        return found
+
+    @property
+    def entry_points(self) -> list[Statement]:
+        return [Statement(own[0].claim, name, True) for name, own in self.operands_by_entry_point.items()]
+
+    @cached_property
     def dimensions(self) -> list[Statement]:
         found = []
         for claim in self._rows(Role.INPUTS):
@@ -85,11 +148,11 @@ class ProseIndex:
 
     @cached_property
     def outputs(self) -> ClaimsById:
-        return _shelve(claim for claim in self._rows(Role.OUTPUTS) if field_of(claim, "taint"))
+        return _by_id(claim for claim in self._rows(Role.OUTPUTS) if field_of(claim, "taint"))
 
     @cached_property
     def adversaries(self) -> ClaimsById:
-        return _shelve(self._actors.values())
+        return _by_id(self._actors.values())
 
     def limits_of(self, adversary: Statement) -> Claim | None:
         """The claim that closes a report for needing more than this adversary can do."""
@@ -97,15 +160,27 @@ class ProseIndex:
 
     @cached_property
     def dependencies(self) -> ClaimsById:
-        return _shelve(self._model.claims_of(Role.DEPENDENCIES))
+        return _by_id(self._model.claims_of(Role.DEPENDENCIES))
+
+    @property
+    def named_dependencies(self) -> list[Statement]:
+        return [
+            one
+            for one in self.dependencies
+            if one.claim.closes and one.claim.name and self.is_entry(one.claim)
+        ]
+
+    @property
+    def named_flags(self) -> list[Statement]:
+        return [one for one in self.flags if self.is_entry(one.claim)]
 
     @cached_property
     def flags(self) -> ClaimsById:
-        return _shelve(self._model.claims_of(Role.BUILD_VARIANTS), _flag_name)
+        return _by_id(self._model.claims_of(Role.BUILD_VARIANTS), _flag_name)
 
     @cached_property
     def claimed(self) -> ClaimsById:
-        return _shelve(self._licensing(Disposition.VALID))
+        return _by_id(self._licensing(Disposition.VALID))
 
     @cached_property
     def disclaimed(self) -> ClaimsById:
@@ -115,15 +190,15 @@ class ProseIndex:
 
     @cached_property
     def responsibilities(self) -> ClaimsById:
-        return _shelve(filter(self.is_entry, self._model.claims_of(Role.DOWNSTREAM)))
+        return _by_id(filter(self.is_entry, self._model.claims_of(Role.DOWNSTREAM)))
 
     @cached_property
     def misuses(self) -> ClaimsById:
-        return _shelve(self._licensing(Disposition.VALID_HARDENING))
+        return _by_id(self._licensing(Disposition.VALID_HARDENING))
 
     @cached_property
     def non_findings(self) -> ClaimsById:
-        return _shelve(self._licensing(Disposition.KNOWN_NON_FINDING))
+        return _by_id(self._licensing(Disposition.KNOWN_NON_FINDING))
 
     def components_of(self, statement: Statement) -> tuple[str, ...]:
         """The model's components that the statement names. A description such as "all" gives none."""
@@ -134,11 +209,19 @@ class ProseIndex:
     def covers(self, statement: Statement, component: str) -> bool:
         """A statement that names no component covers them all."""
         own = self.components_of(statement)
-        return not own or component in own or names.words(component) in map(names.words, own)
+        return not own or component in own or roots(component) in map(roots, own)
 
     def is_entry(self, claim: Claim) -> bool:
         """Whether it is a list item or a table row, and not running text."""
-        return self._kinds.get(claim.place.line) in (BlockKind.ITEM, BlockKind.ROW)
+        return self._kind_of(claim) in (BlockKind.ITEM, BlockKind.ROW)
+
+    def heading(self, role: Role | None) -> Place:
+        """Of that section, or else the top of the model."""
+        section = self._model.section(role) if role else None
+        return Place(section.place.path, section.place.line) if section else self._model.place()
+
+    def _kind_of(self, claim: Claim) -> BlockKind | None:
+        return self._kinds.get(self._model.document.lines_of(claim.place).start)
 
     @cached_property
     def _kinds(self) -> dict[int, BlockKind]:
@@ -158,9 +241,7 @@ class ProseIndex:
 
     def _rows(self, role: Role) -> Iterator[Claim]:
         claims = self._model.claims_of(role)
-        return (
-            claim for claim in claims if claim.fields and self._kinds.get(claim.place.line) is BlockKind.ROW
-        )
+        return (claim for claim in claims if claim.fields and self._kind_of(claim) is BlockKind.ROW)
 
     def _licensing(self, disposition: Disposition) -> Iterator[Claim]:
         return (claim for claim in self._model.claims if _filed_under(claim) is disposition)
@@ -184,7 +265,7 @@ def _flag_name(claim: Claim) -> Statement:
     return Statement(claim, spans[0]) if spans else _statement(claim)
 
 
-def _shelve(claims: Iterable[Claim], name: Callable[[Claim], Statement] = _statement) -> ClaimsById:
+def _by_id(claims: Iterable[Claim], name: Callable[[Claim], Statement] = _statement) -> ClaimsById:
     return _renamed(map(name, claims))
 
 
@@ -192,7 +273,7 @@ def _renamed(statements: Iterable[Statement], taken: Iterable[Statement] = ()) -
     namer = names.Namer()
     for statement in taken:
         namer.unique(statement.name)
-    return ClaimsById([replace(statement, name=namer.unique(statement.name)) for statement in statements])
+    return ClaimsById([Statement(one.claim, namer.unique(one.name), one.has_id) for one in statements])
 
 
 def _weaker(claim: Claim, other: Claim) -> Claim:

@@ -1,279 +1,407 @@
-"""A v2 sidecar, typed. A field that is absent or malformed is None or empty; the SC rules report it."""
+"""The table of a v2 sidecar's fields. It drives reading, the checks of shape, deriving and the export.
+
+A field that is absent or malformed reads as None or empty, and the SC rules report it.
+"""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
 
-from tmbot.base.place import Place
+from tmbot.base.data import Data
+from tmbot.base.shapes import ANYTHING, Fault, Shape, Value, as_choice
+from tmbot.base.text import fold
 from tmbot.model.claim import Provenance
-from tmbot.model.vocabulary import Basis, ModelStatus, Policy, Tier
-from tmbot.sidecar.node import Node
-from tmbot.sidecar.vocabulary import (
-    DimensionStatus,
-    Effect,
-    Presence,
-    Scope,
-    Support,
-    Taint,
-    TaintHandling,
-    is_obligation,
+from tmbot.model.threat_model import ThreatModel
+from tmbot.model.vocabulary import Basis, Disposition, ModelStatus, Policy, Role, Tier
+from tmbot.sidecar import vocabulary
+from tmbot.sidecar.fields import (
+    COMPONENTS,
+    COUNT,
+    FLAG,
+    NAME,
+    NAMES,
+    PROVENANCE,
+    SOME_NAMES,
+    TEXT,
+    Entry,
+    Field,
+    Listed,
+    Refers,
+    Within,
+    is_known,
+    list_of,
+    names,
+    one_of,
+    one_of_or_own,
+    record_of,
+    single,
+)
+from tmbot.sidecar.vocabulary import DimensionStatus, Scope, is_obligation
+
+_IN_SCOPE = Refers.COMPONENT_IN_SCOPE
+_TO_THE_DEPENDENCY = single(
+    f"`{Disposition.DEPENDENCY_CONTRACT}`",
+    lambda text: text if as_choice(text, Disposition) is Disposition.DEPENDENCY_CONTRACT else None,
+    "",
 )
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Entry:
-    """One record. `node["key"].place` is the line of one of its fields."""
-
-    noun: ClassVar[str] = "record"
-
-    node: Node
-    name: str  # its `id`, `name`, `effect` or `channel`
-    provenance: Provenance | None
-
-    @property
-    def place(self) -> Place:
-        return self.node.place
-
-    def __str__(self) -> str:
-        return f"{self.noun} `{self.name}`" if self.name else f"unnamed {self.noun}"
+def _name(key: str = "name", rule: str = "") -> Field[str]:
+    return Field(NAME, lambda one, _: one.name, key=key, rule=rule)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+def _provenance(key: str = "provenance") -> Field[Provenance | None]:
+    return Field(PROVENANCE, lambda one, writer: writer.provenance(one.claim.provenance), key=key)
+
+
+def _component(refers: Refers = _IN_SCOPE) -> Field[str]:
+    return Field(TEXT, lambda one, writer: writer.component(one), refers=refers)
+
+
+def _components(shape: Shape[tuple[str, ...]], refers: Refers) -> Field[tuple[str, ...]]:
+    return Field(shape, lambda one, writer: writer.components(one), refers=refers)
+
+
+def _conditions(export: str = "") -> Field[str]:
+    return Field(TEXT, lambda one, _: one.conditions, export=export)
+
+
+def _empty(*_: object) -> list[object]:
+    """For a list that prose has no form for."""
+    return []
+
+
 class Component(Entry):
-    noun = "component"
+    noun, rule, role = "component", "SC.components", Role.SCOPE
 
-    scope: Scope | None
-    reachability_precondition: str
-    reason: str
+    name = _name()
+    scope = Field(one_of(Scope), lambda one, _: one.scope)
+    reachability_precondition = Field(
+        TEXT,
+        lambda one, _: one.cell("reachab*"),
+        when=lambda entry: entry.scope is Scope.IN,
+        export="reachability_precondition",
+    )
+    reason = Field(
+        TEXT, lambda one, _: one.text, when=lambda entry: entry.scope is Scope.OUT, export="reason"
+    )
+    provenance = _provenance()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class SideEffect(Entry):
-    noun = "side effect"
+    noun, rule, role = "side effect", "SC.host-side-effects", Role.ENVIRONMENT
 
-    stance: Presence | None
-    components: tuple[str, ...]
-    conditions: str
+    name = _name("effect")
+    stance = Field(one_of(vocabulary.Presence), lambda one, _: one.presence)
+    components = _components(SOME_NAMES, _IN_SCOPE)
+    conditions = _conditions()
+    provenance = _provenance()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Parameter(Entry):
-    noun = "operand"
+    noun, rule, role = "operand", "SC.param-enforce", Role.INPUTS
+    parent: "EntryPoint"
 
-    entry_point: str
-    component: str
-    attacker_controllable: bool | None
-    control_kinds: tuple[str, ...]
-    caller_must_enforce: str
-    obligation_id: str
+    name = _name()
+    attacker_controllable = Field(
+        FLAG, lambda one, _: one.attacker_controllable, export="attacker_controllable"
+    )
+    control_kinds = Field(
+        names(one_of_or_own(vocabulary.ControlKind), least=1),
+        lambda one, _: one.control_kinds or None,
+        rule="SC.param-control-kinds",
+    )
+    caller_must_enforce = Field(
+        TEXT,
+        lambda one, _: one.duty,
+        when=lambda entry: entry.attacker_controllable or entry.caller_must_enforce,
+        export="caller_must_enforce",
+    )
+    obligation_id = Field(
+        TEXT,
+        lambda one, writer: writer.obligation_id(one),
+        when=lambda entry: is_obligation(entry.caller_must_enforce),
+    )
+    provenance = _provenance()
 
     @property
-    def has_obligation(self) -> bool:
-        return is_obligation(self.caller_must_enforce)
+    def entry_point(self) -> str:
+        return self.parent.name
+
+    @property
+    def unknown_control_kinds(self) -> list[str]:
+        return [kind for kind in self.control_kinds if not is_known(kind, vocabulary.ControlKind)]
 
     def __str__(self) -> str:
         return f"{super().__str__()} of `{self.entry_point}`"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class EntryPoint(Entry):
-    """It has no provenance of its own; its parameters have."""
+    noun, rule, role = "entry point", "SC.param-enforce", Role.INPUTS
 
-    noun = "entry point"
+    name = _name("id")
+    component = Field(TEXT, lambda one, writer: writer.home(one), refers=_IN_SCOPE)
+    parameters = Within(list_of(Parameter), lambda one, writer: writer.parameters(one))
 
-    component: str
-    parameters: tuple[Parameter, ...]
 
-
-@dataclass(frozen=True, eq=False, repr=False)
 class DimensionRow(Entry):
-    """Its name is the dimension."""
+    noun, rule, role = "dimension", "SC.contract-dimensions", Role.INPUTS
 
-    noun = "dimension"
-
-    component: str
-    status: DimensionStatus | None
-    conditions: str
-    property_id: str
+    component = Field(TEXT, lambda one, _: one.owner, refers=_IN_SCOPE)
+    name = Field(one_of_or_own(vocabulary.Dimension), lambda one, _: one.dimension, key="dimension")
+    status = Field(one_of(DimensionStatus), lambda one, _: one.status)
+    conditions = _conditions()
+    property_id = Field(
+        TEXT,
+        lambda one, writer: writer.route(one),
+        when=lambda entry: entry.status in (DimensionStatus.CLAIMED, DimensionStatus.DISCLAIMED),
+    )
+    provenance = _provenance()
 
     def __str__(self) -> str:
         return f"{super().__str__()} of `{self.component}`"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class OutputStatement(Entry):
-    """An invariant of an output, or something that must not be assumed of it."""
+    """Something that must not be assumed of an output."""
 
-    noun = "output statement"
+    noun, rule, role = "output statement", "SC.output-contract", Role.OUTPUTS
 
-    statement: str
-    property_id: str
+    name = _name("id")
+    statement = Field(TEXT)
+    provenance = _provenance()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+class Invariant(OutputStatement):
+    property_id = Field(TEXT, refers=Refers.CLAIMED_PROPERTY)
+
+
 class Output(Entry):
-    """Its provenance is that of its taint."""
+    noun, rule, role = "output", "SC.output-taint", Role.OUTPUTS
 
-    noun = "output"
+    name = _name("channel")
+    component = _component()
+    taint = Field(one_of(vocabulary.Taint), lambda one, writer: writer.taints[one])
+    provenance = _provenance("taint_provenance")
+    invariants = Within(list_of(Invariant), _empty)
+    downstream_must_not_assume = Within(list_of(OutputStatement), lambda one, writer: writer.warnings(one))
 
-    component: str
-    taint: Taint | None
-    invariants: tuple[OutputStatement, ...]
-    downstream_must_not_assume: tuple[OutputStatement, ...]
 
-
-@dataclass(frozen=True, eq=False, repr=False)
 class Adversary(Entry):
-    noun = "adversary"
+    noun, rule, role = "adversary", "SC.adversaries", Role.ADVERSARIES
 
-    scope: Scope | None
-    capabilities: tuple[str, ...]
-    excluded_capabilities: tuple[str, ...]
-    goals: tuple[str, ...]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ConsumedOutput(Entry):
-    noun = "consumed output"
-
-    taint_handling: TaintHandling | None
-    supports_property_id: str
+    name = _name()
+    scope = Field(one_of(Scope), lambda one, _: one.scope)
+    capabilities = Field(NAMES, lambda one, _: one.capabilities if one.has_field("capability") else None)
+    excluded_capabilities = Field(NAMES, lambda one, _: one.excluded if one.has_field("exclu*") else None)
+    goals = Field(NAMES, lambda one, _: one.phrases("goal") if one.has_field("goal") else None)
+    provenance = _provenance()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Dependency(Entry):
-    noun = "dependency"
+class Declaration(Entry):
+    """A yes or no about a whole list."""
 
-    relied_on_for: str
-    relied_on_properties: tuple[str, ...]
-    caller_obligations_acknowledged: tuple[str, ...]
-    adversary_capabilities_forwarded: tuple[str, ...]
-    outputs_consumed: tuple[ConsumedOutput, ...]
-    covered_here: bool | None
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class FlagEffect(Entry):
-    """Its name is the id of the property."""
-
-    noun = "effect of a flag"
-
-    flag: str
-    effect: Effect | None
+    rule = "SC.policy-provenance"
+    holds: Field[bool | None]
 
     def __str__(self) -> str:
-        return f"effect of `{self.flag}`"
+        return f"policy `{self.whole.key}`"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+class DependencyPolicy(Declaration):
+    holds = Field(FLAG, key="zero_runtime_dependencies")
+    provenance = _provenance()
+
+
+class BuildPolicy(Declaration):
+    holds = Field(FLAG, key="security_relevant_flags_present")
+    provenance = _provenance()
+
+
+class ConsumedOutput(Entry):
+    noun, rule = "consumed output", "SC.dependencies"
+
+    name = _name("channel")
+    taint_handling = Field(one_of(vocabulary.TaintHandling))
+    supports_property_id = Field(TEXT, refers=Refers.CLAIMED_PROPERTY)
+
+
+class Dependency(Entry):
+    noun, rule, role = "dependency", "SC.dependencies", Role.DEPENDENCIES
+
+    name = _name()
+    relied_on_for = Field(TEXT, lambda one, _: one.cell("relied", "trusted for") or one.text)
+    relied_on_properties = Field(NAMES, _empty)
+    caller_obligations_acknowledged = Field(NAMES, _empty)
+    adversary_capabilities_forwarded = Field(NAMES, _empty)
+    outputs_consumed = Within(list_of(ConsumedOutput), _empty)
+    covered_here = Field(FLAG, lambda *_: False)  # its claim sends the dependency's faults to the dependency
+    violation_disposition = Field(_TO_THE_DEPENDENCY, lambda *_: Disposition.DEPENDENCY_CONTRACT)
+    provenance = _provenance()
+
+
+class FlagEffect(Entry):
+    rule = "SC.reference-integrity"
+
+    name = Field(NAME, key="property_id", refers=Refers.CLAIMED_PROPERTY)
+    effect = Field(one_of(vocabulary.Effect))
+
+    def __str__(self) -> str:
+        return f"effect of `{self.parent.name}`"
+
+
 class BuildFlag(Entry):
-    noun = "build flag"
+    noun, rule, role = "build flag", "SC.build-flag-stance", Role.BUILD_VARIANTS
 
-    default: str
-    security_relevant: bool | None
-    maintainer_stance: Support | None
-    affects_properties: tuple[FlagEffect, ...]
+    name = _name()
+    default = Field(TEXT, lambda one, _: one.cell("default", unless="effect"), export="default")
+    security_relevant = Field(FLAG, lambda one, writer: bool(writer.effects(one)) or None)
+    maintainer_stance = Field(one_of(vocabulary.Support), lambda one, _: one.support, export="discouraged")
+    affects_properties = Within(
+        list_of(FlagEffect), lambda one, writer: writer.effects(one) or None, export="effect"
+    )
+    provenance = _provenance()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class ClaimedProperty(Entry):
-    noun = "property"
+    noun, rule, role = "property", "SC.claimed-tier-symptom", Role.PROPERTIES_PROVIDED
 
-    kind: str
-    components: tuple[str, ...]
-    tier: Tier | None
-    conditions: str
-    violation_symptoms: tuple[str, ...]
+    name = _name("id", "SC.unique-ids")
+    kind = Field(one_of_or_own(vocabulary.PropertyKind), lambda one, _: one.kind)
+    components = Field(SOME_NAMES, lambda one, writer: writer.protected(one), refers=_IN_SCOPE)
+    tier = Field(one_of(Tier), lambda one, _: one.claim.tier, export="severity_tier")
+    conditions = _conditions("conditions")
+    violation_symptoms = Field(
+        SOME_NAMES, lambda one, _: one.named_symptoms or None, export="violation_symptom"
+    )
+    provenance = _provenance()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class DisclaimedProperty(Entry):
-    noun = "disclaimer"
+    noun, rule, role = "disclaimer", "SC.disclaimed-false-friend", Role.PROPERTIES_NOT_PROVIDED
 
-    components: tuple[str, ...]
-    tier: Tier | None
-    conditions: str
-    false_friend: bool | None
+    name = _name("id", "SC.unique-ids")
+    components = Field(SOME_NAMES, lambda one, writer: writer.excused(one), refers=_IN_SCOPE)
+    conditions = _conditions("reason")
+    tier = Field(one_of(Tier), lambda one, _: one.claim.tier, rule="SC.disclaimed-tier")
+    false_friend = Field(FLAG, lambda one, _: one.is_false_friend, export="false_friend")
+    provenance = _provenance()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Responsibility(Entry):
-    noun = "responsibility"
+    noun, rule, role = "responsibility", "SC.reference-integrity", Role.DOWNSTREAM
 
-    component: str
-    statement: str
-    enforces: tuple[str, ...]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Misuse(Entry):
-    noun = "misuse"
-
-    components: tuple[str, ...]  # may hold `all-in-scope`
-    pattern: str
-    safer_alternative: str
+    name = _name("id")
+    component = _component(Refers.COMPONENT)
+    statement = Field(TEXT, lambda one, _: one.cell("statement", "responsib*", "to do", "must") or one.text)
+    enforces = Field(
+        NAMES,
+        lambda one, writer: writer.properties(one.field("enforce*") or one.claim.text),
+        refers=Refers.ANY_ID,
+    )
+    provenance = _provenance()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class NonFinding(Entry):
-    noun = "non-finding"
-
-    components: tuple[str, ...]
-    sink: str
-    symptom: str
-    tool_pattern: str
-    conditions: str
-    discharged_by: tuple[str, ...]
+class _OfComponents(Entry):
+    def at(self, key: str) -> Value:
+        """An older sidecar names one `component`."""
+        is_older = key == "components" and self.fields.get(key) is None and "component" in self
+        return super().at("component" if is_older else key)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Declaration(Entry):
-    """`dependency_policy` (no runtime dependencies) or `build_policy` (some flag matters to security)."""
+class Misuse(_OfComponents):
+    noun, rule, role = "misuse", "SC.reference-integrity", Role.MISUSE
 
-    noun = "policy"
+    name = _name("id")
+    components = _components(COMPONENTS, Refers.COMPONENT_OR_ALL)
+    pattern = Field(TEXT, lambda one, _: one.cell("pattern", "misuse") or one.text, export="pattern")
+    safer_alternative = Field(TEXT, lambda one, _: one.cell("safer", "instead"), export="instead")
+    provenance = _provenance()
 
-    holds: bool | None
+
+class NonFinding(_OfComponents):
+    noun, rule, role = "non-finding", "SC.reference-integrity", Role.NON_FINDINGS
+
+    name = _name("id")
+    components = _components(COMPONENTS, Refers.COMPONENT)
+    symptom = Field(TEXT, lambda one, _: next(iter(one.named_symptoms), None), rule="SC.non-finding-symptom")
+    tool_pattern = Field(TEXT, lambda one, _: one.cell("reported") or one.text, export="reported_as")
+    conditions = _conditions("suppression")
+    discharged_by = Field(
+        SOME_NAMES,
+        lambda one, writer: writer.properties(one.field("discharge")) or None,
+        refers=Refers.ANY_ID,
+    )
+    provenance = _provenance()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Sidecar:
-    node: Node
-    project: str
-    model_status: ModelStatus | None
-    triage_policy: Policy | None  # strict if absent, None if malformed
-    confidence: Mapping[Basis, int] | None  # all four counts, or None if any is malformed
-    components: tuple[Component, ...]
-    host_side_effects: tuple[SideEffect, ...]
-    entry_points: tuple[EntryPoint, ...]
-    contract_dimensions: tuple[DimensionRow, ...]
-    outputs: tuple[Output, ...]
-    adversaries: tuple[Adversary, ...]
-    dependency_policy: Declaration
-    dependencies: tuple[Dependency, ...]
-    build_policy: Declaration
-    build_flags: tuple[BuildFlag, ...]
-    properties_claimed: tuple[ClaimedProperty, ...]
-    properties_disclaimed: tuple[DisclaimedProperty, ...]
-    downstream_responsibilities: tuple[Responsibility, ...]
-    known_misuses: tuple[Misuse, ...]
-    known_non_findings: tuple[NonFinding, ...]
+class Counts(Entry):
+    rule = "SC.confidence-shape"
+
+    documented = Field(COUNT)
+    maintainer = Field(COUNT)
+    inferred = Field(COUNT)
+    assumption = Field(COUNT, optional=True)
+
+    def __str__(self) -> str:
+        return "`confidence`"
+
+
+class Sidecar(Entry):
+    rule = "SC.top-level-shapes"
+
+    format = Field(ANYTHING, key="schema")
+    project = Field(NAME)
+    prose_version = Field(ANYTHING)
+    model_status = Field(one_of(ModelStatus), rule="SC.status")
+    stated_policy = Field(one_of(Policy), key="triage_policy", rule="SC.triage-policy", optional=True)
+    counts = Within(record_of(Counts), key="confidence")
+    components = Listed(Component, lambda prose: prose.components)
+    host_side_effects = Listed(SideEffect, lambda prose: prose.side_effects)
+    entry_points = Listed(EntryPoint, lambda prose: prose.entry_points)
+    contract_dimensions = Listed(DimensionRow, lambda prose: prose.dimensions)
+    outputs = Listed(Output, lambda prose: prose.outputs)
+    adversaries = Listed(Adversary, lambda prose: (one for one in prose.adversaries if one.scope))
+    dependency_policy = Within(record_of(DependencyPolicy))
+    dependencies = Listed(Dependency, lambda prose: prose.named_dependencies)
+    build_policy = Within(record_of(BuildPolicy))
+    build_flags = Listed(BuildFlag, lambda prose: prose.named_flags)
+    properties_claimed = Listed(ClaimedProperty, lambda prose: prose.claimed)
+    properties_disclaimed = Listed(DisclaimedProperty, lambda prose: prose.disclaimed)
+    downstream_responsibilities = Listed(Responsibility, lambda prose: prose.responsibilities)
+    known_misuses = Listed(Misuse, lambda prose: prose.misuses)
+    known_non_findings = Listed(NonFinding, lambda prose: prose.non_findings)
+    dispositions = Field(NAMES)
+    disposition_precedence = Field(NAMES)
+    disposition_statuses = Field(ANYTHING, optional=True)
+    generation = Field(ANYTHING, optional=True)
+
+    def __init__(self, data: Data) -> None:
+        self.faults: list[Fault] = []
+        super().__init__(Value.of(data, self.faults))
+
+    def __str__(self) -> str:
+        return "the sidecar"
 
     @property
     def path(self) -> str:
-        return self.node.data.path
+        return self.whole.data.path
+
+    @property
+    def triage_policy(self) -> Policy | None:
+        """Strict if absent, None if malformed."""
+        return self.stated_policy if "triage_policy" in self else Policy.STRICT
+
+    @cached_property
+    def confidence(self) -> Mapping[Basis, int] | None:
+        """All four counts, or None if any is malformed."""
+        counts = {basis: getattr(self.counts, basis) for basis in Basis}
+        if Basis.ASSUMPTION not in self.counts:
+            counts[Basis.ASSUMPTION] = 0
+        return None if None in counts.values() else counts
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         return tuple(parameter for entry in self.entry_points for parameter in entry.parameters)
-
-    @cached_property
-    def output_statements(self) -> tuple[OutputStatement, ...]:
-        return tuple(
-            statement
-            for output in self.outputs
-            for statement in (*output.invariants, *output.downstream_must_not_assume)
-        )
 
     @cached_property
     def scopes(self) -> Mapping[str, Scope | None]:
@@ -288,10 +416,41 @@ class Sidecar:
     def disclaimed(self) -> Mapping[str, DisclaimedProperty]:
         return {entry.name: entry for entry in self.properties_disclaimed}
 
+    @cached_property
+    def ids(self) -> frozenset[str]:
+        """All that a responsibility may enforce, or a non-finding rest on."""
+        statements = (statement.name for output in self.outputs for statement in output.children)
+        obligations = (entry.obligation_id for entry in self.parameters)
+        return frozenset((*self.claimed, *self.disclaimed, *obligations, *statements))
+
     def entries(self) -> Iterator[Entry]:
         """Every record that carries a provenance."""
-        yield from (*self.components, *self.host_side_effects, *self.parameters, *self.contract_dimensions)
-        yield from (*self.outputs, *self.output_statements, *self.adversaries)
-        yield from (self.dependency_policy, *self.dependencies, self.build_policy, *self.build_flags)
-        yield from (*self.properties_claimed, *self.properties_disclaimed)
-        yield from (*self.downstream_responsibilities, *self.known_misuses, *self.known_non_findings)
+        return (entry for entry in self.descendants() if "provenance" in entry.table)
+
+
+LISTS = {key: field for key, field in Sidecar.table.items() if isinstance(field, Listed)}
+REQUIRED_KEYS = tuple(field.key for field in Sidecar.table.values() if field.is_required)
+# The section that each list indexes. A model can do without dependencies and build flags.
+SOURCE_ROLES = {
+    key: role
+    for key, field in LISTS.items()
+    if (role := field.kind.role) not in (Role.DEPENDENCIES, Role.BUILD_VARIANTS)
+}
+
+
+def sidecar_of(model: ThreatModel) -> Sidecar | None:
+    """The model's sidecar, or None if it has none, or a broken or home-made one."""
+    return model.once(_read_beside)
+
+
+def read_sidecar(data: Data) -> Sidecar | None:
+    """None unless it sets out to be standard. A slip in `schema` alone must not switch the rules off."""
+    if not isinstance(data.value, dict):
+        return None
+    names_schema = fold(str(data.value.get("schema"))).startswith(fold(vocabulary.SCHEMA_FAMILY))
+    has_most_keys = 2 * sum(key in data.value for key in REQUIRED_KEYS) > len(REQUIRED_KEYS)
+    return Sidecar(data) if names_schema or ("prose_version" in data.value and has_most_keys) else None
+
+
+def _read_beside(model: ThreatModel) -> Sidecar | None:
+    return read_sidecar(model.sidecar.data) if model.sidecar and model.sidecar.data else None

@@ -1,28 +1,31 @@
 """One claim of the prose, in the sidecar's terms. What the prose does not say is None or empty."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 
-from tmbot.base.records import Choice, as_choice
+from tmbot.base.shapes import Choice, as_choice
 from tmbot.base.text import fold
 from tmbot.model.claim import Claim
 from tmbot.model.fields import field, scope_field
 from tmbot.model.vocabulary import Disposition
 from tmbot.sidecar import names
+from tmbot.sidecar.fields import is_known
+from tmbot.sidecar.names import roots
 from tmbot.sidecar.vocabulary import (
+    EXTENSION_PREFIX,
     SYMPTOMS,
     ControlKind,
+    Dimension,
     DimensionStatus,
     Effect,
     Presence,
+    PropertyKind,
     Scope,
     Support,
     Taint,
 )
 
-_YES = re.compile(r"\W*(yes|in|true|untrusted)\b", re.IGNORECASE)
-_NO = re.compile(r"\W*(no|out|false|trusted)\b", re.IGNORECASE)
+_ANSWER = re.compile(r"\W*(?:(yes|in|true|untrusted)|no|out|false|trusted)\b", re.IGNORECASE)
 _STANCES = {
     Support.DEV_ONLY: r"\b(dev|development|debug|test|testing)[ -]only",
     Support.UNSUPPORTED: r"\bunsupported|\b(not|never|longer) (an? )?supported",
@@ -39,7 +42,8 @@ def field_of(claim: Claim, *labels: str, unless: str = "") -> str:
 
 def answer(text: str) -> bool | None:
     """The yes or no that opens a cell."""
-    return True if _YES.match(text) else False if _NO.match(text) else None
+    said = _ANSWER.match(text)
+    return bool(said[1]) if said else None
 
 
 def opening_choice(text: str, choices: type[Choice]) -> Choice | None:
@@ -55,12 +59,20 @@ def symptoms_in(text: str) -> tuple[str, ...]:
     return tuple(symptom for symptom in SYMPTOMS if f"-{symptom}-" in spelt)
 
 
-@dataclass(frozen=True, eq=False)
 class Statement:
-    claim: Claim
-    name: str  # the id of its record; unique among its kind and owner
-    has_id: bool = False  # the prose gives the name, which was not made from its words
-    owner: str = ""  # an operand's entry point, or the component of a matrix row
+    def __init__(self, claim: Claim, name: str, has_id: bool = False, owner: str = "") -> None:
+        self.claim: Claim = claim
+        self.name = name  # the id of its record; unique among its kind and owner
+        self.has_id = has_id  # the prose gives the name, which was not made from its words
+        self.owner: str = owner  # an operand's entry point, or the component of a matrix row
+
+    @property
+    def text(self) -> str:
+        return names.plain(self.claim.text)
+
+    def cell(self, *labels: str, unless: str = "") -> str:
+        """A field without its markup."""
+        return names.plain(self.field(*labels, unless=unless))
 
     def field(self, *labels: str, unless: str = "") -> str:
         return field_of(self.claim, *labels, unless=unless)
@@ -78,11 +90,11 @@ class Statement:
 
     @cached_property
     def all_words(self) -> frozenset[str]:
-        return names.words(f"{self.name} {self.claim.text}")
+        return roots(f"{self.name} {self.claim.text}")
 
     @cached_property
     def name_words(self) -> frozenset[str]:
-        return names.words(self.name)
+        return roots(self.name)
 
     @property
     def scope(self) -> Scope | None:
@@ -126,6 +138,11 @@ class Statement:
         return DimensionStatus.NOT_APPLICABLE if fold(said) == "na" else as_choice(said, DimensionStatus)
 
     @property
+    def dimension(self) -> str:
+        """Of a matrix row. One that the format lacks is written as an extension."""
+        return self.name if is_known(self.name, Dimension) else EXTENSION_PREFIX + names.slug(self.name)
+
+    @property
     def route(self) -> str:
         """The id that a matrix row leads to."""
         found = re.search(r"(?<![\w§.-])[a-z][\w-]+", self.field("route"))
@@ -133,12 +150,12 @@ class Statement:
 
     @property
     def conditions(self) -> str:
-        return names.plain(self.field("condition", "boundary"))
+        return self.cell("condition", "boundary")
 
     @property
     def duty(self) -> str:
         """What the caller must enforce of an operand."""
-        return names.plain(self.field("enforce*", "must"))
+        return self.cell("enforce*", "must")
 
     @property
     def presence(self) -> Presence | None:
@@ -155,6 +172,26 @@ class Statement:
     @property
     def symptoms(self) -> tuple[str, ...]:
         return symptoms_in(self.field("symptom", "violation"))
+
+    @property
+    def named_symptoms(self) -> tuple[str, ...]:
+        """The standard ones, or else the first words of what the prose says."""
+        own_words = names.slug(names.head(self.field("symptom", "violation")))
+        return self.symptoms or tuple(filter(None, [own_words]))
+
+    @property
+    def kind(self) -> PropertyKind | None:
+        """Of a property: the one that is stated, or that opens its title."""
+        stated = re.search(r"\bKind: ([^.]{1,40})", self.claim.text)
+        if said := stated[1] if stated else self.field("kind"):
+            return opening_choice(said, PropertyKind)
+        return next((kind for kind in PropertyKind if f"{self.name}-".startswith(f"{kind}-")), None)
+
+    @property
+    def is_false_friend(self) -> bool | None:
+        if (said := answer(self.field("false friend"))) is not None:
+            return said
+        return bool(re.search("(?i)false.friend", f"{self.claim.context} {self.claim.name}")) or None
 
     def phrases(self, *labels: str, unless: str = "") -> tuple[str, ...]:
         """The ids of a list such as "Reads files (`read-files`); opens sockets"."""
@@ -173,5 +210,6 @@ class Statement:
         return self.phrases("capability", unless="exclu*")
 
     @property
-    def excluded_capabilities(self) -> tuple[str, ...]:
-        return self.phrases("exclu*")
+    def excluded(self) -> list[str]:
+        """The capabilities that an adversary lacks."""
+        return [name for name in self.phrases("exclu*") if name not in self.capabilities]

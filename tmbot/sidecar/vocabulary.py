@@ -3,55 +3,21 @@
 import re
 from enum import StrEnum
 
-from tmbot.model.vocabulary import Basis, Role
+from tmbot.model.vocabulary import Basis
 
 SCHEMA_FAMILY = "threat-model-sidecar"
 SCHEMA = f"{SCHEMA_FAMILY}/v2"
 EXTENSION_PREFIX = "x-"
 ALL_IN_SCOPE = "all-in-scope"
 
-MAPPING_KEYS = ("confidence", "dependency_policy", "build_policy")
-RECORD_LIST_KEYS = (
-    "components",
-    "host_side_effects",
-    "entry_points",
-    "contract_dimensions",
-    "outputs",
-    "adversaries",
-    "dependencies",
-    "build_flags",
-    "properties_claimed",
-    "properties_disclaimed",
-    "downstream_responsibilities",
-    "known_misuses",
-    "known_non_findings",
-)
-WORD_LIST_KEYS = ("dispositions", "disposition_precedence")
-REQUIRED_KEYS = (
-    "schema",
-    "project",
-    "prose_version",
-    "model_status",
-    *MAPPING_KEYS,
-    *RECORD_LIST_KEYS,
-    *WORD_LIST_KEYS,
-)
-OPTIONAL_KEYS = ("triage_policy", "disposition_statuses", "generation")
 TALLY_ORDER = (Basis.DOCUMENTED, Basis.MAINTAINER, Basis.INFERRED, Basis.ASSUMPTION)
-# The section that each list indexes. A model can do without dependencies and build flags.
-SOURCE_ROLES = {
-    "components": Role.SCOPE,
-    "host_side_effects": Role.ENVIRONMENT,
-    "entry_points": Role.INPUTS,
-    "contract_dimensions": Role.INPUTS,
-    "outputs": Role.OUTPUTS,
-    "adversaries": Role.ADVERSARIES,
-    "properties_claimed": Role.PROPERTIES_PROVIDED,
-    "properties_disclaimed": Role.PROPERTIES_NOT_PROVIDED,
-    "downstream_responsibilities": Role.DOWNSTREAM,
-    "known_misuses": Role.MISUSE,
-    "known_non_findings": Role.NON_FINDINGS,
+DETAIL_KEYS = {
+    Basis.DOCUMENTED: "source",
+    Basis.MAINTAINER: "date",
+    Basis.ASSUMPTION: "question_id",
+    Basis.INFERRED: "question_id",
 }
+MONTH = r"\d{4}-(?:0[1-9]|1[0-2])"
 
 SYMPTOMS = (
     "crash",
@@ -93,6 +59,8 @@ class ControlKind(StrEnum):
     COLLABORATOR_IMPLEMENTATION = "collaborator-implementation"
     RESOURCE_NAME = "resource-name"
     SERIALIZED_STATE = "serialized-state"
+    CREDENTIAL = "credential"
+    PRINCIPAL = "principal"
 
 
 class Dimension(StrEnum):
@@ -104,6 +72,11 @@ class Dimension(StrEnum):
     REFERENCE_LIFECYCLE = "reference-lifecycle"
     CONCURRENCY_REENTRANCY = "concurrency-reentrancy"
     RESOURCE_COMPLEXITY = "resource-complexity"
+    AUTHORIZATION_SCOPE = "authorization-scope"
+
+
+# A later version of the format added the other, so a matrix is whole with it or without.
+REQUIRED_DIMENSIONS = tuple(one for one in Dimension if one is not Dimension.AUTHORIZATION_SCOPE)
 
 
 class DimensionStatus(StrEnum):
@@ -150,6 +123,7 @@ class PropertyKind(StrEnum):
     CONFIDENTIALITY = "confidentiality"
     INTEGRITY = "integrity"
     AUTHENTICATION = "authentication"
+    AUTHORIZATION = "authorization"
     CORRECTNESS = "correctness"
 
 

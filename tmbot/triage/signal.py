@@ -13,8 +13,8 @@ from tmbot.base.text import fold
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition, Role
-from tmbot.sidecar import Entry, Sidecar, records, sidecar_of
-from tmbot.sidecar.links import Links, closes_as
+from tmbot.sidecar import Entry, Sidecar, records
+from tmbot.sidecar.links import Links, closes_as, links_of
 from tmbot.sidecar.vocabulary import SCHEMA
 from tmbot.triage.reading import Match, Reading
 
@@ -41,7 +41,7 @@ _KEYS = {fold(field.name): field.name for field in fields(_Signal)}
 
 def read_signal(model: ThreatModel, signal: Mapping[str, object]) -> Reading:
     """Every claim that the signal points at. `route` picks among them; the notes say what led nowhere."""
-    if not (sidecar := sidecar_of(model)):
+    if not (links := links_of(model)):
         return Reading(failure=f"a signal names records of a `{SCHEMA}` sidecar, and the model has none")
     values, notes = {}, []
     for key, value in signal.items():
@@ -51,7 +51,7 @@ def read_signal(model: ThreatModel, signal: Mapping[str, object]) -> Reading:
             return Reading(failure=f"`{key}` of the signal must be a single value")
         elif value is not None:
             values[_KEYS[fold(key)]] = str(value).strip()
-    return _Reader(Links(model, sidecar), sidecar, _Signal(**values), notes).reading()
+    return _Reader(links, links.sidecar, _Signal(**values), notes).reading()
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,9 @@ class _Reader:
         """None if the name could as well mean an operand that is the attacker's."""
         named = self._named(self.sidecar.parameters, self.signal.requires_control_of_trusted_operand)
         meant = [entry for entry in named if self.signal.sink in ("", entry.entry_point)]
-        return meant if all(map(closes_as, meant)) else []
+        if unknown := [kind for entry in meant for kind in entry.unknown_control_kinds]:
+            self.notes.append(f"tmbot does not know the control kind `{unknown[0]}`, so it closes nothing.")
+        return meant if all(map(closes_as, meant)) and not unknown else []
 
     def _capabilities(self) -> Iterator[Match]:
         name = self.signal.requires_adversary_capability
@@ -122,7 +124,7 @@ class _Reader:
         if statement := self.links.statements.get(entry):
             return _match(statement.claim, entry)
         claim = Claim(
-            role, f"{entry.name}: {text}", entry.place, entry.provenance, disposition, name=entry.name
+            role, f"{entry.name}: {text}", entry.place(), entry.provenance, disposition, name=entry.name
         )
         return _match(claim, entry)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.cli.output import add_format, print_result
 from tmbot.sidecar import compat
-from tmbot.sidecar.compat.graph import edges_of_folder, edges_of_manifest
+from tmbot.sidecar.compat.edges import edges_of_folder, edges_of_manifest
 from tmbot.sidecar.view import compat_json, compat_text, outcome_of
 
 

@@ -12,12 +12,12 @@ from tmbot.base.outcome import Outcome
 from tmbot.base.target import Target
 from tmbot.cli.output import add_format, print_notice, print_result
 from tmbot.cli.target import add_target, open_location, open_model
+from tmbot.model.companions import EXPORT
 from tmbot.model.threat_model import Companion, ThreatModel
-from tmbot.sidecar import Sidecar, sidecar_of
-from tmbot.sidecar.export import Stamp, build_export, unfilled
+from tmbot.sidecar.export.building import build_export, unfilled
 from tmbot.sidecar.export.rules import findings_in
-from tmbot.sidecar.export.stamping import complete_stamp
-from tmbot.sidecar.export.vocabulary import FILE_NAME
+from tmbot.sidecar.export.stamp import Stamp, complete_stamp
+from tmbot.sidecar.links import Links, links_of
 from tmbot.sidecar.view import export_json, export_text, outcome_of
 
 
@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "sidecar", metavar="SIDECAR", nargs="?", type=Path, help="the sidecar (default: the one beside MODEL)"
     )
-    text = f"the file or folder to write to (default: {FILE_NAME} beside the sidecar)"
+    text = f"the file or folder to write to (default: {EXPORT} beside the sidecar)"
     add("--out", type=Path, metavar="PATH", help=text)
     add(
         "--repository",
@@ -54,12 +54,12 @@ def run(arguments: Namespace) -> ExitCode:
     with open_model(arguments.target) as (target, model):
         if arguments.sidecar:
             model = replace(model, sidecar=_named_sidecar(arguments.sidecar))
-        sidecar = _sidecar(model)
+        links = _links(model)
         stamp = _stamp(arguments, target, model)
         out = _destination(arguments, target, model)
-    value = build_export(model, sidecar, stamp)
+    value = build_export(links, stamp)
     text, empty = to_json(value), list(unfilled(value))
-    findings = findings_in(model, sidecar, Companion(str(out), text.encode(), parse_json(text, str(out))))
+    findings = findings_in(model, Companion(str(out), text.encode(), parse_json(text, str(out))))
     outcome = outcome_of(findings)
     if written := arguments.force or outcome is Outcome.PASS:
         write_file(out, text)
@@ -80,22 +80,22 @@ def _named_sidecar(path: Path) -> Companion:
     return Companion(str(path), text.encode(), parse_yaml(text, str(path)))
 
 
-def _sidecar(model: ThreatModel) -> Sidecar:
+def _links(model: ThreatModel) -> Links:
     if model.sidecar and model.sidecar.error:
         raise model.sidecar.error
-    if not (sidecar := sidecar_of(model)):
+    if not (links := links_of(model)):
         problem = "an export is made from a v2 sidecar, and this model has none"
         raise InputError(problem, place=model.path, remedy="Derive one with `tmbot model sidecar`.")
-    return sidecar
+    return links
 
 
 def _destination(arguments: Namespace, target: Target, model: ThreatModel) -> Path:
     out: Path | None = arguments.out
     if out:
-        return out / FILE_NAME if out.is_dir() else out
+        return out / EXPORT if out.is_dir() else out
     if arguments.sidecar:
-        return Path(arguments.sidecar).with_name(FILE_NAME)
-    path = model.export.path if model.export else posixpath.join(posixpath.dirname(model.path), FILE_NAME)
+        return Path(arguments.sidecar).with_name(EXPORT)
+    path = model.export.path if model.export else posixpath.join(posixpath.dirname(model.path), EXPORT)
     return target.folder.locate(path)
 
 

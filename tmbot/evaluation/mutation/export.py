@@ -10,8 +10,10 @@ from tmbot.evaluation.mutation.sidecar import sidecar_path
 from tmbot.evaluation.mutation.values import Fields, copy_of, put, records
 from tmbot.model.companions import EXPORT
 from tmbot.sidecar import sidecar_of
-from tmbot.sidecar.export import build_export, vocabulary
+from tmbot.sidecar.export import vocabulary
+from tmbot.sidecar.export.building import build_export
 from tmbot.sidecar.export.stamp import Stamp
+from tmbot.sidecar.links import links_of
 from tmbot.sidecar.vocabulary import Presence
 
 _STAMP = Stamp("https://example.invalid/made-up", "1" * 40, "2000-01-01")
@@ -20,8 +22,8 @@ _MADE_UP_PROPERTY = {"property": "made-up", "severity_tier": "correctness"}
 
 
 def with_export(case: Case) -> Case:
-    sidecar = first([sidecar_of(case.model)], "standard sidecar")
-    return case.writing({case.beside(EXPORT): to_json(build_export(case.model, sidecar, _STAMP))})
+    links = first([links_of(case.model)], "standard sidecar")
+    return case.writing({case.beside(EXPORT): to_json(build_export(links, _STAMP))})
 
 
 def _edited(edit: Callable[[Fields], object], case: Case) -> Case:

@@ -21,7 +21,7 @@ from tmbot.model.threat_model import ThreatModel
 from tmbot.rules.registry import all_rules
 from tmbot.rules.validation import validate
 from tmbot.sidecar import compat, read_sidecar, sidecar_of
-from tmbot.sidecar.compat.edge import Edge, Project
+from tmbot.sidecar.compat.edges import Edge, Project
 
 Compare = Callable[[Tree, Tree, str], Sequence[Finding]]  # what is new from a base to a head, for that model
 

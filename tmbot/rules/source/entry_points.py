@@ -62,7 +62,7 @@ def _names(facts: Facts) -> Iterator[tuple[str, Named]]:
         for span in re.findall(r"`([^`]++)`", cell)
     ]
     found += [
-        (entry.name, entry.place, True) for entry in (facts.sidecar.entry_points if facts.sidecar else ())
+        (entry.name, entry.place(), True) for entry in (facts.sidecar.entry_points if facts.sidecar else ())
     ]
     found += [(span, model.place(line), True) for span, line in _listed(facts)]
     found += [(span.text, model.place(span.line), False) for span in model.document.code_spans]

@@ -61,7 +61,7 @@ def security_policy(facts: Facts) -> Iterator[Problem]:
 def dependencies(facts: Facts) -> Iterator[Problem]:
     claims = [(place, match.string) for place, match in _statements(facts, _NO_DEPENDENCIES, "depend")]
     if facts.sidecar and facts.sidecar.dependency_policy.holds:
-        claims.append((facts.sidecar.dependency_policy.place, ""))
+        claims.append((facts.sidecar.dependency_policy.place(), ""))
     declared = _declared(facts) if claims else {}
     for place, passage in dict(claims).items():
         words = set(map(fold, re.findall(r"[\w-]+", passage)))

@@ -1,14 +1,14 @@
-"""The COMPAT rules: what one model relies on is what its dependency's model promises."""
+"""`tmbot model compat`: models against those of their dependencies."""
 
 from collections.abc import Sequence
 
 from tmbot.base.finding import Finding
 from tmbot.model.rule import rules_in
 from tmbot.model.vocabulary import Dialect
-from tmbot.sidecar.compat import contracts, outcome
-from tmbot.sidecar.compat.edge import Edge
+from tmbot.sidecar.compat import rules
+from tmbot.sidecar.compat.edges import Edge
 
-RULES = rules_in(contracts, outcome)
+RULES = rules_in(rules)
 
 
 def check(edges: Sequence[Edge]) -> list[Finding]:
@@ -16,8 +16,9 @@ def check(edges: Sequence[Edge]) -> list[Finding]:
     findings = [
         finding
         for edge in edges
-        for rule in rules_in(contracts)
+        for rule in RULES
+        if rule is not rules.clean
         for finding in rule.findings(edge, Dialect.SPEC)
     ]
-    findings += outcome.clean.findings((edges, tuple(findings)), Dialect.SPEC)
+    findings += rules.clean.findings((edges, tuple(findings)), Dialect.SPEC)
     return sorted(dict.fromkeys(findings), key=lambda finding: finding.severity.rank)

@@ -2,29 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import Any
 
+from tmbot.base.data import Data
+from tmbot.base.records import Record
+from tmbot.base.shapes import Value, as_flag
 from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_WARNING, Problem, rule
-from tmbot.sidecar.export import Stamp, build_export, vocabulary
-from tmbot.sidecar.export.exported import REGENERATE, Exported
-from tmbot.sidecar.export.prose import has_word
-from tmbot.sidecar.node import Node
+from tmbot.sidecar.export import vocabulary
+from tmbot.sidecar.export.building import build_export, has_word
+from tmbot.sidecar.export.exported import REGENERATE, Exported, said
+from tmbot.sidecar.export.stamp import Stamp
+from tmbot.sidecar.fields import text_of, texts_of
 from tmbot.sidecar.records import NonFinding
 from tmbot.sidecar.vocabulary import Presence, Scope
+from tmbot.text.words import word_set
 
-# By list: the fields that name a row, and those that are copied word for word and have no rule of their own.
-_COPIED = {
-    "components": (("name",), ("entry_points",)),
-    "out_of_scope": (("item",), ("reason",)),
-    "trust_boundaries": (("component",), ("reachability_precondition",)),
-    "entry_points": (("entry_point", "parameter"), ("component", "caller_must_enforce")),
-    "build_variants": (("name",), ("default", "discouraged")),
-    "properties_provided": (("property",), ("conditions", "violation_symptom")),
-    "properties_not_provided": (("property",), ("reason", "false_friend")),
-    "known_misuse": (("pattern",), ("instead",)),
-    "known_non_findings": (("reported_as",), ("suppression",)),
-}
-_NAMED_BY_NO_RULE = ("build_variants", "known_misuse", "known_non_findings")
+# Columns that are not copied word for word: another tool may paraphrase them, or they have their own rule.
+_NOT_COPIED = word_set(
+    "attacker_controllable boundary cites effect in_scope severity_tier touches why_safe why_unsafe"
+)
+_NAMED_BY_NO_RULE = (vocabulary.VARIANTS, vocabulary.MISUSES, vocabulary.NON_FINDINGS)
 
 
 @rule(
@@ -36,12 +34,12 @@ _NAMED_BY_NO_RULE = ("build_variants", "known_misuse", "known_non_findings")
     fixable=True,
 )
 def components_match(exported: Exported) -> Iterator[Problem]:
-    yield from exported.components.differences()
-    yield from exported.exclusions.differences()
-    for row, component in exported.components.pairs():
-        if row["in_scope"].flag is False:
+    yield from exported.differences(vocabulary.COMPONENTS)
+    yield from exported.differences(vocabulary.EXCLUSIONS)
+    for row, component in exported.pairs(vocabulary.COMPONENTS):
+        if as_flag(said(row, "in_scope")) is False:
             message = f"The {component} is in scope in the sidecar, and not in the export."
-            yield Problem(row["in_scope"].place, message, related=(component.place,))
+            yield Problem(row.place("in_scope"), message, related=(component.place(),))
 
 
 @rule(
@@ -53,8 +51,8 @@ def components_match(exported: Exported) -> Iterator[Problem]:
     fixable=True,
 )
 def properties_match(exported: Exported) -> Iterator[Problem]:
-    yield from exported.claims.differences()
-    yield from exported.disclaimers.differences()
+    yield from exported.differences(vocabulary.PROPERTIES)
+    yield from exported.differences(vocabulary.DISCLAIMERS)
 
 
 @rule(
@@ -66,11 +64,11 @@ def properties_match(exported: Exported) -> Iterator[Problem]:
     fixable=True,
 )
 def tier_maps(exported: Exported) -> Iterator[Problem]:
-    for row, claimed in exported.claims.pairs():
-        node = row["severity_tier"]
-        if claimed.tier and node.text != vocabulary.TIERS[claimed.tier]:
-            message = f"The {claimed} is {claimed.tier} in the sidecar, and `{node.text}` in the export."
-            yield Problem(node.place, message, related=(claimed.place,))
+    for row, claimed in exported.pairs(vocabulary.PROPERTIES):
+        tier = said(row, "severity_tier")
+        if claimed.tier and tier != vocabulary.TIERS[claimed.tier]:
+            message = f"The {claimed} is {claimed.tier} in the sidecar, and `{tier}` in the export."
+            yield Problem(row.place("severity_tier"), message, related=(claimed.place(),))
 
 
 @rule(
@@ -82,13 +80,13 @@ def tier_maps(exported: Exported) -> Iterator[Problem]:
     fixable=True,
 )
 def entry_points_match(exported: Exported) -> Iterator[Problem]:
-    yield from exported.operands.differences()
-    for row, operand in exported.operands.pairs():
-        node, controlled = row["attacker_controllable"], operand.attacker_controllable
-        if controlled is not None and node.text not in (("yes", "conditional") if controlled else ("no",)):
+    yield from exported.differences(vocabulary.OPERANDS)
+    for row, operand in exported.pairs(vocabulary.OPERANDS):
+        written, controlled = said(row, "attacker_controllable"), operand.attacker_controllable
+        if controlled is not None and written not in (("yes", "conditional") if controlled else ("no",)):
             stance = "attacker-controllable" if controlled else "trusted"
-            message = f"The {operand} is {stance} in the sidecar, and `{node.text}` in the export."
-            yield Problem(node.place, message, related=(operand.place,))
+            message = f"The {operand} is {stance} in the sidecar, and `{written}` in the export."
+            yield Problem(row.place("attacker_controllable"), message, related=(operand.place(),))
 
 
 @rule(
@@ -101,14 +99,14 @@ def entry_points_match(exported: Exported) -> Iterator[Problem]:
 )
 def non_finding_scoped(exported: Exported) -> Iterator[Problem]:
     by_pattern = defaultdict(list)
-    for entry in exported.sidecar.known_non_findings:
+    for entry in exported.links.sidecar.known_non_findings:
         by_pattern[entry.tool_pattern].append(entry)
-    for row in exported.root["known_non_findings"].records():
-        if entries := by_pattern.get(row["reported_as"].text):
+    for pattern, row in exported.rows(vocabulary.NON_FINDINGS):
+        if entries := by_pattern.get(pattern):
             yield from min((list(_unscoped(exported, row, entry)) for entry in entries), key=len)
         else:
-            message = f"No non-finding of the sidecar has the pattern `{row['reported_as'].text}`."
-            yield Problem(row["reported_as"].place, message)
+            message = f"No non-finding of the sidecar has the pattern `{pattern}`."
+            yield Problem(row.place("reported_as"), message)
 
 
 @rule(
@@ -120,10 +118,12 @@ def non_finding_scoped(exported: Exported) -> Iterator[Problem]:
     fixable=True,
 )
 def touches_grounded(exported: Exported) -> Iterator[Problem]:
-    for row, component in exported.components.pairs():
-        for touch in row["touches"].items():
-            if vocabulary.stances(exported.sidecar, component.name, touch.text) == {Presence.ABSENT}:
-                message = f"The {component} touches `{touch.text}`, which the sidecar records as absent."
+    for row, component in exported.pairs(vocabulary.COMPONENTS):
+        for touch in row.at("touches").items():
+            if vocabulary.stances(exported.links.sidecar, component.name, text_of(touch.raw)) == {
+                Presence.ABSENT
+            }:
+                message = f"The {component} touches `{touch.raw}`, which the sidecar records as absent."
                 yield Problem(touch.place, message)
 
 
@@ -136,73 +136,86 @@ def touches_grounded(exported: Exported) -> Iterator[Problem]:
     fixable=True,
 )
 def up_to_date(exported: Exported) -> Iterator[Problem]:
-    old = exported.root
-    new = Node(old.data, (), build_export(exported.model, exported.sidecar, Stamp()))
-    stale = [node for key in _COPIED for node in _stale_in(key, old[key], new[key])]
-    lists = [(old["downstream_responsibilities"], new["downstream_responsibilities"])]
-    lists += [(old["adversaries"][key], new["adversaries"][key]) for key in ("in_scope", "out_of_scope")]
-    stale += [was for was, now in lists if was.is_list and set(was.texts) != set(now.texts)]
+    old, new = exported.root, Record(Data("", build_export(exported.links, Stamp())), [])
+    stale = [
+        value
+        for listing in vocabulary.LISTINGS
+        for value in _stale_in(listing, exported, exported._replace(root=new))
+    ]
+    lists = [(old.at("downstream_responsibilities"), new.at("downstream_responsibilities"))]
+    lists += [
+        (old.record("adversaries").at(key), new.record("adversaries").at(key))
+        for key in ("in_scope", "out_of_scope")
+    ]
+    stale += [
+        was
+        for was, now in lists
+        if isinstance(was.raw, list) and set(texts_of(was.raw)) != set(texts_of(now.raw))
+    ]
     stale += _stale_prose(old, new)
     if stale:
-        names = ", ".join(dict.fromkeys(f"`{node.keys[0]}`" for node in stale))
+        names = ", ".join(dict.fromkeys(f"`{value.keys[0]}`" for value in stale))
         yield Problem(stale[0].place, f"The model has changed since this export was made: {names}.", "stale")
 
 
-def _stale_in(key: str, old: Node, new: Node) -> Iterator[Node]:
-    naming, copied = _COPIED[key]
-    was, now = (_by_name(rows, naming) for rows in (old, new))
-    if key in _NAMED_BY_NO_RULE and not old.is_absent and now.keys() - was.keys():
-        yield old
+def _stale_in(listing: vocabulary.Listing[Any], old: Exported, new: Exported) -> Iterator[Value]:
+    was, now = dict(old.rows(listing)), dict(new.rows(listing))
+    if listing in _NAMED_BY_NO_RULE and listing.key in old.root and now.keys() - was.keys():
+        yield old.root.at(listing.key)
     for name, row in was.items():
-        if name in now:
-            fields = (one for one in copied if not row[one].is_absent)
-            yield from (row[one] for one in fields if _words(row[one]) != _words(now[name][one]))
+        for column in (*listing.columns, *listing.optional) if name in now else ():
+            if (
+                column not in _NOT_COPIED
+                and column in row
+                and _words(row, column) != _words(now[name], column)
+            ):
+                yield row.at(column)
 
 
-def _stale_prose(old: Node, new: Node) -> list[Node]:
+def _stale_prose(old: Record, new: Record) -> list[Value]:
     """An export that paraphrases the prose cannot be compared with it, but for how many questions it has."""
     was, now = _from_prose(old), _from_prose(new)
     kept = sum(len(was[key] & now[key]) for key in was)
     if 2 * kept > sum(map(len, was.values())):
-        return [old[key] for key in was if was[key] != now[key] and not old[key].is_absent]
-    questions, current = old["open_questions"], new["open_questions"]
-    return [questions] if questions.is_list and len(questions.value) != len(current.value) else []
+        return [old.at(key) for key in was if was[key] != now[key] and key in old]
+    questions, current = old.at("open_questions"), new.at("open_questions")
+    return [questions] if isinstance(questions.raw, list) and len(questions.raw) != len(current.raw) else []
 
 
-def _from_prose(export: Node) -> dict[str, set[str]]:
+def _from_prose(export: Record) -> dict[str, set[str]]:
     def column(key: str, *fields: str) -> set[str]:
-        return {" ".join(row[field].text for field in fields) for row in export[key].records()}
+        return {" ".join(said(row, field) for field in fields) for row in export.records(key)}
 
+    environment = export.record("environment").fields
     return {
-        "description": {export["description"].text},
+        "description": {said(export, "description")},
         "trust_boundaries": column("trust_boundaries", "boundary"),
-        "environment": {*export["environment"]["assumes"].texts, *export["environment"]["does_not"].texts},
+        "environment": {*texts_of(environment.get("assumes")), *texts_of(environment.get("does_not"))},
         "known_misuse": column("known_misuse", "why_unsafe"),
         "open_questions": column("open_questions", "claim", "proposed"),
     }
 
 
-def _by_name(rows: Node, naming: Sequence[str]) -> dict[tuple[str, ...], Node]:
-    return {tuple(row[field].text for field in naming): row for row in rows.records()}
+def _words(row: Record, column: str) -> list[str]:
+    return sorted(re.findall(r"\w+", " ".join(texts_of(row.fields.get(column)))))
 
 
-def _words(node: Node) -> list[str]:
-    return sorted(re.findall(r"\w+", " ".join(node.texts)))
-
-
-def _unscoped(exported: Exported, row: Node, entry: NonFinding) -> Iterator[Problem]:
-    why, related = row["why_safe"], (entry.place,)
-    in_scope = (name for name in entry.components if exported.sidecar.scopes.get(name) is Scope.IN)
-    if not any(has_word(why.text, name) for name in in_scope):
-        yield Problem(why.place, f"`why_safe` of the {entry} names none of its components.", related=related)
-    if not has_word(why.text, entry.symptom):
-        yield Problem(why.place, f"`why_safe` of the {entry} does not name its symptom.", related=related)
+def _unscoped(exported: Exported, row: Record, entry: NonFinding) -> Iterator[Problem]:
+    why, related = said(row, "why_safe"), (entry.place(),)
+    in_scope = (name for name in entry.components if exported.links.sidecar.scopes.get(name) is Scope.IN)
+    if not any(has_word(why, name) for name in in_scope):
+        yield Problem(
+            row.place("why_safe"), f"`why_safe` of the {entry} names none of its components.", related=related
+        )
+    if not has_word(why, entry.symptom):
+        yield Problem(
+            row.place("why_safe"), f"`why_safe` of the {entry} does not name its symptom.", related=related
+        )
     discharging = {
-        f"{target.keys[0]}[{target.keys[1]}]"
-        for listed in (exported.claims, exported.disclaimers)
-        for name, target in listed.rows
+        target.whole.path
+        for name, target in (*exported.rows(vocabulary.PROPERTIES), *exported.rows(vocabulary.DISCLAIMERS))
         if name in entry.discharged_by
     }
-    if row["cites"].text not in discharging:
+    if said(row, "cites") not in discharging:
         message = f"`cites` of the {entry} does not point at a property that discharges it."
-        yield Problem(row["cites"].place, message, related=related)
+        yield Problem(row.place("cites"), message, related=related)

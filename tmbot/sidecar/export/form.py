@@ -1,16 +1,22 @@
-"""The export is whole and well formed."""
+"""The export is whole, well formed, and no surer of anything than the model is."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+from tmbot.base.finding import Edit, Severity
 from tmbot.base.place import Place
+from tmbot.base.records import Record
 from tmbot.base.schemas import violations
-from tmbot.base.text import shorten
+from tmbot.base.text import decode, shorten
 from tmbot.model.rule import ALWAYS_ERROR, Problem, rule
 from tmbot.model.threat_model import Companion
-from tmbot.sidecar.export.exported import REGENERATE, Exported
+from tmbot.model.vocabulary import Role
+from tmbot.sidecar.export import vocabulary
+from tmbot.sidecar.export.exported import REGENERATE, Exported, said
 from tmbot.sidecar.export.stamp import COMMIT
-from tmbot.sidecar.export.vocabulary import DISPOSITIONS
+from tmbot.sidecar.export.vocabulary import DISPOSITIONS, DOCUMENTED, all_confirmed, two_counts
+from tmbot.sidecar.fields import Entry, count_of, text_of, texts_of
 
 
 @rule(
@@ -50,13 +56,13 @@ def schema_valid(export: Companion) -> Iterator[Problem]:
     fixable=True,
 )
 def dispositions_complete(exported: Exported) -> Iterator[Problem]:
-    node = exported.root["dispositions"]
+    listed = exported.root.at("dispositions")
     for name in DISPOSITIONS:
-        if name not in node.texts:
-            yield Problem(node.place, f"`dispositions` lacks `{name}`.")
-    for item in node.items():
-        if item.text not in DISPOSITIONS:
-            yield Problem(item.place, f"`{shorten(item.text, 60)}` is not a disposition of the export.")
+        if name not in texts_of(listed.raw):
+            yield Problem(listed.place, f"`dispositions` lacks `{name}`.")
+    for item in listed.items():
+        if (name := text_of(item.raw)) not in DISPOSITIONS:
+            yield Problem(item.place, f"`{shorten(name, 60)}` is not a disposition of the export.")
 
 
 @rule(
@@ -68,9 +74,9 @@ def dispositions_complete(exported: Exported) -> Iterator[Problem]:
     fixable=True,
 )
 def conditional_has_condition(exported: Exported) -> Iterator[Problem]:
-    for name, row in exported.operands.rows:
-        if row["attacker_controllable"].text == "conditional" and not row["condition"].text:
-            yield Problem(row.place, f"`{name}` is conditional, and has no `condition`.")
+    for name, row in exported.rows(vocabulary.OPERANDS):
+        if said(row, "attacker_controllable") == "conditional" and not said(row, "condition"):
+            yield Problem(row.place(), f"`{name}` is conditional, and has no `condition`.")
 
 
 @rule(
@@ -81,7 +87,94 @@ def conditional_has_condition(exported: Exported) -> Iterator[Problem]:
     remedy="Run `tmbot model export --commit SHA`.",
 )
 def commit_present(exported: Exported) -> Iterator[Problem]:
-    node = exported.root["commit"]
-    if not re.fullmatch(COMMIT, node.text):
-        found = f"`{shorten(node.text, 60)}`" if node.text else "nothing"
-        yield Problem(node.place, f"`commit` must be the id of a real commit, found {found}.")
+    if not re.fullmatch(COMMIT, commit := said(exported.root, "commit")):
+        found = f"`{shorten(commit, 60)}`" if commit else "nothing"
+        yield Problem(
+            exported.root.place("commit"), f"`commit` must be the id of a real commit, found {found}."
+        )
+
+
+@rule(
+    "JSON.provenance-fail-safe",
+    ALWAYS_ERROR,
+    summary="Nothing is documented in the export unless it is confirmed in the sidecar.",
+    why="A documented claim may close a report, so a guess that is exported as one closes on no authority.",
+    remedy=REGENERATE,
+    fixable=True,
+)
+def fail_safe(exported: Exported) -> Iterator[Problem]:
+    sidecar, root = exported.links.sidecar, exported.root
+    compared: tuple[vocabulary.Listing[Any], ...] = (
+        vocabulary.COMPONENTS,
+        vocabulary.EXCLUSIONS,
+        vocabulary.OPERANDS,
+        vocabulary.PROPERTIES,
+        vocabulary.DISCLAIMERS,
+    )
+    for listing in compared:
+        for row, record in exported.pairs(listing):
+            yield from _raised(row, f"The {record}", [record])
+    # No rule compares the names in these two, so a row without a record would otherwise pass.
+    nouns: dict[vocabulary.Listing[Any], str] = {
+        vocabulary.VARIANTS: "build variant",
+        vocabulary.BOUNDARIES: "boundary of",
+    }
+    for listing, noun in nouns.items():
+        records = exported.records(listing)
+        for name, row in exported.rows(listing):
+            yield from _raised(row, f"The {noun} `{name}`", [records[name]] if name in records else [])
+    yield from _raised(
+        root.record("environment"), "`environment`", (*sidecar.host_side_effects, *sidecar.adversaries)
+    )
+    yield from _raised(root.record("adversaries"), "`adversaries`", sidecar.adversaries)
+    yield from _boundaries_without_basis(exported)
+
+
+@rule(
+    "JSON.confidence-matches",
+    ALWAYS_ERROR,
+    summary="The export's two counts are the sidecar's four, folded.",
+    why="A consumer judges by them how far to trust the model.",
+    remedy=REGENERATE,
+    fixable=True,
+)
+def confidence_matches(exported: Exported) -> Iterator[Problem]:
+    written, sidecar = exported.root.record("confidence"), exported.links.sidecar
+    if sidecar.confidence and "confidence" not in exported.root:
+        yield Problem(written.place(), "The export has no `confidence`.", severity=Severity.WARNING)
+    elif sidecar.confidence:
+        for kind, count in two_counts(sidecar.confidence).items():
+            if count_of(written.fields.get(kind)) != count:
+                found = said(written, kind) or "missing"
+                message = f"`confidence.{kind}` is {found}, and the sidecar gives {count}."
+                fix = _recount(exported, kind, count)
+                yield Problem(written.place(kind), message, kind, related=(sidecar.counts.place(),), fix=fix)
+
+
+def _recount(exported: Exported, kind: str, count: int) -> tuple[Edit, ...]:
+    """The number alone, so that the rest of the file stays as it was written."""
+    place, export = exported.root.place("confidence", kind), exported.links.model.export
+    lines = decode(export.raw, export.path).split("\n") if export and export.data else []
+    found = re.search(rf'("{kind}"\s*:\s*)\d+(?![\d.eE])', "".join(lines[place.line - 1 : place.line]))
+    return (Edit(place, found[0], f"{found[1]}{count}"),) if found else ()
+
+
+def _raised(row: Record, subject: str, records: Sequence[Entry]) -> Iterator[Problem]:
+    if said(row, "provenance") == DOCUMENTED and not all_confirmed(record.provenance for record in records):
+        weak = next((record for record in records if not all_confirmed([record.provenance])), None)
+        found = "the sidecar has no record of it"
+        if weak:
+            found = f"the sidecar's {weak} is {weak.provenance.basis if weak.provenance else 'untagged'}"
+        message = f"{subject} is documented in the export, but {found}."
+        yield Problem(row.place("provenance"), message, subject, related=(weak.place(),) if weak else ())
+
+
+def _boundaries_without_basis(exported: Exported) -> Iterator[Problem]:
+    model = exported.links.model
+    section = model.section(Role.TRUST_BOUNDARIES)
+    tags = (tag for tag in model.tags if section and tag.line in model.document.lines_of(section.place))
+    if not any(tag.provenance.basis.is_confirmed for tag in tags):
+        for name, row in exported.rows(vocabulary.BOUNDARIES):
+            if said(row, "provenance") == DOCUMENTED:
+                message = f"The boundary of `{name}` is documented in the export, but none is in the prose."
+                yield Problem(row.place("provenance"), message, related=(section.place,) if section else ())

@@ -5,41 +5,40 @@ from collections.abc import Iterator
 from tmbot.base.data import Data, to_json
 from tmbot.base.finding import Edit, Finding, Severity
 from tmbot.base.place import Place
+from tmbot.base.records import Record
 from tmbot.base.text import encoding_of
 from tmbot.model.rule import rules_in
 from tmbot.model.threat_model import Companion, ThreatModel
 from tmbot.model.vocabulary import Dialect
-from tmbot.sidecar import Sidecar, sidecar_of
 from tmbot.sidecar import rules as sidecar_rules
-from tmbot.sidecar.export import agreement, build_export, form, provenance
+from tmbot.sidecar.export import agreement, form
+from tmbot.sidecar.export.building import build_export
 from tmbot.sidecar.export.exported import Exported
 from tmbot.sidecar.export.stamp import stamp_of_export
-from tmbot.sidecar.node import Node
+from tmbot.sidecar.links import Links, links_of
 
-RULES = rules_in(form, provenance, agreement)
+RULES = rules_in(form, agreement)
 
 
 def check(model: ThreatModel) -> Iterator[Finding]:
     if not model.export or _is_of_another_tool(model, model.export):
         return
-    sidecar = sidecar_of(model)
-    findings = findings_in(model, sidecar, model.export)
-    fix = _rewritten(model, sidecar, model.export) if findings and sidecar else ()
+    links, findings = links_of(model), findings_in(model, model.export)
+    fix = _rewritten(links, model.export) if findings and links else ()
     if fix and all(finding.fix for finding in findings):
         yield from findings  # each has a smaller edit of its own
     else:
         yield from (finding._replace(fix=fix) for finding in findings)
 
 
-def findings_in(model: ThreatModel, sidecar: Sidecar | None, export: Companion) -> list[Finding]:
+def findings_in(model: ThreatModel, export: Companion) -> list[Finding]:
     """What is wrong with an export, whether or not it is the one beside the model."""
-    data = export.data or Data(export.path, None)
-    root = Node(data, (), data.value)
-    if not sidecar and not (model.sidecar and model.sidecar.error):
+    links = links_of(model)
+    if not links and not (model.sidecar and model.sidecar.error):
         return list(form.requires_sidecar.findings(export, model.dialect))
     findings = list(form.schema_valid.findings(export, model.dialect))
-    if sidecar and root.is_mapping:
-        exported = Exported(model, sidecar, root)
+    if links and export.data and isinstance(export.data.value, dict):
+        exported = Exported(links, Record(export.data, []))
         rules = (rule for rule in RULES if rule not in (form.requires_sidecar, form.schema_valid))
         findings += [finding for rule in rules for finding in rule.findings(exported, model.dialect)]
     return findings
@@ -55,10 +54,10 @@ def _is_of_another_tool(model: ThreatModel, export: Companion) -> bool:
     )
 
 
-def _rewritten(model: ThreatModel, sidecar: Sidecar, export: Companion) -> tuple[Edit, ...]:
+def _rewritten(links: Links, export: Companion) -> tuple[Edit, ...]:
     """A new export of the same commit, provided that it is sound and so is the sidecar that it comes from."""
-    value = build_export(model, sidecar, stamp_of_export(export))
-    if findings_in(model, sidecar, Companion(export.path, b"", Data(export.path, value))):
+    model, value = links.model, build_export(links, stamp_of_export(export))
+    if findings_in(model, Companion(export.path, b"", Data(export.path, value))):
         return ()
     if any(finding.severity is Severity.ERROR and not finding.fix for finding in sidecar_rules.check(model)):
         return ()

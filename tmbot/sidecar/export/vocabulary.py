@@ -1,13 +1,14 @@
-"""The fixed words of the export, and which of the sidecar's each stands for."""
+"""The fixed words of the export, and which of the sidecar's records each of its lists holds."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Generic, NamedTuple
 
 from tmbot.model.claim import Provenance
 from tmbot.model.vocabulary import Basis, Role, Tier
-from tmbot.sidecar.records import Sidecar
-from tmbot.sidecar.vocabulary import Presence
+from tmbot.sidecar.fields import Kind
+from tmbot.sidecar.records import Component, Sidecar
+from tmbot.sidecar.vocabulary import Presence, Scope
 
-FILE_NAME = "threat-model.json"
 SPEC_VERSION = 1
 DOCUMENTED, INFERRED = "documented", "inferred"
 
@@ -46,6 +47,85 @@ FIELDS = {
     Role.MISUSE: "known_misuse",
     Role.NON_FINDINGS: "known_non_findings",
 }
+
+
+class Listing(NamedTuple, Generic[Kind]):
+    """A list with a row for each of some records. The sidecar's table says which field fills a column."""
+
+    key: str
+    records: Callable[[Sidecar], Iterable[Kind]]
+    naming: tuple[
+        str, ...
+    ]  # the columns that name a row; the last is the record's name, unless a field fills it
+    columns: tuple[str, ...]
+    optional: tuple[str, ...] = ()  # left out where they are empty
+    if_empty: str = ""  # the reason that is written in place of an empty list
+
+
+def _components(scope: Scope) -> Callable[[Sidecar], Iterable[Component]]:
+    return lambda sidecar: (one for one in sidecar.components if one.scope is scope)
+
+
+COMPONENTS = Listing("components", _components(Scope.IN), ("name",), ("entry_points", "touches", "in_scope"))
+EXCLUSIONS = Listing(
+    "out_of_scope", _components(Scope.OUT), ("item",), ("reason",), (), "No component is out of scope."
+)
+BOUNDARIES = Listing(
+    "trust_boundaries", _components(Scope.IN), ("component",), ("boundary",), ("reachability_precondition",)
+)
+OPERANDS = Listing(
+    "entry_points",
+    lambda sidecar: sidecar.parameters,
+    ("entry_point", "parameter"),
+    ("attacker_controllable",),
+    ("component", "caller_must_enforce"),
+)
+VARIANTS = Listing(
+    "build_variants",
+    lambda sidecar: sidecar.build_flags,
+    ("name",),
+    ("default", "effect", "discouraged"),
+    if_empty="The model records no build flag.",
+)
+PROPERTIES = Listing(
+    "properties_provided",
+    lambda sidecar: sidecar.properties_claimed,
+    ("property",),
+    ("violation_symptom", "severity_tier"),
+    ("conditions",),
+)
+DISCLAIMERS = Listing(
+    "properties_not_provided",
+    lambda sidecar: sidecar.properties_disclaimed,
+    ("property",),
+    ("reason", "false_friend"),
+)
+MISUSES = Listing(
+    "known_misuse",
+    lambda sidecar: sidecar.known_misuses,
+    ("pattern",),
+    ("why_unsafe",),
+    ("instead",),
+    "The model records no misuse.",
+)
+NON_FINDINGS = Listing(
+    "known_non_findings",
+    lambda sidecar: sidecar.known_non_findings,
+    ("reported_as",),
+    ("why_safe",),
+    ("cites", "suppression"),
+)
+LISTINGS: tuple[Listing[Any], ...] = (
+    COMPONENTS,
+    EXCLUSIONS,
+    BOUNDARIES,
+    OPERANDS,
+    VARIANTS,
+    PROPERTIES,
+    DISCLAIMERS,
+    MISUSES,
+    NON_FINDINGS,
+)
 
 
 def all_confirmed(provenances: Iterable[Provenance | None]) -> bool:

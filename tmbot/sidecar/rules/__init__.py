@@ -5,22 +5,20 @@ from collections.abc import Iterable, Iterator
 from tmbot.base.finding import Finding
 from tmbot.model.rule import rules_in
 from tmbot.model.threat_model import ThreatModel
-from tmbot.sidecar import sidecar_of
-from tmbot.sidecar.rules import agreement, binding, file, header, layout, properties, surface, surroundings
-from tmbot.sidecar.rules.pair import Pair
+from tmbot.sidecar.links import links_of
+from tmbot.sidecar.rules import agreement, binding, header, layout, records
 
 _MOST_RELATED = 10
-_FILE_RULES = rules_in(file)
-_PAIR_RULES = rules_in(layout, binding, header, surface, surroundings, properties, agreement)
+_FILE_RULES = (layout.readable, layout.home_made)  # for a file that the others cannot read
 
-RULES = (*_FILE_RULES, *_PAIR_RULES)
+RULES = rules_in(layout, binding, header, records, agreement)
 
 
 def check(model: ThreatModel) -> Iterator[Finding]:
-    if sidecar := sidecar_of(model):
-        pair = Pair(model, sidecar)
-        for rule in _PAIR_RULES:
-            yield from _once_each(rule.findings(pair, model.dialect))
+    if links := links_of(model):
+        for rule in RULES:
+            if rule not in _FILE_RULES:
+                yield from _once_each(rule.findings(links, model.dialect))
     elif model.sidecar:
         for rule in _FILE_RULES:
             yield from rule.findings(model.sidecar, model.dialect)

@@ -9,8 +9,9 @@ from tmbot.base.finding import Edit
 from tmbot.base.place import Place
 from tmbot.base.text import encoding_of
 from tmbot.model.rule import ALWAYS_ERROR, Problem, rule
+from tmbot.sidecar.fields import text_of
+from tmbot.sidecar.links import Links
 from tmbot.sidecar.rules import agreement, header, layout
-from tmbot.sidecar.rules.pair import Pair
 
 
 @rule(
@@ -22,22 +23,22 @@ from tmbot.sidecar.rules.pair import Pair
     remedy="Bring the sidecar up to date with the prose, then run `tmbot check --fix` to renew the hash.",
     fixable=True,
 )
-def prose_version(pair: Pair) -> Iterator[Problem]:
-    field, own_name = pair.sidecar.node["prose_version"], posixpath.basename(pair.model.path)
-    if field.is_absent:
+def prose_version(links: Links) -> Iterator[Problem]:
+    field, own_name = links.sidecar.at("prose_version"), posixpath.basename(links.model.path)
+    if field.raw is None:
         return
-    digest = sha256_hex(pair.model.raw)
+    digest = sha256_hex(links.model.raw)
     remedy = f"Once the sidecar agrees with the prose, write `{own_name}@sha256:{digest}`."
-    name, separator, written = field.text.rpartition("@sha256:")
+    name, separator, written = text_of(field.raw).rpartition("@sha256:")
     if not separator or not re.fullmatch(r"\S+", written):
         yield Problem(field.place, "`prose_version` is not of the form `FILE@sha256:HASH`.", "form", remedy)
     elif name != own_name:
         yield Problem(
             field.place, f"`prose_version` names `{name}`, and the prose is `{own_name}`.", "name", remedy
         )
-    elif written.lower() != digest and written.lower() not in _checkout_digests(pair.model.raw):
+    elif written.lower() != digest and written.lower() not in _checkout_digests(links.model.raw):
         message = "The prose has changed since the sidecar was bound to it."
-        if _disagrees(pair):
+        if _disagrees(links):
             remedy = "Mend what the other SC findings show; until then `--fix` does not renew the hash."
             yield Problem(field.place, message, "hash", remedy)
         else:
@@ -56,7 +57,7 @@ def _checkout_digests(raw: bytes) -> Iterator[str]:
             yield sha256_hex(mark + text.replace("\n", line_end))
 
 
-def _disagrees(pair: Pair) -> bool:
+def _disagrees(links: Links) -> bool:
     rules = (
         header.status,
         header.triage_policy,
@@ -65,4 +66,4 @@ def _disagrees(pair: Pair) -> bool:
         layout.disposition_precedence,
         layout.unique_ids,
     )
-    return agreement.disagrees(pair) or any(True for one in rules for _ in one.check(pair))
+    return agreement.disagrees(links) or any(True for one in rules for _ in one.check(links))

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tmbot.base.text import shorten
+from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition, Tier
 from tmbot.sidecar import names, records
-from tmbot.sidecar.links import closes_as
+from tmbot.sidecar.fields import Entry
+from tmbot.sidecar.links import closes_as, links_of
+from tmbot.sidecar.names import roots
 from tmbot.sidecar.prose_index import ProseIndex
 from tmbot.sidecar.statement import Statement, symptoms_in
 from tmbot.sidecar.vocabulary import (
@@ -31,7 +34,13 @@ class Difference(NamedTuple):
     closes_more: bool
 
 
-def differences(entry: records.Entry, statement: Statement, prose: ProseIndex) -> Iterator[Difference]:
+def all_differences(model: ThreatModel) -> list[tuple[Entry, Statement, Difference]]:
+    if not (links := links_of(model)):
+        return []
+    return [(*pair, one) for pair in links.linked for one in _differences(*pair, links.prose)]
+
+
+def _differences(entry: Entry, statement: Statement, prose: ProseIndex) -> Iterator[Difference]:
     match entry:
         case records.Parameter():
             yield from _trust(entry, statement)
@@ -77,7 +86,7 @@ def _conditions(own: str, statement: Statement) -> Iterator[Difference]:
     is_unbounded = bool(re.fullmatch(_UNCONDITIONAL, own))
     if not own or not stated or (is_unbounded and re.fullmatch(_UNCONDITIONAL, stated)):
         return
-    if names.words(own).isdisjoint(names.words(stated) if is_unbounded else statement.all_words):
+    if roots(own).isdisjoint(roots(stated) if is_unbounded else statement.all_words):
         said = f'has the condition "{shorten(own, 80)}"'
         closes_more = is_unbounded and statement.claim.closes
         yield Difference("conditions", said, f'"{shorten(stated, 80)}"', closes_more)
@@ -87,14 +96,14 @@ def _symptom(own: str, statement: Statement) -> Iterator[Difference]:
     """A symptom in words of its own may be the prose's by another name, so that is only a guess."""
     if own and statement.symptoms and own not in statement.symptoms:
         is_standard = own in SYMPTOMS
-        if is_standard or names.words(own).isdisjoint(statement.all_words):
+        if is_standard or roots(own).isdisjoint(statement.all_words):
             yield Difference("symptom", f"is for `{own}`", _listed(statement.symptoms), is_standard)
 
 
 def _pattern(own: str, statement: Statement) -> Iterator[Difference]:
     """It is paraphrased freely, so only one that plainly says more, or mostly other things, is told apart."""
-    stated = names.plain(statement.field("reported"))
-    words, stated_words = names.words(own), names.words(stated)
+    stated = statement.cell("reported")
+    words, stated_words = roots(own), roots(stated)
     is_cut_short = words < stated_words and 2 * len(words) <= len(stated_words)
     is_wider = is_cut_short or _adds_cases(own, statement)
     if own and (is_wider or 2 * len(words & statement.all_words) < len(words)):
@@ -107,13 +116,13 @@ def _adds_cases(pattern: str, statement: Statement) -> bool:
     stated = statement.claim.text
     universals = _UNIVERSALS.intersection(pattern.casefold().split()).difference(stated.casefold().split())
     symptoms = set(symptoms_in(pattern)).difference(symptoms_in(stated))
-    alternatives = filter(None, map(names.words, re.split(r";| or ", pattern)[1:]))
+    alternatives = filter(None, map(roots, re.split(r";| or ", pattern)[1:]))
     return bool(universals or symptoms or any(map(statement.all_words.isdisjoint, alternatives)))
 
 
 def _discharge(entry: records.NonFinding, statement: Statement) -> Iterator[Difference]:
     own, stated = entry.discharged_by, names.code_spans(statement.field("discharge"))
-    if own and stated and set(map(names.words, own)).isdisjoint(map(names.words, stated)):
+    if own and stated and set(map(roots, own)).isdisjoint(map(roots, stated)):
         yield Difference(
             "discharged_by", f"rests on {_listed(own)}", f"on {_listed(stated)}", closes_more=False
         )
@@ -121,8 +130,8 @@ def _discharge(entry: records.NonFinding, statement: Statement) -> Iterator[Diff
 
 def _promise(entry: records.ClaimedProperty, statement: Statement, prose: ProseIndex) -> Iterator[Difference]:
     """What a property leaves out is no longer backed, though nothing closes it either."""
-    covered = set(map(names.words, entry.components))
-    uncovered = [one for one in prose.components_of(statement) if names.words(one) not in covered]
+    covered = set(map(roots, entry.components))
+    uncovered = [one for one in prose.components_of(statement) if roots(one) not in covered]
     if covered and uncovered:
         yield Difference("components", f"leaves out {_listed(uncovered)}", "not", closes_more=False)
     symptoms = set(entry.violation_symptoms)
@@ -132,7 +141,7 @@ def _promise(entry: records.ClaimedProperty, statement: Statement, prose: ProseI
 
 
 def _duty(entry: records.Parameter, statement: Statement) -> Iterator[Difference]:
-    if entry.has_obligation and statement.duty and not is_obligation(statement.duty):
+    if is_obligation(entry.caller_must_enforce) and statement.duty and not is_obligation(statement.duty):
         yield Difference("caller_must_enforce", "is the caller's to check", "not", closes_more=False)
 
 

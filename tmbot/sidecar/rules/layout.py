@@ -1,35 +1,63 @@
-"""Rules about the sidecar's top level: its schema, keys and fixed lists."""
+"""Rules about the file as a whole: that it can be read, and its schema, keys and fixed lists."""
 
 from collections.abc import Iterator
 
 from tmbot.base.errors import suggestion
-from tmbot.model.rule import ALWAYS_ERROR, Problem, rule
-from tmbot.model.vocabulary import Disposition
-from tmbot.sidecar import vocabulary
-from tmbot.sidecar.node import Node
-from tmbot.sidecar.rules.fields import MAPPING, NAME, RECORDS, WORDS
-from tmbot.sidecar.rules.pair import Pair, repeats
+from tmbot.base.finding import Severity
+from tmbot.base.place import Place
+from tmbot.base.shapes import Value, as_choice
+from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_NOTE, Problem, rule
+from tmbot.model.threat_model import Companion
+from tmbot.model.vocabulary import Dialect, Disposition
+from tmbot.sidecar.fields import text_of
+from tmbot.sidecar.links import Links
+from tmbot.sidecar.records import REQUIRED_KEYS, Sidecar
+from tmbot.sidecar.rules.fields import field_rule, repeats, table_rule
+from tmbot.sidecar.vocabulary import EXTENSION_PREFIX, SCHEMA
 
-_SHAPES = {
-    "project": NAME,
-    **dict.fromkeys(vocabulary.MAPPING_KEYS, MAPPING),
-    **dict.fromkeys(vocabulary.RECORD_LIST_KEYS, RECORDS),
-    **dict.fromkeys(vocabulary.WORD_LIST_KEYS, WORDS),
-}
-_KEYS = (*vocabulary.REQUIRED_KEYS, *vocabulary.OPTIONAL_KEYS)
+
+@rule(
+    "SC.readable",
+    ALWAYS_ERROR,
+    summary="The sidecar is valid YAML, and a mapping.",
+    why="No tool can use a sidecar that does not parse, and a repeated key reads differently in each.",
+    remedy="Mend the YAML, or derive the sidecar again with `tmbot model sidecar --force`.",
+)
+def readable(file: Companion) -> Iterator[Problem]:
+    if error := file.error:
+        place = error.place if isinstance(error.place, Place) else Place(file.path)
+        message = f"The sidecar cannot be read: {error.problem.rstrip('.')}."
+        yield Problem(place, message, "unreadable", error.remedy)
+    elif file.data and file.data.value is None:
+        yield Problem(Place(file.path), "The sidecar is empty.")
+    elif file.data and not isinstance(file.data.value, dict):
+        found = "a list" if isinstance(file.data.value, list) else "a single value"
+        yield Problem(file.data.place(), f"The sidecar is {found}, where keys and values were expected.")
+
+
+@rule(
+    "SC.home-made",
+    ALWAYS_NOTE | {Dialect.SPEC: Severity.WARNING},
+    summary=f"The sidecar follows `{SCHEMA}`.",
+    why="A sidecar in a schema of its own cannot be checked, so it can drift from the prose unseen.",
+    remedy="Keep it if a tool of yours reads it. `tmbot model sidecar --out FILE` derives a standard one.",
+)
+def home_made(file: Companion) -> Iterator[Problem]:
+    if file.data and isinstance(file.data.value, dict):
+        message = f"The sidecar has a schema of its own, not `{SCHEMA}`. tmbot works from the prose alone."
+        yield Problem(file.data.place("schema"), message)
 
 
 @rule(
     "SC.schema",
     ALWAYS_ERROR,
-    summary=f"The sidecar's `schema` is `{vocabulary.SCHEMA}`.",
+    summary=f"The sidecar's `schema` is `{SCHEMA}`.",
     why="Tools choose how to read a sidecar by its schema, and refuse or misread any other.",
-    remedy=f"Write `schema: {vocabulary.SCHEMA}`.",
+    remedy=f"Write `schema: {SCHEMA}`.",
 )
-def schema(pair: Pair) -> Iterator[Problem]:
-    field = pair.sidecar.node["schema"]
-    if not field.is_absent and field.text != vocabulary.SCHEMA:
-        yield Problem(field.place, f"The schema is `{field.text}`, not `{vocabulary.SCHEMA}`.")
+def schema(links: Links) -> Iterator[Problem]:
+    if "schema" in links.sidecar and (written := text_of(links.sidecar.format)) != SCHEMA:
+        yield Problem(links.sidecar.place("schema"), f"The schema is `{written}`, not `{SCHEMA}`.")
 
 
 @rule(
@@ -39,31 +67,19 @@ def schema(pair: Pair) -> Iterator[Problem]:
     why="A tool cannot tell a list that was forgotten from one that is empty.",
     remedy="Add the key. Write `[]` for a list with nothing in it.",
 )
-def required_keys(pair: Pair) -> Iterator[Problem]:
-    root = pair.sidecar.node
-    unstated = () if pair.model.status or pair.fields.all_owed else ("model_status",)
-    missing = [key for key in vocabulary.REQUIRED_KEYS if root[key].is_absent and key not in unstated]
-    if missing:
+def required_keys(links: Links) -> Iterator[Problem]:
+    unstated = () if links.model.status or links.model.dialect is Dialect.SPEC else ("model_status",)
+    if missing := [key for key in REQUIRED_KEYS if key not in links.sidecar and key not in unstated]:
         keys = ", ".join(f"`{key}`" for key in missing)
-        yield Problem(root[missing[0]].place, f"The sidecar lacks {keys}.")
+        yield Problem(links.sidecar.place(missing[0]), f"The sidecar lacks {keys}.")
 
 
-@rule(
+top_level_shapes = table_rule(
     "SC.top-level-shapes",
-    ALWAYS_ERROR,
     summary="Each top-level key holds the right kind of value.",
     why="Records in the wrong shape are skipped, so triage would run without them.",
     remedy="Correct the value; the indentation is the usual cause.",
 )
-def top_level_shapes(pair: Pair) -> Iterator[Problem]:
-    for key, shape in _SHAPES.items():
-        field = pair.sidecar.node[key]
-        if shape is RECORDS and field.is_list:
-            for item in field.items():
-                if not item.is_mapping:
-                    yield Problem(item.place, f"An item of `{key}` is not a mapping.", f"{key} item")
-        elif not field.is_absent:
-            yield from pair.fields.value("the sidecar", field, shape)
 
 
 @rule(
@@ -73,11 +89,13 @@ def top_level_shapes(pair: Pair) -> Iterator[Problem]:
     why="A misspelt key is ignored, and its default is used without a word.",
     remedy="Remove the key, or start its name with `x-`.",
 )
-def no_unknown_keys(pair: Pair) -> Iterator[Problem]:
-    root = pair.sidecar.node
-    for key in root.value:
-        if key not in _KEYS and not key.startswith(vocabulary.EXTENSION_PREFIX):
-            yield Problem(root[key].place, f"`{key}` is not a sidecar key.", remedy=suggestion(key, _KEYS))
+def no_unknown_keys(links: Links) -> Iterator[Problem]:
+    known = [field.key for field in Sidecar.table.values()]
+    for key in links.sidecar.fields:
+        if key not in known and not key.startswith(EXTENSION_PREFIX):
+            yield Problem(
+                links.sidecar.place(key), f"`{key}` is not a sidecar key.", remedy=suggestion(key, known)
+            )
 
 
 @rule(
@@ -87,15 +105,14 @@ def no_unknown_keys(pair: Pair) -> Iterator[Problem]:
     why="The set is closed. An extra answer is a way to close a report that no claim licenses.",
     remedy="List the ten standard dispositions, and no other.",
 )
-def dispositions(pair: Pair) -> Iterator[Problem]:
-    field = pair.sidecar.node["dispositions"]
-    if not field.is_list:
+def dispositions(links: Links) -> Iterator[Problem]:
+    if not links.sidecar.is_list("dispositions"):
         return
+    field = links.sidecar.at("dispositions")
     for item in field.items():
-        if item.text and not item.choice(Disposition):
-            message = f"`{item.text}` is not a disposition."
-            yield Problem(item.place, message, remedy=suggestion(item.text, Disposition))
-    if missing := [f"`{one}`" for one in Disposition if one not in _listed(field)]:
+        if (text := text_of(item.raw)) and not _disposition(item):
+            yield Problem(item.place, f"`{text}` is not a disposition.", remedy=suggestion(text, Disposition))
+    if missing := [f"`{one}`" for one in Disposition if one not in map(_disposition, field.items())]:
         yield Problem(field.place, f"`dispositions` lacks {', '.join(missing)}.")
 
 
@@ -106,33 +123,31 @@ def dispositions(pair: Pair) -> Iterator[Problem]:
     why="The first disposition that fits wins, so another order gives other answers.",
     remedy=f"List them in this order: {', '.join(Disposition)}.",
 )
-def disposition_precedence(pair: Pair) -> Iterator[Problem]:
-    field = pair.sidecar.node["disposition_precedence"]
-    if not field.is_list or _listed(field) == list(Disposition):
-        return
+def disposition_precedence(links: Links) -> Iterator[Problem]:
+    field = links.sidecar.at("disposition_precedence")
     for item, due in zip(field.items(), Disposition, strict=False):
-        if item.choice(Disposition) is not due:
-            yield Problem(item.place, f"The precedence has `{item.text}` where `{due}` belongs.", "order")
+        if _disposition(item) is not due:
+            yield Problem(
+                item.place, f"The precedence has `{text_of(item.raw)}` where `{due}` belongs.", "order"
+            )
             return
-    yield Problem(field.place, f"The precedence has {len(field.value)} entries, not ten.", "order")
+    if isinstance(field.raw, list) and len(field.raw) != len(Disposition):
+        yield Problem(field.place, f"The precedence has {len(field.raw)} entries, not ten.", "order")
 
 
-@rule(
+@field_rule(
     "SC.unique-ids",
-    ALWAYS_ERROR,
     summary="No id names two records, and no property is both claimed and disclaimed.",
     why="A reference to a repeated id is ambiguous, and a disclaimer outranks the property that it repeats.",
     remedy="Give each record an id of its own.",
 )
-def unique_ids(pair: Pair) -> Iterator[Problem]:
-    sidecar = pair.sidecar
+def unique_ids(links: Links) -> Iterator[Problem]:
+    sidecar = links.sidecar
     yield from repeats(sidecar.components)
     yield from repeats((*sidecar.properties_claimed, *sidecar.properties_disclaimed))
     for entries in (sidecar.downstream_responsibilities, sidecar.known_misuses, sidecar.known_non_findings):
         yield from repeats(entries)
-    for entry in (*sidecar.properties_claimed, *sidecar.properties_disclaimed):
-        yield from pair.fields.of(entry, entry.node, id=NAME)
 
 
-def _listed(field: Node) -> list[Disposition | None]:
-    return [item.choice(Disposition) for item in field.items()]
+def _disposition(item: Value) -> Disposition | None:
+    return as_choice(text_of(item.raw), Disposition)

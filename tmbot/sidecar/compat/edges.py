@@ -1,21 +1,58 @@
-"""Reading the edges to compare, from a manifest or from a folder of sidecars."""
+"""Each project's use of another, read from a manifest or from a folder of sidecars."""
 
 import os
 import posixpath
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from tmbot.base import limits
 from tmbot.base.data import Data, parse_json, parse_yaml
 from tmbot.base.errors import InputError, suggestion
 from tmbot.base.files import read_text
+from tmbot.base.place import Place
 from tmbot.base.records import Record, parse_json_records
+from tmbot.base.text import fold
 from tmbot.base.tree import FolderTree
 from tmbot.sidecar import Sidecar, read_sidecar
-from tmbot.sidecar.compat.edge import Edge, Project
-from tmbot.sidecar.reading import is_standard
+from tmbot.sidecar.records import Dependency
+from tmbot.text.words import STOP_WORDS, word_set, words
 
 _SIDECAR_NAMES = ("threat-model.yaml", "threat-model.yml")
+_IN_ANY_NAME = word_set("api core lib library")
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str
+    sidecar: Sidecar | None
+    why_not: str = ""  # why it has no sidecar
+
+
+@dataclass(frozen=True)
+class Edge:
+    consumer: Project
+    dependency: Project
+    via: str  # the name of the consumer's record for the dependency, if it is given
+    place: Place
+
+    def __str__(self) -> str:
+        return f"{self.consumer.name} -> {self.dependency.name}"
+
+    @cached_property
+    def reliances(self) -> tuple[Dependency, ...]:
+        """The consumer's records of the dependency: by `via`, by its name, or by a word of its name."""
+        records = self.consumer.sidecar.dependencies if self.consumer.sidecar else ()
+        named = tuple(one for one in records if fold(one.name) == fold(self.via or self.dependency.name))
+        if named or self.via:
+            return named
+        return tuple(one for one in records if tokens(one.name) & tokens(self.dependency.name))
+
+
+def tokens(text: str) -> set[str]:
+    """The words that tell one project or property from another."""
+    return {word for word in words(text) if len(word) > 2} - STOP_WORDS - _IN_ANY_NAME
 
 
 def edges_of_manifest(path: Path) -> list[Edge]:
@@ -73,10 +110,9 @@ def _project(name: str, path: Path) -> Project:
 
 
 def _sidecar(path: Path) -> Sidecar:
-    data = _parse(path)
-    if not is_standard(data):
+    if not (sidecar := read_sidecar(_parse(path))):
         raise InputError("it is not a v2 sidecar", place=str(path))
-    return read_sidecar(data)
+    return sidecar
 
 
 def _parse(path: Path) -> Data:

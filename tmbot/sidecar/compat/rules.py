@@ -1,10 +1,12 @@
-"""Rules on one edge, from a consumer to a dependency."""
+"""The COMPAT rules: what one model relies on is what its dependency's model promises."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_WARNING, Problem, rule
+from tmbot.base.finding import Finding
+from tmbot.base.text import counted
+from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_NOTE, ALWAYS_WARNING, Problem, rule
 from tmbot.model.vocabulary import Tier
-from tmbot.sidecar.compat.edge import Edge, tokens
+from tmbot.sidecar.compat.edges import Edge, tokens
 from tmbot.sidecar.records import Dependency, Sidecar
 from tmbot.sidecar.vocabulary import PropertyKind, Scope, Taint, TaintHandling
 
@@ -33,7 +35,7 @@ def undeclared_dependency(edge: Edge) -> Iterator[Problem]:
     if edge.consumer.sidecar and edge.dependency.sidecar and not edge.reliances:
         name = edge.via or edge.dependency.name
         message = f"{edge}: the consumer has no dependency called `{name}`."
-        yield Problem(edge.place, message, related=(edge.consumer.sidecar.node["dependencies"].place,))
+        yield Problem(edge.place, message, related=(edge.consumer.sidecar.place("dependencies"),))
 
 
 @rule(
@@ -47,7 +49,7 @@ def relied_disclaimed(edge: Edge) -> Iterator[Problem]:
     for _, reliance, theirs in _reliances(edge):
         for name in _relied_on(reliance, theirs.disclaimed):
             message = f"{edge}: the consumer relies on `{name}`, which the dependency disclaims."
-            yield Problem(reliance.place, message, related=(theirs.disclaimed[name].place,))
+            yield Problem(reliance.place(), message, related=(theirs.disclaimed[name].place(),))
 
 
 @rule(
@@ -64,7 +66,7 @@ def relied_unbacked(edge: Edge) -> Iterator[Problem]:
         for name in () if reliance.covered_here else wanted:
             if name not in known:
                 message = f"{edge}: the consumer relies on `{name}`, of which the dependency says nothing."
-                yield Problem(reliance.place, message)
+                yield Problem(reliance.place(), message)
 
 
 @rule(
@@ -79,13 +81,13 @@ def adversary_scope_gap(edge: Edge) -> Iterator[Problem]:
         undefended = _in_scope(ours) - _in_scope(theirs)
         for capability in filter(undefended.__contains__, reliance.adversary_capabilities_forwarded):
             excluding = [
-                one.place
+                one.place()
                 for one in theirs.adversaries
                 if capability in one.excluded_capabilities or capability in one.capabilities
             ]
             if excluding:
                 message = f"{edge}: the consumer forwards `{capability}`, which the dependency excludes."
-                yield Problem(reliance.place, message, related=tuple(excluding[:1]))
+                yield Problem(reliance.place(), message, related=tuple(excluding[:1]))
 
 
 @rule(
@@ -107,7 +109,7 @@ def tainted_output_consumed(edge: Edge) -> Iterator[Problem]:
             )
             if is_promise and use.name in tainted and use.taint_handling is TaintHandling.PASSTHROUGH:
                 message = f"{edge}: the {claim} rests on passing through `{use.name}`, which is tainted."
-                yield Problem(use.place, message, related=(tainted[use.name].place,))
+                yield Problem(use.place(), message, related=(tainted[use.name].place(),))
 
 
 @rule(
@@ -121,14 +123,27 @@ def unenforced_caller_obligation(edge: Edge) -> Iterator[Problem]:
     if not (edge.consumer.sidecar and edge.dependency.sidecar):
         return
     seen = {"", *(name for one in edge.reliances for name in one.caller_obligations_acknowledged)}
-    place = edge.reliances[0].place if edge.reliances else edge.place
+    place = edge.reliances[0].place() if edge.reliances else edge.place
     for operand in edge.dependency.sidecar.parameters:
         if operand.obligation_id not in seen:
             seen.add(operand.obligation_id)
             duty = f"`{operand.obligation_id}` ({operand.caller_must_enforce})"
             yield Problem(
-                place, f"{edge}: the consumer does not acknowledge {duty}.", related=(operand.place,)
+                place, f"{edge}: the consumer does not acknowledge {duty}.", related=(operand.place(),)
             )
+
+
+@rule(
+    "COMPAT.clean",
+    ALWAYS_NOTE,
+    summary="Edges were compared, and no other rule found anything.",
+    why="It tells a comparison that passed from one that had nothing to compare.",
+    remedy="Nothing needs doing.",
+)
+def clean(compared: tuple[Sequence[Edge], Sequence[Finding]]) -> Iterator[Problem]:
+    edges, findings = compared
+    if edges and not findings:
+        yield Problem(edges[0].place, f"The models agree on {counted(len(edges), 'edge')}.", "clean")
 
 
 def _reliances(edge: Edge) -> Iterator[tuple[Sidecar, Dependency, Sidecar]]:
