@@ -10,6 +10,7 @@ from tmbot import job
 from tmbot.base.target import base_trees, open_target
 from tmbot.history.loading import load_local_dataset
 from tmbot.render.outputs import SCORECARD, output_files
+from tmbot.render.report.outline import Presentation
 from tmbot.scorecard import Stage
 
 
@@ -47,5 +48,5 @@ def run_job(
             cry_wolf_threshold=cry_wolf_threshold,
         )
         scorecard = job.run_job(opened, options)
-    files = output_files(scorecard)
+    files = output_files(Presentation(scorecard))
     return JobResult(scorecard.outcome.value, int(scorecard.exit_code), json.loads(files[SCORECARD]), files)

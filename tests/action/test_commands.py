@@ -68,7 +68,7 @@ def test_outsiders_bots_and_edits_are_ignored(say, github, project, fields):
 def test_help_lists_the_commands_and_commands_nothing(say, project):
     say("/tmbot help")
     [answer] = project.own_comments
-    assert re.findall(r"`/tmbot (\w+)", answer) == ["recheck", "triage", "explain", "fix", "help"]
+    assert re.findall(r"`/tmbot (\w+)", answer) == ["recheck", "accept", "triage", "explain", "fix", "help"]
     assert find_instruction(answer) is None
     assert project.reactions == {(1, "eyes")}
 

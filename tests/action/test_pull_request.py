@@ -15,7 +15,7 @@ from tests.support.github_runner import (
 )
 from tests.support.llm import citing, fake_llm, grades, judging
 
-REWORDED = MODEL + "\nWidget has no network code.\n"
+REWORDED = MODEL.replace("library that", "library\nthat")
 STAGES = ("tmbot", "tmbot / validation", "tmbot / gaps", "tmbot / history", "tmbot / change")
 
 

@@ -47,7 +47,7 @@ def test_awkward_text_pings_nobody_and_commands_nothing(workflow, github, projec
         prose = re.sub(r"<code>.*?</code>", "", page)
         assert "someone" in page
         assert not re.search(r'@someone|#12|<img|href="https://example', prose)
-        assert page.count("<td>") == 9
+        assert page.count("<td>") == 12
     assert step.commands
     assert all(re.match(r"::(error|warning) (file=docs/a%2Cb|title=tmbot::)", line) for line in step.commands)
     assert "##[" not in step.log

@@ -120,3 +120,13 @@ def test_every_real_model_and_history_gives_a_valid_scorecard(run, corpus):
         reports = corpus / "history" / folder.name / "reports.jsonl"
         done = run(folder, *(("--history", reports) if reports.exists() else ()))
         assert list(violations(Data(folder.name, done.json), "scorecard")) == []
+
+
+def test_a_run_that_drafts_nothing_imports_no_generator(tmp_path):
+    script = "import sys; from tmbot.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "run", PASTEBOX, "--out", tmp_path]
+    modules = subprocess.run(command, capture_output=True, text=True, check=False).stdout.split()
+    assert "tmbot.job.stages.history" in modules
+    assert not [
+        name for name in modules if name.startswith(("tmbot.authoring.drafting", "tmbot.authoring.survey"))
+    ]

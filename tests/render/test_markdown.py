@@ -12,6 +12,7 @@ from tmbot.base.place import Place
 from tmbot.base.target import open_target
 from tmbot.job import run_job
 from tmbot.render.markdown import render_markdown, render_stage
+from tmbot.render.report.outline import Presentation
 from tmbot.rules.validation import Validation
 from tmbot.scorecard import Stage, StageResult
 from tmbot.views import escape
@@ -57,7 +58,7 @@ def with_findings(card, findings):
 
 
 def test_the_comment_has_the_verdict_first_then_a_row_a_stage_then_what_to_do(card):
-    comment = render_markdown(card, blob_url=BLOB)
+    comment = render_markdown(Presentation(card), blob_url=BLOB)
     assert comment.startswith("### ❌ Threat model failed: it would close 1 real vulnerability")
     assert re.findall(r"<tr>\n<td>(\w+)", html(comment)) == ["Validation", "Gaps", "History", "Retrieval"]
     assert comment.index("What to do next") < comment.index("<details")
@@ -68,7 +69,7 @@ def test_the_comment_has_the_verdict_first_then_a_row_a_stage_then_what_to_do(ca
 def test_untrusted_text_adds_no_markup_and_pings_nobody(card, text):
     def comment(text):
         finding = Finding("X.y", Severity.ERROR, Place(f"p{text}"), f"m{text}", f"r{text}")
-        return render_markdown(with_findings(card, [finding]), blob_url=BLOB)
+        return render_markdown(Presentation(with_findings(card, [finding])), blob_url=BLOB)
 
     assert tags(comment(text)) == tags(comment("plain"))
     shown = re.sub(r"<code>.*?</code>|href=\"[^\"]*\"", "", html(comment(text)))
@@ -86,7 +87,10 @@ def test_thousands_of_findings_fit_the_limit_with_errors_first(card, limit):
     many = with_findings(
         card, (Finding("X.y", each, Place("a.md"), "字" * 90, "Mend it.") for each in severities)
     )
-    for body in (render_markdown(many, limit=limit), render_stage(many, Stage.VALIDATION, limit=limit).body):
+    for body in (
+        render_markdown(Presentation(many), limit=limit),
+        render_stage(Presentation(many), Stage.VALIDATION, limit=limit).body,
+    ):
         assert len(body.encode()) <= limit
         assert "error `X.y`" in body
         assert "more, in the scorecard" in body

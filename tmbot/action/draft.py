@@ -12,8 +12,9 @@ from tmbot.action.subject import Subject, subjects_of
 from tmbot.action.trees import trees_of
 from tmbot.action.verdict import verdict_on
 from tmbot.authoring.drafting import Draft, Drafter
-from tmbot.authoring.drafting.choosing import GeneratorKind, GeneratorSettings, make_generator
+from tmbot.authoring.drafting.choosing import GeneratorSettings, make_generator
 from tmbot.authoring.drafting.view import draft_proposal
+from tmbot.authoring.generator_kinds import GeneratorKind
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.github.checks import Level
 from tmbot.github.proposals import Proposal, propose

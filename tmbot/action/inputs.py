@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any
 
-from tmbot.authoring.drafting.choosing import GeneratorKind
+from tmbot.authoring.generator_kinds import GeneratorKind
 from tmbot.base.data import Data
 from tmbot.base.errors import InputError
 from tmbot.base.records import Record, as_flag

@@ -18,6 +18,7 @@ from tmbot.github.comments import BODY_BYTES
 from tmbot.job import Need
 from tmbot.render import annotations, outputs
 from tmbot.render.markdown import render_markdown, render_stage
+from tmbot.render.report.outline import Presentation
 from tmbot.render.report.verdict import verdict as headline_of
 from tmbot.render.text import render_text
 from tmbot.scorecard import Decision, Scorecard
@@ -47,7 +48,8 @@ def verdict_on(
     scorecard: Scorecard, inputs: Inputs, blob_url: str, acceptance: Acceptance, fallback_reason: str = ""
 ) -> Verdict:
     """`fallback_reason` says what could not be compared. With one, the check is at best neutral."""
-    found = annotations.annotations_of(scorecard)
+    shown = Presentation(scorecard)
+    found = shown.annotations
     notices = [notice for notice in (acceptance.note, fallback_reason) if notice]
     if inputs.history is Need.OFF:
         notices.append("No advisory was replayed, because the workflow sets `history: off`.")
@@ -60,21 +62,21 @@ def verdict_on(
     def page(limit: int) -> str:
         room = limit - len(heading.encode())
         return heading + render_markdown(
-            scorecard, blob_url=blob_url, limit=room, notices=notices, last_step=acceptance.hint
+            shown, blob_url=blob_url, limit=room, notices=notices, last_step=acceptance.hint
         )
 
     exit_code, comment = decision.exit_code, page(BODY_BYTES)
     whole = CheckRun(inputs.name, _conclusion(scorecard, decision, fallback_reason), _title(title), comment)
-    stages = _stage_checks(scorecard, inputs.name, blob_url, found[: checks.MOST_ANNOTATIONS], exit_code)
+    stages = _stage_checks(shown, inputs.name, blob_url, found[: checks.MOST_ANNOTATIONS], exit_code)
     verdict = {Output.OK: exit_code is ExitCode.PASSED, Output.ACCEPTED: acceptance.is_given}
     return Verdict(
         exit_code,
-        log="\n".join([render_text(scorecard), *notices, acceptance.hint]),
+        log="\n".join([render_text(shown), *notices, acceptance.hint]),
         summary=page(SUMMARY_BYTES - _ROOM_FOR_NOTES),
         comment=comment,
         checks=[whole, *stages],
         outputs={**verdict, **_scores(scorecard), **_paths(inputs.out)},
-        files=outputs.output_files(scorecard, blob_url=blob_url),
+        files=outputs.output_files(shown, blob_url=blob_url),
         is_worth_a_comment=scorecard.concerns_model,
         accepted_at=acceptance.time,
     )
@@ -112,10 +114,10 @@ def _conclusion(scorecard: Scorecard, decision: Decision, fallback_reason: str) 
 
 
 def _stage_checks(
-    scorecard: Scorecard, name: str, blob_url: str, found: Sequence[annotations.Annotation], code: ExitCode
+    shown: Presentation, name: str, blob_url: str, found: Sequence[annotations.Annotation], code: ExitCode
 ) -> Iterator[CheckRun]:
-    for stage, outcome in scorecard.outcomes.items():
-        report = render_stage(scorecard, stage, blob_url=blob_url, limit=checks.SUMMARY_BYTES)
+    for stage, outcome in shown.scorecard.outcomes.items():
+        report = render_stage(shown, stage, blob_url=blob_url, limit=checks.SUMMARY_BYTES)
         if outcome is Outcome.PASS:
             conclusion = Conclusion.SUCCESS
         elif outcome is Outcome.NOT_MEASURED or code is ExitCode.PASSED:

@@ -2,20 +2,17 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
-from tmbot.authoring.drafting import REPAIR_ATTEMPTS, Drafter
-from tmbot.authoring.drafting.choosing import (
-    COMMAND_SECONDS,
-    GeneratorKind,
-    GeneratorSettings,
-    make_generator,
-)
-from tmbot.authoring.drafting.command import AGENTS, PLACEHOLDERS
+from tmbot.authoring.generator_kinds import COMMAND_SECONDS, PLACEHOLDERS, REPAIR_ATTEMPTS, GeneratorKind
 from tmbot.base.commands import without_secrets
 from tmbot.base.errors import InputError
 from tmbot.cli.llm_options import llm_from
 from tmbot.cli.reader_options import skill_dir_for
 from tmbot.cli.values import whole_number
+
+if TYPE_CHECKING:
+    from tmbot.authoring.drafting import Drafter
 
 
 def add_generator_options(parser: ArgumentParser, purpose: str) -> None:
@@ -39,8 +36,11 @@ def generator_kind(arguments: Namespace) -> GeneratorKind | None:
     return None if arguments.command is None else GeneratorKind.COMMAND
 
 
-def drafter_from(arguments: Namespace, kind: GeneratorKind, token: str = "") -> Drafter:
+def drafter_from(arguments: Namespace, kind: GeneratorKind, token: str = "") -> "Drafter":
     """No program that it runs gets `token`."""
+    from tmbot.authoring.drafting import Drafter
+    from tmbot.authoring.drafting.choosing import GeneratorSettings, make_generator
+
     refuse_ignored(arguments, kind)
     if kind is GeneratorKind.COMMAND and arguments.command is None:
         raise InputError("the command generator needs a command", remedy="Give it with --command.")
@@ -57,7 +57,7 @@ def drafter_from(arguments: Namespace, kind: GeneratorKind, token: str = "") -> 
     return Drafter(generator, REPAIR_ATTEMPTS if attempts is None else attempts)
 
 
-def optional_drafter(arguments: Namespace, token: str = "") -> Drafter | None:
+def optional_drafter(arguments: Namespace, token: str = "") -> "Drafter | None":
     if kind := generator_kind(arguments):
         return drafter_from(arguments, kind, token)
     refuse_ignored(arguments, None)
@@ -67,7 +67,8 @@ def optional_drafter(arguments: Namespace, token: str = "") -> Drafter | None:
 def refuse_ignored(arguments: Namespace, kind: GeneratorKind | None) -> None:
     if arguments.command is not None and kind is not GeneratorKind.COMMAND:
         raise InputError(f"the {kind} generator would ignore --command", remedy="Leave one of them out.")
-    if arguments.agent_model and kind not in AGENTS:
-        raise InputError("--agent-model would be ignored", remedy=f"It is for {', '.join(AGENTS)}.")
+    if arguments.agent_model and not (kind and kind.is_agent):
+        agents = ", ".join(each for each in GeneratorKind if each.is_agent)
+        raise InputError("--agent-model would be ignored", remedy=f"It is for {agents}.")
     if not kind and arguments.max_repair_attempts is not None:
         raise InputError("--max-repair-attempts would be ignored", remedy="Add --generator or --command.")

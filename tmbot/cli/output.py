@@ -12,7 +12,7 @@ from tmbot.base.progress import Progress, silent
 from tmbot.views.escape import terminal
 
 if TYPE_CHECKING:
-    from tmbot.scorecard import Scorecard
+    from tmbot.render.report.outline import Presentation
     from tmbot.views.page import Page
 
 
@@ -117,25 +117,25 @@ def add_result_options(parser: ArgumentParser) -> None:
     )
 
 
-def print_scorecard(scorecard: "Scorecard", arguments: Namespace) -> None:
+def print_scorecard(shown: "Presentation", arguments: Namespace) -> None:
     match arguments.format:
         case "json":
             from tmbot.render.scorecard_json import scorecard_json
 
-            print_json(scorecard_json(scorecard))
+            print_json(scorecard_json(shown.scorecard))
         case "sarif":
             from tmbot.render.sarif import sarif_of
 
-            print_json(sarif_of(scorecard))
+            print_json(sarif_of(shown.scorecard))
         case "markdown":
             from tmbot.render.markdown import render_markdown
 
-            print_text(render_markdown(scorecard))
+            print_text(render_markdown(shown))
         case "html":
             from tmbot.render.html.report import render_html
 
-            print_exact(render_html(scorecard))
+            print_exact(render_html(shown))
         case _:
             from tmbot.render.text import render_text
 
-            print_text(render_text(scorecard, verbose=arguments.verbose))
+            print_text(render_text(shown, verbose=arguments.verbose))

@@ -9,9 +9,9 @@ from tmbot import __version__
 from tmbot.base.outcome import Outcome
 from tmbot.base.place import Place
 from tmbot.base.text import shorten
-from tmbot.render.report.outline import Outline, outline_of
+from tmbot.render.report.outline import Outline, Presentation
 from tmbot.render.report.parts import Group, Item, capitalized
-from tmbot.scorecard import Scorecard, Stage
+from tmbot.scorecard import Stage
 from tmbot.views import escape
 
 _MARKS = {Outcome.PASS: "✅", Outcome.FAIL: "❌", Outcome.ERROR: "⚠️", Outcome.NOT_MEASURED: "⚪", None: "📝"}
@@ -31,7 +31,7 @@ class StageReport:
 
 
 def render_markdown(
-    scorecard: Scorecard,
+    shown: Presentation,
     *,
     blob_url: str = "",
     limit: int | None = None,
@@ -44,10 +44,10 @@ def render_markdown(
     places are not links. `limit` is in bytes: details are cut to fit, the least pressing first. `notices`
     are plain sentences to show under the verdict, and `last_step` ends the list of what to do next.
     """
-    page = _Page(blob_url)
+    page, scorecard = _Page(blob_url), shown.scorecard
     at_commit = f" at {scorecard.commit[:12]}" if scorecard.commit else ""
     footer = f"<sub>tmbot {__version__}{at_commit}</sub>\n"
-    outlines = [outline_of(assessment) for assessment in scorecard.assessments]
+    outlines = [outline for _, outline in shown.outlines]
     if last_step:
         outlines[0] = outlines[0]._replace(steps=[*outlines[0].steps, Item(last_step)])
     for assessment, outline in zip(scorecard.assessments, outlines, strict=True):
@@ -61,13 +61,12 @@ def render_markdown(
 
 
 def render_stage(
-    scorecard: Scorecard, stage: Stage, *, blob_url: str = "", limit: int | None = None
+    shown: Presentation, stage: Stage, *, blob_url: str = "", limit: int | None = None
 ) -> StageReport:
     """One of `scorecard.outcomes`, on its own."""
-    page = _Page(blob_url)
+    page, scorecard = _Page(blob_url), shown.scorecard
     outcome, titles = scorecard.outcomes[stage], []
-    for assessment in scorecard.assessments:
-        outline = outline_of(assessment)
+    for assessment, outline in shown.outlines:
         for row in outline.rows:
             if row.stage is stage:
                 prefix = f"{row.result}: " if row.outcome is Outcome.NOT_MEASURED else ""

@@ -1,13 +1,12 @@
 """The files that a run leaves behind."""
 
-from tmbot.authoring.drafting.view import draft_files
 from tmbot.base.data import to_json
 from tmbot.render.badge import Badge
 from tmbot.render.html.report import render_html
 from tmbot.render.markdown import render_markdown
+from tmbot.render.report.outline import Presentation
 from tmbot.render.sarif import sarif_of
 from tmbot.render.scorecard_json import scorecard_json
-from tmbot.scorecard import Scorecard
 
 SCORECARD = "scorecard.json"
 REPORT = "report.md"
@@ -17,15 +16,20 @@ BADGE = "badge.svg"
 BADGE_ENDPOINT = "badge.json"
 
 
-def output_files(scorecard: Scorecard, *, blob_url: str = "") -> dict[str, str]:
+def output_files(shown: Presentation, *, blob_url: str = "") -> dict[str, str]:
     """By name."""
+    scorecard = shown.scorecard
     badge = Badge.of(scorecard)
-    draft = scorecard.worst.draft
-    return (draft_files(draft) if draft else {}) | {
+    drafted = {}
+    if draft := scorecard.worst.draft:
+        from tmbot.authoring.drafting.view import draft_files
+
+        drafted = draft_files(draft)
+    return drafted | {
         SCORECARD: to_json(scorecard_json(scorecard)),
-        REPORT: render_markdown(scorecard, blob_url=blob_url),
+        REPORT: render_markdown(shown, blob_url=blob_url),
         SARIF: to_json(sarif_of(scorecard)),
-        PAGE: render_html(scorecard),
+        PAGE: render_html(shown),
         BADGE: badge.svg(),
         BADGE_ENDPOINT: to_json(badge.endpoint()),
     }

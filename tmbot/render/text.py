@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from tmbot.base.text import squeeze
-from tmbot.render.report.outline import Outline, outline_of
+from tmbot.render.report.outline import Outline, Presentation
 from tmbot.render.report.parts import Group, Item
-from tmbot.scorecard import Scorecard, Stage
+from tmbot.scorecard import Stage
 
 _MOST_ITEMS = 5
 
 
-def render_text(scorecard: Scorecard, *, verbose: bool = False) -> str:
+def render_text(shown: Presentation, *, verbose: bool = False) -> str:
     """The verdict comes last, where a terminal leaves it in view."""
-    return "\n\n".join("\n".join(_lines(outline_of(each), verbose)) for each in scorecard.assessments)
+    return "\n\n".join("\n".join(_lines(outline, verbose)) for _, outline in shown.outlines)
 
 
 def _lines(outline: Outline, verbose: bool) -> Iterator[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from tmbot.authoring.drafting import trial
 from tmbot.authoring.drafting.generator import Assignment, Files, Generator, Repair
+from tmbot.authoring.generator_kinds import REPAIR_ATTEMPTS
 from tmbot.base.errors import InputError, StageError
 from tmbot.base.finding import Finding, Severity
 from tmbot.base.outcome import Outcome
@@ -21,9 +22,7 @@ from tmbot.rules.validation import Severities, Validation, validate
 from tmbot.sidecar.deriving import derive_sidecar
 from tmbot.triage.gate import CloseStatus, gate
 
-__all__ = ["REPAIR_ATTEMPTS", "Assignment", "Draft", "Drafter", "Generator"]
-
-REPAIR_ATTEMPTS = 2
+__all__ = ["Assignment", "Draft", "Drafter", "Generator"]
 
 # Companions that are in the repository belong to another model.
 _CLEARED: Mapping[str, bytes | None] = dict.fromkeys((SIDECAR, "threat-model.yml", EXPORT))

@@ -2,31 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 
-from tmbot.authoring.drafting.command import PLACEHOLDERS, AgentGenerator, CommandGenerator, Launcher
+from tmbot.authoring.drafting.command import AgentGenerator, CommandGenerator, Launcher
 from tmbot.authoring.drafting.generator import Generator
 from tmbot.authoring.drafting.llm import LlmGenerator
 from tmbot.authoring.drafting.offline import SurveyGenerator
+from tmbot.authoring.generator_kinds import COMMAND_SECONDS, PLACEHOLDERS, GeneratorKind
 from tmbot.base.commands import CommandTemplate
 from tmbot.base.errors import InputError
 from tmbot.llm.client import Llm
-
-COMMAND_SECONDS = 1800
-
-
-class GeneratorKind(StrEnum):
-    SURVEY = "survey"
-    LLM = "llm"
-    COMMAND = "command"
-    CLAUDE = "claude"
-    CODEX = "codex"
-    COPILOT = "copilot"
-
-    @property
-    def runs_a_program(self) -> bool:
-        return self not in (GeneratorKind.SURVEY, GeneratorKind.LLM)
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,6 @@ from tmbot.base.errors import InputError
 from tmbot.base.files import read_bytes, write_file
 from tmbot.model.companions import EXPORT, PROSE, SIDECAR
 
-PLACEHOLDERS = ("name", "repo", "ref", "corpus", "outdir", "skill_dir", "source", "prompt")
-
 _TASK = "tmbot-task.md"
 # Each may read the copy and nothing more. The draft is its reply, so it needs no right to write.
 AGENTS = {

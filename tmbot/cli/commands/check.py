@@ -9,6 +9,7 @@ from tmbot.base.text import counted
 from tmbot.cli.output import add_result_options, print_exact, print_json, print_notice, print_scorecard
 from tmbot.cli.target import add_target, open_location
 from tmbot.job import CHECK_ONLY, run_job
+from tmbot.render.report.outline import Presentation
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -36,7 +37,7 @@ def run(arguments: Namespace) -> ExitCode:
         if arguments.fix:
             _fix(target)
         scorecard = run_job(target, CHECK_ONLY)
-    print_scorecard(scorecard, arguments)
+    print_scorecard(Presentation(scorecard), arguments)
     return scorecard.exit_code
 
 

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from tmbot.authoring.drafting.choosing import GeneratorKind
 from tmbot.authoring.drafting.generator import remove_stale
+from tmbot.authoring.generator_kinds import GeneratorKind
 from tmbot.authoring.judge import judge_model
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_into

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tmbot.authoring.drafting import Assignment, Draft
-from tmbot.authoring.drafting.choosing import GeneratorKind
 from tmbot.authoring.drafting.generator import PREDICTIONS
 from tmbot.authoring.drafting.view import draft_json, draft_text
+from tmbot.authoring.generator_kinds import GeneratorKind
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_into
 from tmbot.base.target import Target

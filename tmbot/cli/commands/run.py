@@ -5,11 +5,9 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tmbot.authoring.drafting.choosing import GeneratorKind
-from tmbot.authoring.drafting.generator import remove_stale
-from tmbot.authoring.drafting.view import DRAFT_FOLDER
-from tmbot.authoring.judge import judge_model
+from tmbot.authoring.generator_kinds import GeneratorKind
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_into
 from tmbot.base.target import Target, base_trees, open_target
@@ -23,7 +21,11 @@ from tmbot.history.loading import load_local_dataset
 from tmbot.history.sources import Sources
 from tmbot.job import JobOptions, Need, run_job
 from tmbot.render.outputs import output_files
+from tmbot.render.report.outline import Presentation
 from tmbot.scorecard import Stage
+
+if TYPE_CHECKING:
+    from tmbot.authoring.judge.verdict import Judgement
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -76,9 +78,13 @@ def run(arguments: Namespace) -> ExitCode:
             base=base, trusted=tip, drafter=drafter, progress=progress
         )
         scorecard = run_job(target, options)
-    write_into(arguments.out, output_files(scorecard))
-    print_scorecard(scorecard, arguments)
+    shown = Presentation(scorecard)
+    write_into(arguments.out, output_files(shown))
+    print_scorecard(shown, arguments)
     if draft := scorecard.worst.draft:
+        from tmbot.authoring.drafting.generator import remove_stale
+        from tmbot.authoring.drafting.view import DRAFT_FOLDER
+
         remove_stale(arguments.out / DRAFT_FOLDER, draft.files)
         print_notice(" ".join([f"The draft is in {arguments.out / DRAFT_FOLDER}.", *draft.notes]))
     elif drafter:
@@ -106,9 +112,15 @@ def _options(arguments: Namespace, target: Target, sources: Sources) -> JobOptio
         refresh=arguments.with_history,
         reader=reader,
         cry_wolf_threshold=arguments.cry_wolf_threshold,
-        judge=partial(judge_model, llm=llm_from(arguments)) if arguments.judge else None,
+        judge=_judge(arguments) if arguments.judge else None,
         ref=arguments.ref,
     )
+
+
+def _judge(arguments: Namespace) -> "partial[Judgement]":
+    from tmbot.authoring.judge import judge_model
+
+    return partial(judge_model, llm=llm_from(arguments))
 
 
 def _sources(arguments: Namespace) -> Sources:

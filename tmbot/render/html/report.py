@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from tmbot.base.text import fold
 from tmbot.model.threat_model import Section, ThreatModel
 from tmbot.model.vocabulary import Basis
-from tmbot.render.annotations import Annotation, annotations_of
+from tmbot.render.annotations import Annotation
 from tmbot.render.html.margin import Note, notes_by_line
 from tmbot.render.html.timeline import Timeline, timeline_of
 from tmbot.render.report.change import change_groups
-from tmbot.render.report.outline import Outline, outline_of
+from tmbot.render.report.outline import Outline, Presentation
 from tmbot.render.report.parts import Group, cited
-from tmbot.scorecard import Assessment, Scorecard, Stage
+from tmbot.scorecard import Assessment, Stage
 from tmbot.views.templates import fill
 
 _PARTS = {Stage.HISTORY: "history", Stage.GAPS: "gaps"}  # the other stages are under "findings"
@@ -46,14 +46,13 @@ class ModelView:
     timeline: Timeline | None
 
 
-def render_html(scorecard: Scorecard) -> str:
-    annotations = annotations_of(scorecard)
-    views = [_view(assessment, annotations) for assessment in scorecard.assessments]
-    return fill("render/html/report.html", scorecard=scorecard, views=views, cited=cited)
+def render_html(shown: Presentation) -> str:
+    views = [_view(assessment, outline, shown.annotations) for assessment, outline in shown.outlines]
+    return fill("render/html/report.html", scorecard=shown.scorecard, views=views, cited=cited)
 
 
-def _view(assessment: Assessment, annotations: Iterable[Annotation]) -> ModelView:
-    model, outline = assessment.model, outline_of(assessment)
+def _view(assessment: Assessment, outline: Outline, annotations: Iterable[Annotation]) -> ModelView:
+    model = assessment.model
     used = {tag.provenance.basis for tag in model.tags}
     return ModelView(
         model,

@@ -1,6 +1,7 @@
 """A model's whole report, in the order that it is read."""
 
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from tmbot.base.text import counted
 from tmbot.model.vocabulary import Disposition
@@ -8,7 +9,10 @@ from tmbot.render.report.gaps import provenance_mix
 from tmbot.render.report.parts import Group, Item, view_of
 from tmbot.render.report.todo import next_steps
 from tmbot.render.report.verdict import Row, rows, verdict
-from tmbot.scorecard import Assessment, Stage
+from tmbot.scorecard import Assessment, Scorecard, Stage
+
+if TYPE_CHECKING:
+    from tmbot.render.annotations import Annotation
 
 
 class Outline(NamedTuple):
@@ -20,7 +24,24 @@ class Outline(NamedTuple):
     about: str
 
 
-def outline_of(assessment: Assessment) -> Outline:
+class Presentation:
+    """A scorecard, with what its views share. That is worked out once, however many are drawn."""
+
+    def __init__(self, scorecard: Scorecard) -> None:
+        self.scorecard = scorecard
+
+    @cached_property
+    def outlines(self) -> list[tuple[Assessment, Outline]]:
+        return [(assessment, _outline_of(assessment)) for assessment in self.scorecard.assessments]
+
+    @cached_property
+    def annotations(self) -> "list[Annotation]":
+        from tmbot.render.annotations import annotations_of
+
+        return annotations_of(self.scorecard)
+
+
+def _outline_of(assessment: Assessment) -> Outline:
     model = assessment.model
     # What the change does is read first, and what is merely left open last.
     stages = sorted(assessment.stages, key=lambda stage: (stage is not Stage.CHANGE, stage is Stage.GAPS))
