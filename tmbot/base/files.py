@@ -12,6 +12,25 @@ from tmbot.base.errors import InputError, StageError
 from tmbot.base.interrupts import uninterrupted
 from tmbot.base.text import decode
 
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\n"
+
+
+class AbsentContentError(InputError):
+    """The repository has the file, and its content is kept somewhere else."""
+
+
+def is_lfs_pointer(content: bytes) -> bool:
+    return len(content) < 1024 and content.replace(b"\r", b"").startswith(_LFS_POINTER)
+
+
+def real_content(content: bytes, path: str) -> bytes:
+    if is_lfs_pointer(content):
+        remedy = (
+            "Run `git lfs pull`. In a commit tmbot sees only the pointer, so for that keep it out of LFS."
+        )
+        raise AbsentContentError("this is a Git LFS pointer, and not the file", place=path, remedy=remedy)
+    return content
+
 
 def too_large(path: str, limit: int) -> InputError:
     problem = f"the file is larger than the limit of {limit // limits.MIB} MiB"
@@ -27,7 +46,7 @@ def read_bytes(path: Path, limit: int = limits.DATA_BYTES) -> bytes:
         raise InputError(problem, place=str(path), remedy="Check the path.") from error
     if len(data) > limit:
         raise too_large(str(path), limit)
-    return data
+    return real_content(data, str(path))
 
 
 def _open_without_waiting(path: str, flags: int) -> int:

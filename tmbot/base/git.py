@@ -9,6 +9,8 @@ from typing import NamedTuple
 from tmbot.base.errors import InputError, StageError
 from tmbot.base.text import shorten
 
+REFETCH = "Run `git fetch --refetch --no-filter`, or clone without `--filter`."
+
 _TIMEOUT_SECONDS = 600
 
 # A repository's own config can name programs. These settings outrank it; commands that show
@@ -39,8 +41,15 @@ class GitError(StageError):
     """git is missing, or refused."""
 
 
+class PartialCloneError(GitError):
+    """git would have to fetch, which would run what the repository's config names."""
+
+    def __init__(self) -> None:
+        super().__init__("this is a partial clone that lacks some of what tmbot must read", remedy=REFETCH)
+
+
 class Git(NamedTuple):
-    """A repository: the top of a work tree, or a bare folder made by `scratch`."""
+    """A repository: the top of a work tree, or a bare folder."""
 
     folder: Path
 
@@ -49,6 +58,13 @@ class Git(NamedTuple):
         """The repository whose work tree holds `folder`. No process is started to find it."""
         folder = folder.resolve()
         return next((cls(top) for top in (folder, *folder.parents) if (top / ".git").exists()), None)
+
+    @classmethod
+    def bare_at(cls, folder: Path) -> "Git | None":
+        has_layout = (folder / "HEAD").is_file() and all(
+            (folder / name).is_dir() for name in ("objects", "refs")
+        )
+        return cls(folder.resolve()) if has_layout and not (folder / ".git").exists() else None
 
     @classmethod
     def scratch(cls, folder: Path, borrow: "Git | None" = None) -> "Git":
@@ -89,6 +105,8 @@ class Git(NamedTuple):
         except subprocess.TimeoutExpired as error:
             raise GitError(f"git {arguments[0]} took more than {_TIMEOUT_SECONDS} seconds") from error
         if done.returncode not in (0, allow):
+            if b"promisor remote" in done.stderr:
+                raise PartialCloneError
             said = shorten(done.stderr.decode(errors="replace"), 300) or _ending(done.returncode)
             raise GitError(f"git {arguments[0]} failed: {said}")
         return done.stdout
@@ -97,7 +115,7 @@ class Git(NamedTuple):
         return self.run(*arguments).decode(errors="replace").strip()
 
     def contents(self, object_ids: Sequence[str]) -> Iterator[bytes | None]:
-        """Of each object in turn, with one process. None for one that is missing, as in a partial clone."""
+        """Of each object in turn, with one process. None for one that is missing."""
         output = self.run("cat-file", "--batch", stdin="\n".join(object_ids).encode())
         position = 0
         for _ in object_ids:
@@ -105,6 +123,11 @@ class Git(NamedTuple):
             size = output[position:start].split()[-1]
             position = start + int(size) + 1 if size.isdigit() else start
             yield output[start : position - 1] if size.isdigit() else None
+
+    def missing_objects(self, commit: str) -> set[str]:
+        """Those of a commit that a partial clone has not fetched."""
+        listing = self.text("rev-list", "--objects", "--missing=print", "--no-walk", "--quiet", commit)
+        return {line[1:] for line in listing.split() if line.startswith("?")}
 
     def commit_of(self, ref: str) -> str | None:
         """The full id of the commit that `ref` names, if this repository has it."""

@@ -11,6 +11,7 @@ from tmbot.base.git import Git, GitError
 from tmbot.base.tree import FolderTree, GitTree, Tree
 
 _GIT_URL = r"(https?|ssh|git|file)://\S.*|[\w.-]+@[\w.-]+:\S+"
+_LOCAL = r"file:|[/.~]|[A-Za-z]:[\\/]"
 _CREDENTIALS = r"^(https?://)[^/]*@"
 
 
@@ -29,15 +30,26 @@ class Target(NamedTuple):
             )
         return self.tree
 
+    def commit(self) -> str:
+        """Empty outside git, and for a file that was named in a folder which git does not track."""
+        revision = self.tree.revision
+        if revision and isinstance(self.tree, FolderTree) and "/" in self.file:
+            revision = FolderTree((self.tree.root / self.file).parent).revision
+        return revision.commit if revision else ""
+
     def repository_url(self) -> str:
-        """The URL that it was fetched from, or the `origin` of the repository whose top it is."""
+        """The URL that it was fetched from, or the `origin` of the repository whose top it is.
+
+        An origin on this machine is left out, since results are shared.
+        """
         revision = None if self.url else self.tree.revision
         if not revision or revision.prefix:
             return self.url
         try:
-            return without_credentials(revision.git.text("config", "--get", "remote.origin.url"))
+            origin = revision.git.text("config", "--get", "remote.origin.url")
         except GitError:
             return ""
+        return without_credentials(origin) if ":" in origin and not re.match(_LOCAL, origin) else ""
 
 
 def is_git_url(location: str) -> bool:
@@ -71,9 +83,8 @@ def open_target(location: str, ref: str = "", token: str = "") -> Iterator[Targe
 def tree_at(tree: Tree, ref: str) -> GitTree:
     """The same folder at another commit of its repository."""
     if not (revision := tree.revision):
-        raise InputError(
-            f"`{ref}` needs a git repository", remedy="Run it in a clone that has commits, with git on PATH."
-        )
+        remedy = "Run it in a clone, on a folder that git tracks, with git on PATH."
+        raise InputError(f"`{ref}` needs a git repository", remedy=remedy)
     if not (commit := revision.git.commit_of(ref)):
         raise InputError(f"there is no commit `{ref}` here", remedy="Check the name, or fetch it first.")
     return GitTree(revision.git, commit, revision.prefix)
@@ -101,6 +112,12 @@ def base_trees(target: Target, base: str, token: str = "") -> tuple[Tree, Tree]:
 
 
 def _local(path: Path, ref: str) -> Target:
+    if path.is_dir() and (bare := Git.bare_at(path)):
+        if not (commit := bare.commit_of(ref or "HEAD")):
+            problem = f"this bare repository has no commit `{ref or 'HEAD'}`"
+            remedy = "Name a branch that it has, or set its default with `git symbolic-ref HEAD`."
+            raise InputError(problem, place=str(path), remedy=remedy)
+        return Target(GitTree(bare, commit), bare.folder.name.removesuffix(".git") or bare.folder.parent.name)
     if path.is_dir():
         root, file = path.resolve(), ""
     elif path.is_file():

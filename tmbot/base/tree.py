@@ -3,7 +3,7 @@
 import os
 import posixpath
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from tmbot.base import limits
 from tmbot.base.errors import InputError
-from tmbot.base.files import read_bytes, too_large
-from tmbot.base.git import Git, GitError
+from tmbot.base.files import AbsentContentError, is_lfs_pointer, read_bytes, real_content, too_large
+from tmbot.base.git import REFETCH, Git, GitError
 from tmbot.base.text import decode
 
 RESULTS_FOLDER = (
@@ -50,9 +50,14 @@ class Tree(ABC):
     def revision(self) -> Revision | None:
         """The commit that these files are, or were last changed from. None outside git."""
 
+    @property
+    def unfetched(self) -> frozenset[str]:
+        """Those of `paths` that a sparse checkout of a partial clone has no content for."""
+        return frozenset()
+
     @abstractmethod
     def read(self, path: str, limit: int = limits.DOCUMENT_BYTES) -> bytes:
-        """Raises InputError if the file is missing, too large, or a link that leaves the tree."""
+        """Raises InputError if the file is missing, too large, kept elsewhere, or a link out of the tree."""
 
     def read_text(self, path: str, limit: int = limits.DOCUMENT_BYTES) -> str:
         return decode(self.read(path, limit), path)
@@ -93,38 +98,57 @@ class Tree(ABC):
         return folders
 
 
+class _Index(NamedTuple):
+    """What git knows of a folder."""
+
+    on_disk: Sequence[str] = ()
+    left_out: frozenset[str] = frozenset()  # by a sparse checkout
+    has_tracked_files: bool = False
+
+
 class FolderTree(Tree):
-    """A folder on disk as it is now, uncommitted changes included."""
+    """A folder on disk as it is now, with uncommitted changes, and what a sparse checkout leaves out."""
 
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
 
     @cached_property
     def paths(self) -> frozenset[str]:
-        return frozenset(self._known_to_git() or self._walk())
+        return self._index.left_out.union(self._index.on_disk) or frozenset(self._walk())
 
     @cached_property
     def revision(self) -> Revision | None:
         git = Git.around(self.root)
         if not git or not (commit := git.commit_of("HEAD")):
             return None
-        return Revision(git, commit, f"{self.root.relative_to(git.folder).as_posix()}/".removeprefix("./"))
+        prefix = f"{self.root.relative_to(git.folder).as_posix()}/".removeprefix("./")
+        # A folder that merely lies in a work tree is no part of its commits.
+        return Revision(git, commit, prefix) if not prefix or self._index.has_tracked_files else None
+
+    @cached_property
+    def unfetched(self) -> frozenset[str]:
+        if not self._index.left_out:
+            return frozenset()
+        return self._index.left_out & self._committed.unfetched
 
     def read(self, path: str, limit: int = limits.DOCUMENT_BYTES) -> bytes:
         file = self.locate(path)
         if not os.path.isfile(file):  # noqa: PTH113 - Path.is_file raises for a name that is too long
-            raise _missing(path)
+            return self._read_left_out(file.relative_to(self.root).as_posix(), path, limit)
         try:
             return read_bytes(file, limit)
         except InputError as error:
-            raise InputError(error.problem, place=path, remedy=error.remedy) from error
+            raise type(error)(error.problem, place=path, remedy=error.remedy) from error
 
     def read_many(
         self, paths: Iterable[str], limit: int = limits.SOURCE_BYTES
     ) -> Iterator[tuple[str, bytes]]:
         """Resolving a path costs more than reading a small file, so it is done once for each folder."""
-        locate = cache(self.locate)
+        locate, left_out = cache(self.locate), []
         for path in paths:
+            if path in self._index.left_out:
+                left_out.append(path)
+                continue
             folder, name = posixpath.split(path)
             with suppress(InputError, OSError, ValueError):
                 file = f"{locate(folder or '.')}/{name}"
@@ -134,11 +158,15 @@ class FolderTree(Tree):
                         content = opened.readall()
                 else:
                     content = self.read(path, limit)
-                yield path, content
+                if not is_lfs_pointer(content):
+                    yield path, content
+        if left_out:
+            yield from self._committed.read_many(left_out, limit)
 
     def is_file(self, path: str) -> bool:
         file = self.root / path
-        return _is_inside(path) and (os.path.isfile(file) or os.path.islink(file))  # noqa: PTH113, PTH114
+        is_on_disk = _is_inside(path) and (os.path.isfile(file) or os.path.islink(file))  # noqa: PTH113, PTH114
+        return is_on_disk or posixpath.normpath(path) in self._index.left_out
 
     def locate(self, path: str) -> Path:
         """Where the file is on disk, for those who write it."""
@@ -149,15 +177,30 @@ class FolderTree(Tree):
             raise _outside(path)
         return file
 
-    def _known_to_git(self) -> list[str]:
+    @cached_property
+    def _index(self) -> _Index:
         if not Git.around(self.root):
-            return []
+            return _Index()
         try:
-            listing = Git(self.root).run("ls-files", "-z", "--cached", "--others", *_UNTRACKED_NOISE)
+            listing = Git(self.root).run("ls-files", "-z", "-t", "--cached", "--others", *_UNTRACKED_NOISE)
         except GitError:
-            return []
-        listed = os.fsdecode(listing).split("\0")
-        return [path for path in listed if os.path.isfile(f"{self.root}/{path}")]  # noqa: PTH113
+            return _Index()
+        tags = {entry[2:]: entry[0] for entry in os.fsdecode(listing).split("\0")[:-1]}
+        on_disk = [path for path in tags if os.path.isfile(f"{self.root}/{path}")]  # noqa: PTH113
+        left_out = frozenset(path for path, tag in tags.items() if tag == "S").difference(on_disk)
+        return _Index(on_disk, left_out, any(tag != "?" for tag in tags.values()))
+
+    @cached_property
+    def _committed(self) -> Tree:
+        return _FetchedTree(*self.revision) if self.revision else EditedTree(None, {})
+
+    def _read_left_out(self, target: str, path: str, limit: int) -> bytes:
+        if target not in self._index.left_out:
+            raise _missing(path)
+        if target in self.unfetched:
+            problem = "this sparse checkout of a partial clone does not have its content"
+            raise AbsentContentError(problem, place=path, remedy=REFETCH)
+        return self._committed.read(target, limit)
 
     def _walk(self) -> Iterator[str]:
         for folder, children, names in os.walk(self.root):
@@ -181,7 +224,7 @@ class GitTree(Tree):
         return self._revision
 
     def read(self, path: str, limit: int = limits.DOCUMENT_BYTES) -> bytes:
-        return self._revision.git.run("cat-file", "blob", self._blob(path, limit)[0])
+        return real_content(self._revision.git.run("cat-file", "blob", self._blob(path, limit)[0]), path)
 
     def read_many(
         self, paths: Iterable[str], limit: int = limits.SOURCE_BYTES
@@ -204,15 +247,17 @@ class GitTree(Tree):
     @cached_property
     def _blobs(self) -> dict[str, tuple[str, str, int]]:
         """Path to mode, object id and size."""
-        git, commit, prefix = self._revision.git, self._revision.commit, self._revision.prefix
-        listing = git.run("ls-tree", "-r", "-z", "--long", "--full-tree", "--end-of-options", commit)
-        blobs = {}
+        listed = self._listed("--long")
+        return {path: (mode, name, int(size) if size.isdigit() else 0) for path, (mode, name, size) in listed}
+
+    def _listed(self, *options: str) -> Iterator[tuple[str, list[str]]]:
+        git, commit, prefix = self._revision
+        listing = git.run("ls-tree", "-r", "-z", *options, "--full-tree", "--end-of-options", commit)
         for entry in os.fsdecode(listing).split("\0")[:-1]:
             facts, _, path = entry.partition("\t")
-            mode, kind, object_id, size = facts.split()
+            mode, kind, *rest = facts.split()
             if kind == "blob" and path.startswith(prefix):
-                blobs[path.removeprefix(prefix)] = (mode, object_id, int(size) if size.isdigit() else 0)
-        return blobs
+                yield path.removeprefix(prefix), [mode, *rest]
 
     def _blob(self, path: str, limit: int) -> tuple[str, int]:
         target = posixpath.normpath(path)
@@ -232,7 +277,27 @@ class GitTree(Tree):
 
     def _read_batch(self, batch: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
         contents = zip(batch, self._revision.git.contents(list(batch.values())), strict=True)
-        return ((path, content) for path, content in contents if content is not None)
+        return ((path, data) for path, data in contents if data is not None and not is_lfs_pointer(data))
+
+
+class _FetchedTree(GitTree):
+    """Those files of a commit that the clone has. To list a size, git would ask for the others."""
+
+    @cached_property
+    def unfetched(self) -> frozenset[str]:
+        missing = self._revision.git.missing_objects(self._revision.commit)
+        return frozenset(path for path, (_, name) in self._listed() if name in missing)
+
+    @cached_property
+    def _blobs(self) -> dict[str, tuple[str, str, int]]:
+        git = self._revision.git
+        blobs = {path: facts for path, facts in self._listed() if path not in self.unfetched}
+        wanted = "\n".join(facts[1] for facts in blobs.values()).encode()
+        sizes = git.run("cat-file", "--batch-check=%(objectsize)", stdin=wanted).splitlines()
+        return {
+            path: (mode, object_id, int(size) if size.isdigit() else 0)
+            for (path, (mode, object_id)), size in zip(blobs.items(), sizes, strict=True)
+        }
 
 
 class EditedTree(Tree):
@@ -250,6 +315,10 @@ class EditedTree(Tree):
     @property
     def revision(self) -> Revision | None:
         return self._original.revision if self._original else None
+
+    @property
+    def unfetched(self) -> frozenset[str]:
+        return self._original.unfetched.difference(self._edits) if self._original else frozenset()
 
     def read(self, path: str, limit: int = limits.DOCUMENT_BYTES) -> bytes:
         path = posixpath.normpath(path)

@@ -28,7 +28,16 @@ def load_dataset(tree: Tree, path: str) -> Dataset:
 
 
 def load_local_dataset(path: Path) -> Dataset:
-    return _load(*local_folder(path))
+    """Its origin and notes go into results, which are shared, so they name no folder above the dataset."""
+    folder, file = local_folder(path)
+    dataset, top = _load(folder, file), Path(folder.shown(""))
+    if not top.is_absolute():
+        return dataset
+    short = top.relative_to(Path.cwd()) if top.is_relative_to(Path.cwd()) else Path(top.name)
+    origin, *notes = (
+        text.replace(top.as_posix(), short.as_posix()) for text in (dataset.origin, *dataset.notes)
+    )
+    return replace(dataset, origin=origin, notes=tuple(notes))
 
 
 def local_folder(path: Path) -> tuple[Folder, str]:

@@ -18,8 +18,7 @@ def run_job(target: Target, options: JobOptions | None = None) -> Scorecard:
     scorecard = Scorecard(options.name or target.name, assessments, target.url, required=required)
     if not options.names_commit:
         return scorecard
-    revision = target.tree.revision
-    return scorecard._replace(repo=target.repository_url(), commit=revision.commit if revision else "")
+    return scorecard._replace(repo=target.repository_url(), commit=target.commit())
 
 
 def _assessments(target: Target, config: Config, options: JobOptions) -> list[Assessment]:

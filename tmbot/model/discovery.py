@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tmbot.base import limits
 from tmbot.base.errors import InputError
+from tmbot.base.files import AbsentContentError
 from tmbot.base.text import fold
 from tmbot.base.tree import Tree
 from tmbot.model import markup, other_formats
@@ -104,7 +105,7 @@ def find_model(tree: Tree) -> Found:
     if unread and is_weak:
         raise NoModelError(other_formats.not_read(unread[0].path, unread[0].tool), other_formats.REMEDY)
     if not candidates:
-        raise NoModelError
+        raise _absent_document(tree) or NoModelError()
     best, *rest = candidates
     if best.is_foreign:
         raise NoModelError(
@@ -122,6 +123,18 @@ def find_model(tree: Tree) -> Found:
         if one.sections and (_is_named_as_model(one.path) or _name(one.path) == "security")
     )
     return Found(best.path, reason, (*(OtherModel(one.path) for one in others), *unread), best.prose)
+
+
+def _absent_document(tree: Tree) -> AbsentContentError | None:
+    """What may well be the model, if only its content were here."""
+    for path in sorted(filter(ABOUT_SECURITY.search, tree.paths), key=_likeliness)[:_MOST_PARSED]:
+        try:
+            if path.lower().endswith(markup.SUFFIXES):
+                tree.read(path)
+        except InputError as error:
+            if isinstance(error, AbsentContentError):
+                return error
+    return None
 
 
 def _ranked(tree: Tree) -> list[_Candidate]:

@@ -28,6 +28,8 @@ class Facts(CitedFiles):
     @cached_property
     def has_source(self) -> bool:
         """Whether the code that the model describes is in the tree, or was."""
+        if any(map(paths.is_source, self.tree.unfetched)):  # what cannot be searched would seem to be gone
+            return False
         if any(map(paths.is_source, self.other_files)) and not self._is_of_another_project():
             return True
         if self.is_alone and not self.tree.revision:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from tmbot.base.git import GitError
+from tmbot.base.git import REFETCH, GitError, PartialCloneError
 from tmbot.rules.source import objects, paths
 from tmbot.rules.source.archive import Archive, OldFile
 from tmbot.rules.source.citations import Citation
@@ -30,7 +30,7 @@ _NO_GIT = Obstacle(
 _SHALLOW = Obstacle(
     "This clone is shallow", "Run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`."
 )
-_WHOLE_CLONE = "Run tmbot in a clone that was made without `--filter`, or run `git fsck` on this one."
+_PARTIAL = Obstacle("This is a partial clone", REFETCH)
 
 
 @dataclass(frozen=True)
@@ -137,8 +137,10 @@ class GitHistory:
         origins = self._origins_of(self._cited.line_citations).values()
         if any(origin.written in self._cut_off for origin in origins):
             return _SHALLOW
+        if isinstance(self._failure, PartialCloneError):
+            return _PARTIAL
         if self._failure:
-            return Obstacle(f"The history cannot be read ({self._failure.problem})", _WHOLE_CLONE)
+            return Obstacle(f"The history cannot be read ({self._failure.problem})", "Run `git fsck`.")
         return None
 
     def _origins_of(self, citations: Iterable[Citation]) -> dict[Citation, Origin]:

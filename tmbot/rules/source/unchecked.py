@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator
 
+from tmbot.base import limits
+from tmbot.base.errors import InputError
 from tmbot.base.finding import Severity
+from tmbot.base.git import REFETCH
 from tmbot.base.text import counted
 from tmbot.model.rule import ALWAYS_NOTE, Problem, rule
 from tmbot.model.vocabulary import Dialect
 from tmbot.rules.source.facts import Facts
+
+_NOT_CHECKED = "citations, links and entry points were not checked."
 
 
 @rule(
@@ -17,9 +22,23 @@ from tmbot.rules.source.facts import Facts
     remedy="Run tmbot on a clone of the project's repository.",
 )
 def no_source(facts: Facts) -> Iterator[Problem]:
-    if not facts.has_source:
-        message = "The project's source is not here, so citations, links and entry points were not checked."
-        yield Problem(facts.model.place(), message)
+    if facts.has_source:
+        yield from _unreadable(facts)
+    elif unfetched := facts.tree.unfetched:
+        cause = f"This sparse checkout of a partial clone lacks {counted(len(unfetched), 'file')}"
+        yield Problem(facts.model.place(), f"{cause}, so {_NOT_CHECKED}", remedy=REFETCH)
+    else:
+        yield Problem(facts.model.place(), f"The project's source is not here, so {_NOT_CHECKED}")
+
+
+def _unreadable(facts: Facts) -> Iterator[Problem]:
+    cited = {path: one for one in reversed(facts.line_citations) if (path := facts.path_of(one))}
+    for path in sorted(cited.keys() - facts.source_lines(cited).keys()):
+        try:
+            facts.tree.read(path, limits.SOURCE_BYTES)
+        except InputError as error:
+            message = f"The lines cited in `{path}` were not checked: {error.problem}."
+            yield Problem(cited[path].place, message, path, error.remedy)
 
 
 @rule(
