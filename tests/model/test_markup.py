@@ -130,3 +130,30 @@ def test_every_form_of_table_gives_the_same_rows(path, text, line):
 def test_deep_nesting_is_refused_with_its_line(path, text):
     with pytest.raises(InputError, match=rf"{path}:\d+: .*more than 64 levels"):
         parse(text, path)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "seen"),
+    [
+        ("m.md", "Safe.[^1]\n\n[^1]: Withdrawn\n", "[^1]: Withdrawn"),
+        ("m.md", ":::danger Withdrawn\nSafe.\n:::\n", "danger Withdrawn"),
+        ("m.md", "It is <del>safe</del>.\n", "It is ~~safe~~."),
+        ("m.md", 'It is <span style="display: none">not</span> safe.\n', "It is ~~not~~ safe."),
+        ("m.md", '<Callout title="Withdrawn">\n\nSafe.\n\n</Callout>\n', "Withdrawn"),
+        ("m.md", "<table><caption>Withdrawn</caption><tr><th>A</th></tr></table>\n", "Withdrawn"),
+        ("m.md", "```{warning} Withdrawn\nSafe.\n```\n", "{warning} Withdrawn"),
+        ("m.rst", "Safe [1]_.\n\n.. [1] Withdrawn.\n", "[1] Withdrawn."),
+        ("m.rst", ".. |is| replace:: is not\n", "|is| replace:: is not"),
+        ("m.rst", ".. sidebar:: Withdrawn\n\n   Safe.\n", "sidebar Withdrawn"),
+        ("m.adoc", ":verdict: withdrawn\n\nIt is {verdict}.\n", ":verdict: withdrawn"),
+        ("m.adoc", "ifdef::never[]\nSafe.\nendif::[]\n", "ifdef::never[]"),
+    ],
+)
+def test_whatever_a_page_can_show_reaches_the_document(path, text, seen):
+    document = parse(text, path)
+    assert seen in [block.text for block in (*document.blocks, *document.marginalia)]
+
+
+def test_a_frame_knows_where_it_ends():
+    text = "> One\n\n<details>\n\nTwo\n\n</details>\n\n:::note\nThree\n:::\n"
+    assert sorted(parse(text, "m.md").frames) == [(1, 1), (3, 7), (9, 11)]

@@ -60,6 +60,13 @@ class Comment(NamedTuple):
     end_line: int
 
 
+class Frame(NamedTuple):
+    """The lines of a quotation, an admonition, a fold or a struck stretch. Its caption reaches no further."""
+
+    line: int
+    end_line: int
+
+
 class Unfollowed(NamedTuple):
     """An include whose file is not read."""
 
@@ -84,6 +91,9 @@ class Document(NamedTuple):
     code_spans: tuple[CodeSpan, ...] = ()
     links: tuple[Link, ...] = ()
     comments: tuple[Comment, ...] = ()
+    frames: tuple[Frame, ...] = ()
+    # What some renderers show or obey, though it is no prose: front matter, attributes, conditions, scripts.
+    marginalia: tuple[Block, ...] = ()
     unfollowed: tuple[Unfollowed, ...] = ()
     origins: tuple[Origin, ...] = (Origin(1, ""),)
 

@@ -9,7 +9,7 @@ from tmbot.base.errors import InputError
 from tmbot.base.text import decode, fold
 from tmbot.base.tree import Tree
 from tmbot.model import markup, other_formats
-from tmbot.model.document import Block, BlockKind, CodeSpan, Comment, Document, Link, Table, Unfollowed
+from tmbot.model.document import Block, BlockKind, CodeSpan, Comment, Document, Frame, Link, Table, Unfollowed
 from tmbot.model.includes import expand
 from tmbot.model.outline import Outline, read_outline
 from tmbot.model.signposts import document_at, signposts
@@ -22,7 +22,7 @@ _OF_DECISIONS = (
 _FRONT_MATTER_TITLE = r"(?:---|\+\+\+)\n(?:(?!---|\+\+\+).*\n)*?title *[:=] *(.*)"
 _MOST_PAGES = 10
 
-_Lined = TypeVar("_Lined", Block, Table, CodeSpan, Link, Comment, Unfollowed)
+_Lined = TypeVar("_Lined", Block, Table, CodeSpan, Link, Comment, Frame, Unfollowed)
 
 
 class Prose(NamedTuple):
@@ -86,6 +86,8 @@ def _linked_sections(text: str, document: Document, anchors: set[str]) -> tuple[
         code_spans=within(document.code_spans),
         links=tuple(link for link in within(document.links) if fold(link.target) not in elsewhere),
         comments=within(document.comments),
+        frames=within(document.frames),
+        marginalia=within(document.marginalia),
         unfollowed=within(document.unfollowed),
     )
 
@@ -131,6 +133,8 @@ def _joined(text: str, document: Document, path: str, page_text: str, page: Docu
         code_spans=(*document.code_spans, *moved(page.code_spans)),
         links=(*document.links, *moved(page.links)),
         comments=(*document.comments, *moved(page.comments)),
+        frames=(*document.frames, *moved(page.frames)),
+        marginalia=(*document.marginalia, *moved(page.marginalia)),
         unfollowed=(*document.unfollowed, *moved(page.unfollowed)),
         origins=(*document.origins, *(one._replace(line=one.line + before) for one in page.origins)),
     )
@@ -139,7 +143,7 @@ def _joined(text: str, document: Document, path: str, page_text: str, page: Docu
 def _moved(part: _Lined, lines: int) -> _Lined:
     if isinstance(part, Table):
         return part._replace(line=part.line + lines, rows=tuple(_moved(row, lines) for row in part.rows))
-    if isinstance(part, Block | Comment):
+    if isinstance(part, Block | Comment | Frame):
         return part._replace(line=part.line + lines, end_line=part.end_line + lines)
     return part._replace(line=part.line + lines)
 

@@ -10,6 +10,9 @@ _HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*)")
 _ITEM = re.compile(r"\s*(\*+|-|\.+|\d{1,9}\.) +(\S.*)")
 _TERM = re.compile(r"([^\s`].{0,200}?):{2,4}(?: +(.*))?$")
 _SETTING = re.compile(r"\[.*\]$|:!?[\w-]+!?:(?: |$)|\w+::[^\s\[]*+\[.*\]$|'{3}$|<<<$")
+_LAYOUT = re.compile(
+    r"\[(?:\[[^,]*\]|#[\w-]+|source[\w, ]*|(?:cols|options|width|%header).*)\]$|:toc|toc::|['<]"
+)
 _DELIMITER = re.compile(r"([-./=*_+])\1{3,}$|--$|```|\|===+$")
 _TITLE = re.compile(r"\.([^\s.].*)")
 _COLUMNS = re.compile(r"cols=(?:\"([^\"]*)|(\d{1,3}))")
@@ -58,6 +61,8 @@ class _Reader:
                 self._writer.builder.comments.append(Comment(line[2:].strip(), self._index, self._index))
             elif _SETTING.match(line):
                 self._settings += line
+                if not _LAYOUT.match(line):
+                    self._writer.builder.add_marginal(line, self._index)
             elif line == "+":
                 self._attached = True
             elif line:
@@ -107,7 +112,10 @@ class _Reader:
 
     def _delimited(self, opening: str) -> None:
         if opening == "--" or opening[0] in "=*_":
-            return  # these only frame ordinary text
+            builder = self._writer.builder
+            if not builder.close_frame(opening, self._index):  # these only frame ordinary text
+                builder.open_frame(opening, self._index - 1)
+            return
         start, closing = self._index, opening[:3] if opening[0] == "`" else opening
         while self._index < len(self._lines) and self._lines[self._index] != closing:
             self._index += 1
@@ -130,6 +138,8 @@ class _Reader:
             if carried.strip() and cells:
                 cells[-1].append((carried, number))
             cells += [[(text, number)] for text in started]
+            if carried.strip() and len(cells) == len(started):
+                self._writer.builder.add_marginal(carried, number)
         if not cells:
             return
         width = _width(self._settings) or sum(cell[0][1] == cells[0][0][1] for cell in cells)

@@ -10,10 +10,16 @@ _UNSEEN = r"(?is)<!--(.*?)(?:-->|\Z)|<(script|style)\b.*?(?:</\2>|\Z)"
 _ELEMENT = r"(?i)<(/?)([a-z][a-z0-9]*)\b([^<>]*+)>"
 _CODE = r"(?i)(?<!<pre>)<code>|</code>(?!</pre>)"
 _TABLE = r"(?is)<table[ >].*?(?:</table>|\Z)"
-_CELL = r"(?i)<t[hd]\b[^<>]*+>"
-_HREF = r"""\bhref=["']([^"']*)"""
+_CELL = r"<t[hd]\b[^<>]*+>"
+_ATTRIBUTE = r"""([\w-]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?"""
+_SHOWN_ATTRIBUTES = frozenset({"alt", "title", "label", "summary", "value", "placeholder", "type"})
+_STRIKING = frozenset({"del", "s", "strike", "template", "noscript"})
+_CONCEALING = r"(?i)hidden|none|line-through|transparent|(?:opacity|font-size) *: *0"
+_STRUCK = "~~"
 _KINDS = {"li": BlockKind.ITEM, "pre": BlockKind.CODE, **{f"h{n}": BlockKind.HEADING for n in range(1, 7)}}
-_BREAKING = frozenset({*_KINDS, "p", "div", "tr", "summary", "details", "blockquote"})
+_BREAKING = frozenset(
+    {*_KINDS, "p", "div", "tr", "summary", "details", "blockquote"} | {"dt", "dd", "ul", "ol"}
+)
 
 
 def read_block(source: str, line: int, level: int, builder: Builder) -> None:
@@ -29,15 +35,49 @@ def read_block(source: str, line: int, level: int, builder: Builder) -> None:
     _read_text(shown[position:], line, level, builder)
 
 
+def read_tag(written: str, line: int, builder: Builder) -> str:
+    """Notes what a tag links, shows and encloses. Gives `~~` where struck text begins or ends.
+
+    What is styled to be unseen counts as struck, since some renderers drop the style and show it.
+    """
+    if not (tag := re.match(_ELEMENT, written)):
+        builder.add_marginal(written, line)
+        return ""
+    name = tag[2].lower()
+    if tag[1]:
+        builder.close_frame(name, line)
+        return _STRUCK * builder.close_frame(f"struck {name}", line)
+    attributes = {key.lower(): "".join(value) for key, *value in re.findall(_ATTRIBUTE, tag[3])}
+    for key, value in attributes.items():
+        if key in ("href", "src"):
+            builder.links.append(Link(value, "", line))
+        elif key in _SHOWN_ATTRIBUTES:
+            builder.add_marginal(value, line)
+    if name in ("details", "blockquote"):
+        builder.open_frame(name, line)
+    styles = f"{attributes.get('style', '')} {attributes.get('class', '')}"
+    is_struck = name in _STRIKING or "hidden" in attributes or bool(re.search(_CONCEALING, styles))
+    builder.open_frame(f"struck {name}", line if is_struck else None)
+    return _STRUCK * is_struck
+
+
 def _read_table(source: str, line: int, level: int, builder: Builder) -> None:
     """Its first row names the columns. One that only lays the page out, with no header, is text."""
     if not re.search(r"(?i)<th[ >]", source):
         _read_text(source, line, level, builder)
         return
     before, *written = re.split(r"(?i)(?=<tr[ >])", source)
+    _read_text(before, line, level, builder)
     first, rows = line + before.count("\n"), list[Block]()
+
+    def mark(tag: re.Match[str]) -> str:
+        return read_tag(tag[0], first, builder) or " "
+
     for text in written:
-        cells = [squeeze(_unescape(re.sub(_ELEMENT, " ", cell))) for cell in re.split(_CELL, text)[1:]]
+        outside, *cells = (
+            squeeze(_unescape(re.sub(_ELEMENT, mark, cell))) for cell in re.split(f"(?i)(?={_CELL})", text)
+        )
+        builder.add_marginal(outside, first)
         last = first + text.rstrip().count("\n")
         rows.append(row(cells, rows[0].cells if rows else (), first, last, level))
         first += text.count("\n")
@@ -46,17 +86,18 @@ def _read_table(source: str, line: int, level: int, builder: Builder) -> None:
 
 
 def _read_text(shown: str, line: int, level: int, builder: Builder) -> None:
-    element, pieces, first, position = "", [], line, 0
+    element, pieces, first, position, lists = "", [], line, 0, 0
     for tag in re.finditer(_ELEMENT, shown):
         name = tag[2].lower()
         pieces += [shown[position : tag.start()], " " * (name in ("td", "br")), "\n" * tag[0].count("\n")]
         line += shown.count("\n", position, tag.end())
         position = tag.end()
-        if target := re.search(_HREF, tag[3]):
-            builder.links.append(Link(target[1], "", line))
         if name in _BREAKING and (element != "pre" or name == "pre"):
-            _add("".join(pieces), element, first, level, builder)
+            _add("".join(pieces), element, first, level + max(lists - 1, 0), builder)
             element, pieces, first = "" if tag[1] else name, [], line
+        if name in ("ul", "ol"):
+            lists = max(lists - 1, 0) if tag[1] else lists + 1
+        pieces.append(read_tag(tag[0], line, builder))
     _add("".join([*pieces, shown[position:]]), element, first, level, builder)
 
 
@@ -67,6 +108,8 @@ def _without_comments(source: str, line: int, builder: Builder) -> str:
         breaks = unseen[0].count("\n")
         if unseen[1] is not None:
             builder.comments.append(Comment(unseen[1].strip(), line, line + breaks))
+        else:
+            builder.add_marginal(unseen[0], line)
         pieces += [source[position : unseen.start()], "\n" * breaks]
         line, position = line + breaks, unseen.end()
     return "".join([*pieces, source[position:]])

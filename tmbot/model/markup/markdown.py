@@ -9,12 +9,11 @@ from typing import Any
 import pyromark
 
 from tmbot.base.text import squeeze
-from tmbot.model.document import Block, BlockKind, CodeSpan, Comment, Document, Link
+from tmbot.model.document import Block, BlockKind, CodeSpan, Comment, Document, Frame, Link
 from tmbot.model.markup.builder import Builder, row
 
 _FRONT_MATTER = r"(?s)(---|\+\+\+)[ \t]*\n(?=[\w\"'-]+ *[:=]|#).*?\n\1[ \t]*(?=\n|\Z)"
 _MDX_UNSEEN = r"(?ms)^\{/\*.*?(?:\*/\}|\Z)|^(?:import|export) [^\n]*[;'\"]$"
-_DIRECTIVE = r"(?m)^:::.*"  # the fence that site generators put around a note
 _ORDINAL = re.compile(rb"[ \t]*(\d{1,9})[.)]")
 _EMPHASIS = ("Strong", "Emphasis")
 
@@ -24,14 +23,32 @@ def parse(text: str, path: str) -> Document:
     if text.startswith(("---", "+++")) and (front := re.match(_FRONT_MATTER, text)):
         breaks = front[0].count("\n")
         builder.comments.append(Comment(front[0], 1, breaks + 1))
+        for number, line in enumerate(front[0].split("\n")[1:-1], 2):
+            builder.add_marginal(line, number)
         text = "\n" * breaks + text[front.end() :]
     if path.lower().endswith(".mdx"):
+        for number, line in enumerate(text.split("\n"), 1):
+            if line.startswith(("import ", "export ")):
+                builder.add_marginal(line, number)
         text = re.sub(_MDX_UNSEEN, lambda unseen: "\n" * unseen[0].count("\n"), text)
-    source = (re.sub(_DIRECTIVE, "", text) if ":::" in text else text).encode(errors="replace")
-    _Reader(source, builder).read(
-        pyromark.events_with_range(source.decode(), options=pyromark.Options.ENABLE_TABLES)
-    )
+    source = (_without_fences(text, builder) if ":::" in text else text).encode(errors="replace")
+    options = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
+    _Reader(source, builder).read(pyromark.events_with_range(source.decode(), options=options))
     return builder.document()
+
+
+def _without_fences(text: str, builder: Builder) -> str:
+    """Site generators put a note between `:::warning Title` and `:::`."""
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        if line.startswith(":::"):
+            lines[number - 1] = ""
+            if title := line.strip(": "):
+                builder.add_marginal(title, number)
+                builder.open_frame(":::", number)
+            else:
+                builder.close_frame(":::", number)
+    return "\n".join(lines)
 
 
 class _Reader:
@@ -50,6 +67,7 @@ class _Reader:
         self._emphasis = 0
         self._in_lead = False
         self._lead = ""
+        self._footnote = ""  # the label that goes before the next text
         self._links: list[tuple[str, int]] = []
         self._cells: list[str] = []
         self._columns: tuple[str, ...] = ()
@@ -69,6 +87,8 @@ class _Reader:
                 self._code(value, start, end)
             elif kind == "InlineHtml":
                 self._inline_html(value, start, end)
+            elif kind == "FootnoteReference":
+                self._add(f"[^{value}]", start, end)
             elif kind in ("SoftBreak", "HardBreak") and self._pieces:
                 # A link's target can wrap too, so the count comes from the source.
                 missing = max(self._line(end) - self._line(self._start) - self._breaks, 1)
@@ -80,8 +100,13 @@ class _Reader:
             self._emphasis += 1
         elif name in ("Link", "Image"):
             self._links.append((detail["dest_url"], len(self._pieces)))
+            self._builder.add_marginal(detail["title"], self._line(start))
         elif name != "TableCell":
             self._flush()
+            if name == "FootnoteDefinition":
+                self._footnote = f"[^{detail}]: "
+            elif name == "CodeBlock" and re.search(r"[ {]", info := _split(detail)[1] or ""):
+                self._builder.add_marginal(info, self._line(start))  # more than a language: a title
             self._lists += name == "List"
             self._quotes += name == "BlockQuote"
             self._builder.check_depth(self._lists + self._quotes, self._line(start))
@@ -119,7 +144,9 @@ class _Reader:
         else:
             self._flush()
             self._lists -= name == "List"
-            self._quotes -= name == "BlockQuote"
+            if name == "BlockQuote":
+                self._quotes -= 1
+                self._builder.frames.append(Frame(line, end_line))
             if name == "Item":
                 self._marker = None
 
@@ -145,12 +172,18 @@ class _Reader:
             self._builder.comments.append(Comment(text[4:-3].strip(), self._line(start), self._line(end - 1)))
         elif text[:3].lower() == "<br":
             self._add(" ", start, end)
+        else:
+            from tmbot.model.markup import html
+
+            if mark := html.read_tag(text, self._line(start), self._builder):
+                self._add(mark, start, end)
         if self._pieces and "\n" in text:
             self._add("\n" * text.count("\n"), start, end)
 
     def _add(self, text: str, start: int, end: int) -> None:
         if not self._pieces:
             self._start = start
+            text, self._footnote = self._footnote + text, ""
         self._pieces.append(text)
         self._breaks += text.count("\n")
         self._end = end

@@ -2,7 +2,7 @@
 
 import re
 
-from tmbot.model.document import BlockKind, Comment, Document
+from tmbot.model.document import BlockKind, Comment, Document, Frame
 from tmbot.model.markup import rst_tables
 from tmbot.model.markup.builder import Builder
 from tmbot.model.markup.inline import Inline, Writer
@@ -11,6 +11,8 @@ _ADORNMENT = re.compile(r"([=\-~^\"'`#*+_:.])\1{2,}$")
 _ITEM = re.compile(r" *(?:[-*+•]|\(?(\d{1,9}|#)[.)]) +(?=\S)")
 _FIELD = re.compile(r" *:([^:`]{1,80}): +(?=\S)")
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]{1,60})::(?: +(.*))?$")
+_DEFINITION = re.compile(r"\[[^\]\s]+\] |\|[^|]+\| |_[^:]*: +\S")  # of a footnote, a substitution or a link
+_PLAIN_DIRECTIVES = frozenset({"list-table", "code", "code-block", "sourcecode", "contents", "highlight"})
 _INLINE = re.compile(
     r"``(?P<code>[^`]+)``|(?::(?P<role>[\w:-]{1,40}):)?`(?P<text>[^`<]*+)(?:<(?P<target>[^`<>]*)>)?`(?P<link>_{0,2})"
 )
@@ -32,6 +34,8 @@ def _inline(match: re.Match[str]) -> Inline:
     text, target = match["text"].rstrip(), match["target"] or ""
     if match["link"]:
         return Inline(text or target, "" if target.endswith("_") else target)
+    if re.search("strike|del|hid", match["role"] or ""):
+        return Inline(f"~~{text}~~")
     return Inline(text or target, is_code=match["role"] not in ("ref", "doc", "term"))
 
 
@@ -81,7 +85,13 @@ class _Reader:
         start = self._index
         self._index += 1
         directive = _DIRECTIVE.match(line.lstrip())
+        body = self._indented(_indent(line))
+        builder = self._writer.builder
+        if directive and directive[1] != "list-table":
+            builder.frames.append(Frame(start + 1, self._index))
         if directive and directive[1] in _PROSE_DIRECTIVES:
+            self._index = start + 1
+            builder.add_marginal(directive[1], start + 1)
             self._writer.add(
                 BlockKind.PARAGRAPH,
                 self._with_rest(directive[2] or "", _indent(line) + 3),
@@ -89,11 +99,17 @@ class _Reader:
                 len(self._items),
             )
             return
-        body = self._indented(_indent(line))
         if not directive:
             text = "\n".join([line.lstrip()[2:], *body]).strip()
-            self._writer.builder.comments.append(Comment(text, start + 1, start + 1 + len(body)))
-        elif directive[1] == "list-table":
+            if _DEFINITION.match(text):
+                builder.add_marginal(text, start + 1)
+            else:
+                builder.comments.append(Comment(text, start + 1, start + 1 + len(body)))
+            return
+        if directive[1] not in _PLAIN_DIRECTIVES:
+            builder.add_marginal(directive[1] + " " + (directive[2] or ""), start + 1)
+        if directive[1] == "list-table":
+            builder.add_marginal(directive[2] or "", start + 1)
             self._writer.add_table(rst_tables.listed(body, start + 2))
         elif body:
             self._writer.add(BlockKind.CODE, "\n".join(body), start + 2, len(self._items))
