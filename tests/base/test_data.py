@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tmbot.base.data import parse_json, parse_yaml
 from tmbot.base.errors import InputError
-from tmbot.base.records import Record, parse_json_records
+from tmbot.base.records import Record
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers(-(10**9), 10**9) | st.text("abc xyz:#", min_size=1),
@@ -55,7 +55,7 @@ def test_aliases_that_expand_without_bound_are_refused():
 
 @pytest.mark.parametrize("text", ['{"id": 1}\n\n{"id": 2}\n', '[{"id": 1},\n {"id": "2"}]'])
 def test_records_come_from_lines_or_an_array(text):
-    assert [record.integer("id") for record in parse_json_records(text, "a.jsonl")] == [1, 2]
+    assert [record.integer("id") for record in Record.each_in_json(text, "a.jsonl")] == [1, 2]
 
 
 def test_a_wrong_field_is_named_with_its_line_and_what_was_expected():

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from tmbot.action.context import Context
 from tmbot.action.runner import Output
 from tmbot.base.errors import ExitCode, InputError, suggestion
-from tmbot.base.records import as_choice
+from tmbot.base.shapes import as_choice
 from tmbot.fleet.members import Extra, members_at, members_of
 from tmbot.fleet.plan import FleetHistory, Settings, make_plan
 from tmbot.fleet.running import RunOptions, run_shards

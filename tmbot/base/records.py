@@ -253,7 +253,3 @@ def nested(kind: type[Declared], shorthand: str = "") -> Shape[Declared]:
 def _standing_in(value: Value) -> Value:
     """An empty mapping. One fault, or none, stands for all its fields, so theirs go nowhere."""
     return Value(value.data, value.keys, {}, [])
-
-
-records_in = Record.each_in
-parse_json_records = Record.each_in_json

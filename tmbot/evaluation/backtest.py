@@ -7,7 +7,7 @@ from functools import cached_property
 
 from tmbot.base.outcome import Outcome
 from tmbot.base.progress import Progress, silent
-from tmbot.base.records import as_choice
+from tmbot.base.shapes import as_choice
 from tmbot.base.stats import Rate
 from tmbot.base.text import counted, shorten
 from tmbot.evaluation.corpus import CorpusItem

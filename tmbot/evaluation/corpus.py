@@ -7,7 +7,7 @@ from pathlib import Path
 from tmbot.base.data import to_json_lines
 from tmbot.base.errors import InputError
 from tmbot.base.files import read_text
-from tmbot.base.records import Record, parse_json_records
+from tmbot.base.records import Record
 from tmbot.base.tree import FolderTree
 from tmbot.model.vocabulary import Disposition
 from tmbot.triage.reading import Report
@@ -58,7 +58,7 @@ def predictions_jsonl(predictions: Mapping[str, str], **marks: object) -> str:
 def _once_each(files: Iterable[Path]) -> Iterator[Record]:
     first: dict[str, Record] = {}
     for file in files:
-        for record in parse_json_records(read_text(file), str(file)):
+        for record in Record.each_in_json(read_text(file), str(file)):
             name = record.text("id")
             if first.setdefault(name, record) is not record:
                 problem = f"the id `{name}` is used twice, first at {first[name].place('id')}"

@@ -94,7 +94,7 @@ class Measurer:
             dataset = fetch_dataset(replace(self.sources, **vars(fetch_key)))
         except TmbotError:
             return None
-        return None if dataset.incomplete else dataset
+        return None if dataset.shortfall else dataset
 
 
 def _head(url: str, token: str) -> str:
@@ -123,7 +123,7 @@ def _fetch_key(target: Target) -> FetchKey | None:
     kept = [selected.entry.history for selected in select_models(tree, config)]
     if any(tree.is_file(path) or tree.is_folder(path) for path in kept):
         return None
-    return FetchKey(target.repository_url(), config.packages, config.advisories)
+    return FetchKey.of(Sources(target.repository_url()).for_project(config, tree))
 
 
 def _digest(dataset: Dataset | None) -> str:

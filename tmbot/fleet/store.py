@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 from tmbot import __version__
@@ -12,9 +12,10 @@ from tmbot.base.digest import fingerprint
 from tmbot.base.errors import InputError, StageError
 from tmbot.base.files import read_text, write_file
 from tmbot.base.records import Record, Version, nested, optional, required
-from tmbot.base.shapes import COUNT, SOME_TEXT, TEXT, TEXTS, list_of
+from tmbot.base.shapes import COUNT, FLAG, SOME_TEXT, TEXT, TEXTS, list_of
 from tmbot.fleet.plan import Plan, PlanFile
 from tmbot.fleet.row import FleetRow, RowRecord
+from tmbot.history.sources import Sources
 
 VERSION = 1
 PLAN = "plan.json"
@@ -26,6 +27,9 @@ class _FetchKeyRecord(Record):
     repository_url = optional(TEXT)
     packages = optional(TEXTS)
     advisories = optional(TEXTS)
+    inferred_packages = optional(TEXTS)
+    feeds = optional(TEXTS)
+    fuzzer_findings = optional(FLAG)
 
 
 class _MeasurementRecord(Record):
@@ -61,6 +65,13 @@ class FetchKey:
     repository_url: str
     packages: tuple[str, ...]
     advisories: tuple[str, ...]
+    inferred_packages: tuple[str, ...]
+    feeds: tuple[str, ...]
+    fuzzer_findings: bool
+
+    @classmethod
+    def of(cls, asked: Sources | _FetchKeyRecord) -> "FetchKey":
+        return cls(*(getattr(asked, field.name) for field in fields(cls)))
 
 
 @dataclass(frozen=True)
@@ -78,8 +89,7 @@ class Measurement:
 
     @classmethod
     def read(cls, record: _MeasurementRecord) -> "Measurement":
-        asked = record.fetch_key
-        key = FetchKey(asked.repository_url, asked.packages, asked.advisories) if asked else None
+        key = FetchKey.of(record.fetch_key) if record.fetch_key else None
         return cls(FleetRow.read(record.row), record.inputs, key, record.fetched)
 
 

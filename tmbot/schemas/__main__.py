@@ -4,11 +4,12 @@ from tmbot.base.data import to_json
 from tmbot.base.files import write_into
 from tmbot.base.schemas import FOLDER
 from tmbot.base.shapes import Schema
-from tmbot.config import SettingsFile
+from tmbot.config.file import SettingsFile
 from tmbot.evaluation.retrieval.loading import rows_schema
 from tmbot.fleet.plan import PlanFile
 from tmbot.fleet.store import ShardFile
 from tmbot.fleet.table import TableFile
+from tmbot.history.formats import EpisodeLine, ManifestFile, SourcesFile
 from tmbot.holdout.cases import CasesFile
 from tmbot.holdout.labels_file import labels_schema
 from tmbot.holdout.predictions import PredictionsFile
@@ -18,6 +19,13 @@ from tmbot.model.corrections import CorrectionsFile
 DECLARED: tuple[tuple[str, str, Schema], ...] = (
     ("config", "tmbot settings: the file .github/tmbot.yml", SettingsFile.schema()),
     ("claims", "tmbot corrections: the file .tmbot/claims.yml", CorrectionsFile.schema()),
+    (
+        "history-sources",
+        "A dataset's sources.json: what `tmbot history fetch` asks for",
+        SourcesFile.schema(),
+    ),
+    ("history-episodes", "One line of a dataset's episodes.jsonl", EpisodeLine.schema()),
+    ("history-manifest", "A dataset's manifest.json", ManifestFile.schema()),
     ("fleet", "tmbot fleet table: the file fleet.json", TableFile.schema()),
     ("fleet-plan", "tmbot fleet plan: the file plan.json", PlanFile.schema()),
     ("fleet-shard", "tmbot fleet shard: the file shard-N.json", ShardFile.schema()),

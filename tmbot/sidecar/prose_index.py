@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from tmbot.base.place import Place
-from tmbot.base.records import as_choice
+from tmbot.base.shapes import as_choice
 from tmbot.model.claim import Claim
 from tmbot.model.document import BlockKind
 from tmbot.model.threat_model import ThreatModel

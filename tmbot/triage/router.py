@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from tmbot.base.certainty import Certainty
-from tmbot.base.records import as_choice
+from tmbot.base.shapes import as_choice
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import Question, ThreatModel
 from tmbot.model.vocabulary import Disposition

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from typing import TypeVar
 
 from tmbot.base.errors import suggestion
-from tmbot.base.records import as_flag
+from tmbot.base.shapes import as_flag
 from tmbot.base.text import fold
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel

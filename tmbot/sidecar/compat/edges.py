@@ -12,7 +12,7 @@ from tmbot.base.data import Data, parse_json, parse_yaml
 from tmbot.base.errors import InputError, suggestion
 from tmbot.base.files import read_text
 from tmbot.base.place import Place
-from tmbot.base.records import Record, parse_json_records
+from tmbot.base.records import Record
 from tmbot.base.text import fold
 from tmbot.base.tree import FolderTree
 from tmbot.sidecar import Sidecar, read_sidecar
@@ -83,7 +83,7 @@ def edges_of_folder(folder: Path, edges: Path) -> list[Edge]:
             raise InputError(problem, place=str(file), remedy="Use --manifest, which names each sidecar.")
         if found.sidecar or not earlier:
             projects[name] = Project(name, found.sidecar, found.why_not)
-    return _edges(parse_json_records(read_text(edges), str(edges)), projects, edges)
+    return _edges(Record.each_in_json(read_text(edges), str(edges)), projects, edges)
 
 
 def _edges(records: Iterable[Record], projects: Mapping[str, Project], source: Path) -> list[Edge]:
