@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from tmbot.base.records import Record
 from tmbot.base.shapes import OBJECT_ID, TEXT, Fault, Value, list_of
+from tmbot.base.text import fold
 from tmbot.history.dataset import OSV, PastReport, date_in, tidy_report
 from tmbot.history.kind import Kind
 from tmbot.history.project import Project, repository_name
@@ -104,7 +105,7 @@ def _osv(record: Record, source: str, project: Project) -> Advisory:
     kinds = [entry.record("database_specific").fields.get("informational") for entry in affected]
     if kinds and all(kind in _NO_FLAW for kind in kinds):
         return LeftOut(osv_id, f"is informational ({kinds[0]}), not a vulnerability")
-    spans = [span for entry in affected for span in entry.records("ranges") if span.text("type", "") == "GIT"]
+    spans = [span for entry in affected for span in entry.records("ranges") if _is(span, "GIT")]
     repositories = [url for span in spans if (url := span.text("repo", ""))]
     packages = [
         f"{package.text('ecosystem', '')}:{package.text('name', '')}"
@@ -125,8 +126,12 @@ def _osv(record: Record, source: str, project: Project) -> Advisory:
     )
 
 
+def _is(record: Record, kind: str) -> bool:
+    return fold(record.text("type", "")) == fold(kind)
+
+
 def _links(record: Record, kind: str) -> list[str]:
-    return [link.text("url", "") for link in record.records("references") if link.text("type", "") == kind]
+    return [link.text("url", "") for link in record.records("references") if _is(link, kind)]
 
 
 def _fixes(spans: Iterable[Record]) -> Iterable[tuple[str, str]]:
