@@ -12,6 +12,7 @@ from tmbot.config import FailOn
 from tmbot.gaps import Gaps
 from tmbot.history.kind import Kind
 from tmbot.history.score import HistoryScore, Result, State
+from tmbot.model.discovery import OtherModel
 from tmbot.model.threat_model import ThreatModel
 from tmbot.rules.validation import Validation
 
@@ -65,6 +66,7 @@ class Assessment(NamedTuple):
     chosen_because: str
     stages: Mapping[Stage, StageResult]  # those that had something to do
     fail_on: FailOn = FailOn.ERROR
+    others: tuple[OtherModel, ...] = ()  # models that were found too, and are not checked
     draft: "Draft | None" = None  # if the job wrote the model itself
 
     @property

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.action.test_eval_rows import ROW, ROWS
-from tests.support.github import server_error
+from tests.support.github import refusal, server_error
 from tests.support.github_project import MAINTAINER
 from tests.support.github_runner import CLOSING_MODEL, HISTORY_PATH, MODEL, MODEL_PATH
 from tests.support.llm import fake_llm, grades, judging
@@ -86,3 +86,10 @@ def test_the_label_does_not_accept_a_broken_dataset(workflow, project):
     assert workflow.pull_request(history="off").code == 1
     project.add_label(LABEL, MAINTAINER, workflow.now + 30)
     assert workflow.pull_request("labeled", LABEL).code == 3
+
+
+def test_a_repository_with_no_list_of_advisories_is_no_outage(workflow, github):
+    workflow.origin.commit({HISTORY_PATH: None})
+    workflow.push({MODEL_PATH: CLOSING_MODEL})
+    github.elsewhere = lambda request: refusal(404, "Not Found") if "advisories" in request.path else None
+    assert workflow.pull_request().code == 0

@@ -31,6 +31,7 @@ def compare(tmbot, repository, tmp_path):
     [
         ({HISTORY_PATH: "{not json\n"}, HISTORY_PATH),
         ({RULINGS: "<<<<<<< ours\n"}, "rulings.json"),
+        ({".tmbot/claims.yml": "claims: 7"}, "claims.yml"),
         ({".tmbot/evals/rows.json": "[1]"}, "rows.json"),
         ({SETTINGS: f"models: [{{path: {MODEL_PATH}, history: nowhere}}]\n"}, "nowhere"),
         ({SETTINGS: f"models: [{MODEL_PATH}, missing.md]\n"}, "missing.md"),
@@ -76,3 +77,24 @@ def test_a_conflict_is_named_and_no_pass(compare):
     )
     assert (done.code, done.json["outcome"]) == (0, "not-measured")
     assert MODEL_PATH in done.json["change"]["unmerged_because"]
+
+
+CORRECTIONS = ".tmbot/claims.yml"
+DISOWNING = "claims: [{passage: Denial of service, kind: background, certainty: confirmed}]\n"
+
+
+def test_a_change_cannot_correct_away_its_own_disclaimer(compare):
+    done = compare({MODEL_PATH: CLOSING_MODEL, CORRECTIONS: DISOWNING})
+    assert (done.code, done.json["change"]["new_misses"]) == (1, ["EXAMPLE-2"])
+
+
+@pytest.mark.parametrize(("start", "change"), [(None, DISOWNING), (DISOWNING, None), ("{", DISOWNING)])
+def test_any_edit_of_the_corrections_needs_review(compare, start, change):
+    files = {MODEL_PATH: CLOSING_MODEL} | ({CORRECTIONS: start} if start else {})
+    done = compare({CORRECTIONS: change}, start=files)
+    assert (done.code, done.json["change"]["needs_review"], done.json["change"]["claims"]) == (0, True, [])
+
+
+def test_a_change_answers_for_its_own_corrections(compare):
+    [finding] = compare({CORRECTIONS: DISOWNING}).json["change"]["findings"]["new"]
+    assert finding["rule"] == "MODEL.correction-unapplied"

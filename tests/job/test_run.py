@@ -130,3 +130,14 @@ def test_a_run_that_drafts_nothing_imports_no_generator(tmp_path):
     assert not [
         name for name in modules if name.startswith(("tmbot.authoring.drafting", "tmbot.authoring.survey"))
     ]
+
+
+def test_a_second_model_is_named_with_how_to_check_it(tmbot, repository):
+    repository.commit({f"libs/{name}/{MODEL}": SOUND for name in ("cli", "sdk")})
+    assert tmbot("check", repository.path, "--format", "json").json["model"]["others"] == [
+        {"path": f"libs/sdk/{MODEL}", "tool": None}
+    ]
+    for form in ("text", "markdown", "html"):
+        printed = tmbot("check", repository.path, "--format", form).out
+        assert f"libs/sdk/{MODEL}" in printed
+        assert "models:" in printed

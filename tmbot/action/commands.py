@@ -12,11 +12,10 @@ from tmbot.action.trees import trees_of
 from tmbot.base.errors import ExitCode, InputError, StageError, TmbotError, suggestion
 from tmbot.base.records import Record
 from tmbot.base.text import counted, shorten
-from tmbot.config import main_model_path
+from tmbot.config import read_main_model
 from tmbot.fixing import find_fixes
 from tmbot.github.comments import BODY_BYTES, Conversation
 from tmbot.github.pulls import can_write
-from tmbot.model.reading import read_model
 from tmbot.render.rules import rule_markdown
 from tmbot.rules.registry import all_rules
 from tmbot.triage.reading import Report
@@ -121,7 +120,7 @@ def _triage(request: _Request) -> ExitCode:
     # A cached answer would quote a report that may not be public.
     context = replace(request.context, inputs=replace(request.context.inputs, llm_cache=""))
     target = trees_of(context, request.subject()).target
-    model = read_model(target.tree, main_model_path(target.tree, target.file))
+    model = read_main_model(target.tree, target.file)
     [reading] = context.reader.read(
         model, [Report(request.issue.text("title", ""), request.issue.text("body", ""))]
     )

@@ -20,6 +20,7 @@ class Change:
     base_commit: str = ""
     edits_model: bool = False  # its prose, sidecar or export
     deletes_model: bool = False
+    edits_corrections: bool = False  # which say how the model is read
     claims: tuple[ClaimChange, ...] = ()
     guarded: tuple[GuardedEdit, ...] = ()
     findings: FindingChanges = field(default_factory=FindingChanges)
@@ -29,10 +30,12 @@ class Change:
 
     @property
     def needs_review(self) -> bool:
-        return any(edit.needs_review for edit in self.claims)
+        return self.edits_corrections or any(edit.needs_review for edit in self.claims)
 
     @property
     def concerns_model(self) -> bool:
-        return self.edits_model or any(
-            (self.findings.new, self.findings.mended, self.touched, self.ignored_edits)
+        return (
+            self.edits_model
+            or self.edits_corrections
+            or any((self.findings.new, self.findings.mended, self.touched, self.ignored_edits))
         )

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from tmbot.base.target import Target, is_git_url, open_target
-from tmbot.config import main_model_path
-from tmbot.model.reading import read_model
+from tmbot.config import read_main_model
 from tmbot.model.threat_model import ThreatModel
 
 
@@ -37,4 +36,4 @@ def open_location(location: str, ref: str = "") -> AbstractContextManager[Target
 def open_model(location: str) -> Iterator[tuple[Target, ThreatModel]]:
     """The one model that a command works on: the named file, the first configured, or the one found."""
     with open_location(location) as target:
-        yield target, read_model(target.tree, main_model_path(target.tree, target.file))
+        yield target, read_main_model(target.tree, target.file)

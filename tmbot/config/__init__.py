@@ -5,27 +5,12 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import NamedTuple
 
-from tmbot.base.errors import suggestion as suggestion
 from tmbot.base.finding import Finding, Severity
-from tmbot.base.records import Record as Record
-from tmbot.base.records import Version as Version
-from tmbot.base.records import nested as nested
-from tmbot.base.records import optional as optional
-from tmbot.base.records import required as required
-from tmbot.base.shapes import FLAG as FLAG
-from tmbot.base.shapes import SHARE as SHARE
-from tmbot.base.shapes import SOME_TEXT as SOME_TEXT
-from tmbot.base.shapes import TEXT as TEXT
-from tmbot.base.shapes import TEXTS as TEXTS
-from tmbot.base.shapes import Shape as Shape
-from tmbot.base.shapes import Value as Value
-from tmbot.base.shapes import as_flag as as_flag
-from tmbot.base.shapes import list_of as list_of
-from tmbot.base.shapes import mapping_of as mapping_of
-from tmbot.base.shapes import matching as matching
-from tmbot.base.shapes import one_of as one_of
 from tmbot.base.tree import Tree
-from tmbot.model.discovery import find_model
+from tmbot.model.discovery import OtherModel, find_model
+from tmbot.model.prose import Prose
+from tmbot.model.reading import read_model
+from tmbot.model.threat_model import ThreatModel
 
 CONFIG_PATHS = (".github/tmbot.yml", ".github/tmbot.yaml")
 HISTORY_FOLDER = ".tmbot/history"
@@ -74,6 +59,12 @@ class Config(NamedTuple):
 class Selected(NamedTuple):
     entry: ModelEntry
     reason: str  # completes "It was chosen because ..."
+    prose: Prose | None = None  # if it was parsed while it was being found
+    others: tuple[OtherModel, ...] = ()  # that were found too, and are not checked
+
+    def read(self, tree: Tree) -> ThreatModel:
+        """From the tree that it was selected in."""
+        return read_model(tree, self.entry.path, self.prose)
 
 
 def read_config(tree: Tree) -> Config:
@@ -95,9 +86,9 @@ def select_models(tree: Tree, config: Config, named: str = "") -> list[Selected]
     if config.models:
         return [Selected(entry, f"{CONFIG_PATHS[0]} names it") for entry in config.models]
     found = find_model(tree)
-    return [Selected(ModelEntry(found.path), found.reason)]
+    return [Selected(ModelEntry(found.path), found.reason, found.prose, found.others)]
 
 
-def main_model_path(tree: Tree, named: str = "") -> str:
+def read_main_model(tree: Tree, named: str = "") -> ThreatModel:
     """For whatever works on one model only: the first that is selected."""
-    return select_models(tree, read_config(tree), named)[0].entry.path
+    return select_models(tree, read_config(tree), named)[0].read(tree)

@@ -19,7 +19,7 @@ from tmbot.history.episodes import with_episode_ids
 from tmbot.history.kind import Kind
 from tmbot.history.merging import connected, refreshed, without_retracted
 from tmbot.history.project import Project
-from tmbot.history.services import AdvisoryService, Inquiry, briefly
+from tmbot.history.services import AdvisoryService, Inquiry, NothingListedError, briefly
 from tmbot.history.services.apache import ApacheSite, apache_repository
 from tmbot.history.services.feed import Feed
 from tmbot.history.services.github import GitHubAdvisories
@@ -122,7 +122,7 @@ class _Fetch:
             raise StageError(inquiry.unanswered)
         is_named = sources.osv_url and (self.spec.packages or self.spec.requested or sources.feeds)
         if listed is None and not (fresh or known or is_named):
-            raise StageError(self._why_no_list(), remedy=_NAME_THEM)
+            raise NothingListedError(self._why_no_list(), remedy=_NAME_THEM)
         published = _ids(listed or ())
         inquiry.left_out = retracted = [
             each for each in inquiry.left_out if each.id.casefold() not in published

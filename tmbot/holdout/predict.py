@@ -13,13 +13,12 @@ from tmbot.base.progress import Progress, silent
 from tmbot.base.target import open_target
 from tmbot.base.text import shorten
 from tmbot.base.tree import GitTree, Tree
-from tmbot.config import main_model_path
+from tmbot.config import read_main_model
 from tmbot.github.repository import Repository
 from tmbot.holdout.artifact import CASES, Artifact, FileRole, digest_of
 from tmbot.holdout.cases import BlindCopy, FrozenCase, bound_header, read_blind_copy
 from tmbot.holdout.manifest import read_manifest
 from tmbot.holdout.task import DISPOSITIONS
-from tmbot.model.reading import read_model
 from tmbot.model.threat_model import ThreatModel
 from tmbot.triage.reading import Reader
 from tmbot.triage.router import Routing, route
@@ -121,7 +120,7 @@ def _run(case: FrozenCase, tree: Tree, reader: Reader, progress: Progress) -> Ca
 
 def model_of(tree: Tree) -> ThreatModel:
     """Found as on any other run. If the manifest named it, the labeller could choose the support class."""
-    model = read_model(tree, main_model_path(tree))
+    model = read_main_model(tree)
     if not model.claims:
         raise InputError("the model makes no claim", place=model.path)
     return model

@@ -1,21 +1,21 @@
 """The job with a base: each model beside what it was, under the base's settings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tmbot.base.errors import InputError, StageError
 from tmbot.base.outcome import Outcome
 from tmbot.base.target import Target
-from tmbot.base.tree import Tree
+from tmbot.base.tree import EditedTree, Tree
 from tmbot.change.claims import ClaimChange, changed_claims
 from tmbot.change.code import CodeChange
 from tmbot.config import Config, ModelEntry, Selected, read_config
 from tmbot.job.options import JobOptions
 from tmbot.job.selection import pair_models
 from tmbot.job.stages import Job, assess_change
-from tmbot.model.reading import read_model
-from tmbot.model.threat_model import ThreatModel
+from tmbot.model.threat_model import CORRECTIONS_PATH, ThreatModel
 from tmbot.scorecard import Assessment, Stage, StageResult
 
 
@@ -58,7 +58,9 @@ def assess_changes(target: Target, own_config: Config, base: Tree, options: JobO
     assessments = [assessment for _, assessment in judged]
     parted, tip = base.revision, trusted.revision
     changes = [each.change for each in assessments if each.change]
-    matters = any(change.edits_model or change.ignored_edits for change in changes)
+    matters = any(
+        change.edits_model or change.edits_corrections or change.ignored_edits for change in changes
+    )
     if not (matters and parted and tip and parted.commit != tip.commit):
         return assessments
     from tmbot.change.merging import merged
@@ -109,14 +111,38 @@ def _with_review(assessment: Assessment, measured: Outcome = Outcome.PASS, **fie
 
 def _comparisons(job: Job, code: CodeChange, own_config: Config, named: str) -> list[Comparison]:
     pairs = pair_models(code.base, job.config, code.head, own_config, named)
-    return [each for was, now in pairs if (each := _comparison(code, was, now))]
+    return [each for was, now in pairs if (each := _comparison(job, code, was, now))]
 
 
-def _comparison(code: CodeChange, was: Selected | None, now: Selected | None) -> Comparison | None:
-    before = _model_or_none(code.base, was)
+def _comparison(job: Job, code: CodeChange, was: Selected | None, now: Selected | None) -> Comparison | None:
+    before = None
+    with suppress(InputError):  # or no change that mends the model could pass
+        before = _read(job.trusted, code.base, was) if was else None
     if now:
-        return Comparison(code, now, before, read_model(code.head, now.entry.path))
+        return Comparison(code, now, before, _read(job.trusted, code.head, now))
     return Comparison(code, was, before, before, deletes_model=True) if was and before else None
+
+
+def _read(trusted: Tree, tree: Tree, selected: Selected) -> ThreatModel:
+    """With the trusted tree's corrections, though each side answers for the entries of its own."""
+    in_force = _corrections(trusted)
+    model = selected.read(EditedTree(tree, {CORRECTIONS_PATH: in_force}))
+    if (own := _corrections(tree)) == in_force:
+        return model
+    return replace(model, unapplied=selected.read(tree).unapplied if own else ())
+
+
+def _corrections(tree: Tree) -> bytes | None:
+    """None too if they cannot be read, which the review holds against the change that did it."""
+    if not tree.is_file(CORRECTIONS_PATH):
+        return None
+    from tmbot.model.corrections import parse_corrections
+
+    try:
+        parse_corrections(tree.read_text(CORRECTIONS_PATH))
+    except InputError:
+        return None
+    return tree.read(CORRECTIONS_PATH)
 
 
 def _config_or_defaults(tree: Tree) -> Config:
@@ -125,13 +151,6 @@ def _config_or_defaults(tree: Tree) -> Config:
         return read_config(tree)
     except InputError:
         return Config()
-
-
-def _model_or_none(tree: Tree, selected: Selected | None) -> ThreatModel | None:
-    try:
-        return read_model(tree, selected.entry.path) if selected else None
-    except InputError:
-        return None
 
 
 def _files(model: ThreatModel) -> list[object]:

@@ -21,6 +21,7 @@ _NO_DATASET = "there is no dataset of past reports; `tmbot history fetch` builds
 class Cause(Enum):
     NONE_KEPT = auto()
     UNREADABLE = auto()  # on the base
+    NONE_LISTED = auto()  # there is nobody to ask, as for a private repository
     OUTAGE = auto()
 
 
@@ -65,6 +66,7 @@ class Datasets:
 
     def _fetched(self, sources: "Sources", kept: Dataset | None) -> Dataset | Missing:
         from tmbot.history.fetching import fetch_dataset
+        from tmbot.history.services import NothingListedError
 
         options = self._options
         sources = sources.for_project(self._config, self._trusted)
@@ -72,7 +74,8 @@ class Datasets:
         try:
             fetched = fetch_dataset(sources, known=kept, progress=options.progress)
         except (StageError, InputError) as error:
-            return kept if kept and not is_required else Missing(Cause.OUTAGE, str(error))
+            cause = Cause.NONE_LISTED if isinstance(error, NothingListedError | InputError) else Cause.OUTAGE
+            return kept if kept and not is_required else Missing(cause, str(error))
         if (is_required and fetched.unanswered) or (fetched.shortfall and not fetched.reports):
             return Missing(Cause.OUTAGE, fetched.shortfall)
         return fetched

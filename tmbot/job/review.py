@@ -14,6 +14,7 @@ from tmbot.config import CONFIG_PATHS, HISTORY_FOLDER, ModelEntry, ReviewPolicy,
 from tmbot.history.score import RulingState
 from tmbot.job.selection import existing_model
 from tmbot.job.stages import Job
+from tmbot.model.threat_model import CORRECTIONS_PATH
 from tmbot.scorecard import StageResult
 
 if TYPE_CHECKING:
@@ -68,6 +69,10 @@ def _reads_after_merging(job: Job, comparison: "Comparison") -> Iterator[Callabl
     config, edits_settings = read_config(head), any(map(code.edits, CONFIG_PATHS))
     if edits_settings:
         yield from (partial(head.read, entry.path) for entry in config.models)
+    if code.edits(CORRECTIONS_PATH) and head.is_file(CORRECTIONS_PATH):
+        from tmbot.model.corrections import parse_corrections
+
+        yield lambda: parse_corrections(head.read_text(CORRECTIONS_PATH))
     if comparison.deletes_model:
         return
     entry = next((each for each in config.models if each.path == comparison.model.path), None)

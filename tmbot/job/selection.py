@@ -23,17 +23,21 @@ def pair_models(
     if named and not earlier and head.is_file(named):
         earlier = _moved_away(base, base_config, head)
     known = {model.entry.path for model in earlier}
-    added = [model for model in _present(head, head_config, named) if model.entry.path not in known]
+    later = {model.entry.path: model for model in _present(head, head_config, named)}
+    added = [model for path, model in later.items() if path not in known]
     pairs: list[tuple[Selected | None, Selected | None]] = []
     for before in earlier:
         if head.is_file(before.entry.path):
-            pairs.append((before, before))
+            found = later.get(before.entry.path) or Selected(before.entry, "")
+            pairs.append((before, found._replace(entry=before.entry, reason=before.reason)))
         elif moved := next((model for model in added if not base.is_file(model.entry.path)), None):
             added.remove(moved)
             pairs.append((before, moved._replace(entry=before.entry._replace(path=moved.entry.path))))
         else:
             pairs.append((before, None))
-    pairs += [(model if base.is_file(model.entry.path) else None, model) for model in added]
+    pairs += [
+        (model._replace(prose=None) if base.is_file(model.entry.path) else None, model) for model in added
+    ]
     if not pairs:
         if wanted := named or next((entry.path for entry in head_config.models), ""):
             raise InputError("there is no such file", place=wanted, remedy="Check the model's path.")

@@ -36,6 +36,7 @@ def _assessment(assessment: Assessment) -> Json:
         "model": {
             **model_json(model),
             "chosen_because": assessment.chosen_because,
+            "others": [{"path": path, "tool": tool or None} for path, tool in assessment.others],
             "status": model.status,
             "policy": model.policy,
             "sections": dict(sorted(first_lines.items(), key=lambda entry: entry[1])),

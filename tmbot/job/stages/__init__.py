@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 from tmbot.base.tree import Tree
 from tmbot.config import Config, ModelEntry, Selected
 from tmbot.job.options import JobOptions, Need
-from tmbot.model.reading import read_model
 from tmbot.model.threat_model import ThreatModel
 from tmbot.scorecard import Assessment, Stage, StageResult
 
@@ -53,15 +52,16 @@ class StageModule(Protocol):
 
 
 def assess(job: Job, tree: Tree, selected: Selected) -> Assessment:
-    examined = Examined(read_model(tree, selected.entry.path), tree, selected.entry)
+    examined = Examined(selected.read(tree), tree, selected.entry)
     results = _each_stage(job, lambda stage, _: stage.run(job, examined), {})
-    return Assessment(examined.model, selected.reason, results, job.config.fail_on)
+    return Assessment(examined.model, selected.reason, results, job.config.fail_on, selected.others)
 
 
 def assess_change(job: Job, comparison: "Comparison", known: Results | None = None) -> Assessment:
     """The stages that are `known` are not run again."""
     results = _each_stage(job, lambda stage, earlier: stage.compare(job, comparison, earlier), known or {})
-    return Assessment(comparison.model, comparison.selected.reason, results, job.config.fail_on)
+    selected = comparison.selected
+    return Assessment(comparison.model, selected.reason, results, job.config.fail_on, selected.others)
 
 
 def _each_stage(

@@ -6,6 +6,7 @@ from tmbot.base.outcome import Outcome
 from tmbot.config import CONFIG_PATHS
 from tmbot.job.options import Need
 from tmbot.job.stages import Examined, Job, Results
+from tmbot.model.threat_model import CORRECTIONS_PATH
 from tmbot.scorecard import Stage, StageResult
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult
         code.base_commit,
         edits_model=comparison.edits_model,
         deletes_model=comparison.deletes_model,
+        edits_corrections=code.edits(CORRECTIONS_PATH),
         claims=comparison.claims,
         guarded=guarded_edits(comparison.claims, before, _rulings(job, comparison)) if before else (),
         findings=findings,

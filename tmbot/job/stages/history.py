@@ -50,8 +50,8 @@ def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult
         return _unable(dataset.reason) if comparison.edits_model else _moot(dataset.reason)
     replay = _Replay(job, dataset)
     score = replay.of(comparison.model)
-    if dataset.incomplete and comparison.edits_model:
-        score = score._replace(error=score.error or dataset.incomplete)
+    if dataset.shortfall and comparison.edits_model:
+        score = score._replace(error=score.error or dataset.shortfall)
     difference = _difference(replay, comparison, score) if comparison.edits_model else HistoryChange()
     # A base that fails has been measured, even if the change routes nothing else.
     is_failing = score.outcome is Outcome.FAIL and not score.error
@@ -62,7 +62,7 @@ def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult
 def _without_dataset(job: Job, missing: Missing) -> StageResult:
     if missing.cause is Cause.UNREADABLE:
         return _unable(f"the base's dataset cannot be read: {missing.reason}")
-    if missing.cause is Cause.OUTAGE and job.options.need(Stage.HISTORY) is Need.REQUIRED:
+    if missing.cause is not Cause.NONE_KEPT and job.options.need(Stage.HISTORY) is Need.REQUIRED:
         return _unable(missing.reason)
     return _unmeasured(missing.reason)
 

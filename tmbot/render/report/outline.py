@@ -1,18 +1,22 @@
 """A model's whole report, in the order that it is read."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from tmbot.base.text import counted
+from tmbot.config import CONFIG_PATHS
 from tmbot.model.vocabulary import Disposition
 from tmbot.render.report.gaps import provenance_mix
-from tmbot.render.report.parts import Group, Item, view_of
+from tmbot.render.report.parts import Group, Item, listed, view_of
 from tmbot.render.report.todo import next_steps
 from tmbot.render.report.verdict import Row, rows, verdict
 from tmbot.scorecard import Assessment, Scorecard, Stage
 
 if TYPE_CHECKING:
     from tmbot.render.annotations import Annotation
+
+_MOST_OTHERS = 20
 
 
 class Outline(NamedTuple):
@@ -56,7 +60,7 @@ def _outline_of(assessment: Assessment) -> Outline:
     )
     return Outline(
         verdict(assessment),
-        _consequences(assessment),
+        [*_consequences(assessment), *_other_models(assessment)],
         rows(assessment),
         next_steps(assessment),
         sorted((group for group in groups if group.items), key=lambda group: not group.pressing),
@@ -71,3 +75,13 @@ def _consequences(assessment: Assessment) -> list[Item]:
     from tmbot.render.report.review import review_notes
 
     return [*review_notes(assessment), *consequences(assessment.change)]
+
+
+def _other_models(assessment: Assessment) -> Iterator[Item]:
+    if prose := [f"`{other.path}`" for other in assessment.others if not other.tool]:
+        yield Item(
+            f"Found too, and not checked: {listed(prose, _MOST_OTHERS)}. "
+            f"To check more than one model, list them all under `models:` in {CONFIG_PATHS[0]}."
+        )
+    if unread := [f"`{other.path}` ({other.tool})" for other in assessment.others if other.tool]:
+        yield Item(f"Found too, in a format that tmbot does not read: {listed(unread, _MOST_OTHERS)}.")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tmbot.base.text import counted
+from tmbot.model.threat_model import CORRECTIONS_PATH
 from tmbot.render.report.parts import Item, listed
 from tmbot.scorecard import Assessment, Stage
 from tmbot.views.shapes import Json
@@ -28,6 +29,8 @@ def review_failures(assessment: Assessment) -> Iterator[str]:
 
 def unproven(change: "Change") -> str:
     count = sum(edit.needs_review for edit in change.claims)
+    if not count:
+        return f"this change edits how it is read, in `{CORRECTIONS_PATH}`"
     return f"this change makes {counted(count, 'edit')} that may weaken it"
 
 
@@ -47,6 +50,11 @@ def review_steps(assessment: Assessment) -> Iterator[Item]:
 
 def review_notes(assessment: Assessment) -> Iterator[Item]:
     review = _review(assessment)
+    if assessment.change and assessment.change.edits_corrections:
+        yield Item(
+            f"This change edits `{CORRECTIONS_PATH}`, which can turn any passage into a closing claim. "
+            "The check used the base's; the edits count once merged."
+        )
     if review.merged_into:
         yield Item(
             f"The base has moved on. This is the change merged into {review.merged_into[:12]}, where it "
