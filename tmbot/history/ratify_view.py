@@ -3,7 +3,9 @@
 import textwrap
 from collections.abc import Sequence
 
+from tmbot.base.certainty import Certainty
 from tmbot.base.text import counted, shorten
+from tmbot.history.dataset import PastReport
 from tmbot.history.kind import Kind
 from tmbot.history.rulings import RulingKind, StoredRuling
 from tmbot.history.score import Result
@@ -23,20 +25,25 @@ def proposal_text(result: Result, position: int, total: int) -> str:
         f"[{position}/{total}] {past.id} ({past.kind})  {past.report.title}",
         _indented(shorten(past.report.body, 700)),
         "",
-        f"  Read as: {routing}" + (f": {routing.failure}" if routing.failure else ""),
+        f"  Unscored: {routing.failure}" if routing.failure else f"  {routing} ({routing.certainty})",
     ]
     if result.ruling_state:
         lines.append(f"  Earlier ruling: {result.ruling_state}. {result.ruling_note}".rstrip())
     if routing.claim:
         lines.append(_indented(f"line {routing.claim.place.line}: {shorten(routing.claim.text, 400)}"))
+    if routing.match:
+        lines.append(_indented(routing.match.evidence))
     lines += [f"  Exposed to {_cited(match.claim)}" for match in routing.exposed_to]
     return "\n".join(lines)
 
 
 def recorded_text(
-    recorded: Sequence[tuple[StoredRuling, Kind]], forgotten: Sequence[str], notes: Sequence[str], path: str
+    recorded: Sequence[tuple[StoredRuling, PastReport]],
+    forgotten: Sequence[str],
+    notes: Sequence[str],
+    path: str,
 ) -> str:
-    lines = [f"{ruling.id}: {_said(ruling, kind)}" for ruling, kind in recorded]
+    lines = [f"{ruling.id}: {_said(ruling, past.kind)}{_titled(past)}" for ruling, past in recorded]
     lines += [f"{name}: the ruling is forgotten" for name in forgotten]
     changed = counted(len(lines), "ruling")
     ending = (
@@ -46,7 +53,10 @@ def recorded_text(
 
 
 def recorded_json(
-    recorded: Sequence[tuple[StoredRuling, Kind]], forgotten: Sequence[str], notes: Sequence[str], path: str
+    recorded: Sequence[tuple[StoredRuling, PastReport]],
+    forgotten: Sequence[str],
+    notes: Sequence[str],
+    path: str,
 ) -> dict[str, object]:
     rulings = [
         {
@@ -67,11 +77,26 @@ def recorded_json(
     }
 
 
-def overruled_exposure(result: Result) -> list[str]:
+def overruled(result: Result) -> list[str]:
+    """What a ruling that backs this report takes out of sight."""
+    routing = result.routing
+    closing = (
+        (routing.match,)
+        if routing.match and routing.status and routing.certainty is not Certainty.CONFIRMED
+        else ()
+    )
     return [
         f"{result.past.id} is no longer shown as exposed to {_cited(match.claim)}"
-        for match in result.routing.exposed_to
+        for match in (*closing, *routing.exposed_to)
     ]
+
+
+def _titled(past: PastReport) -> str:
+    return (
+        f"\n  The report: {shorten(past.report.title or past.report.body, _WIDTH)}"
+        if past.report.text
+        else ""
+    )
 
 
 def _said(ruling: StoredRuling, kind: Kind) -> str:

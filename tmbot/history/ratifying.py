@@ -1,13 +1,20 @@
 """From what a maintainer says of a report to a ruling that can be remembered."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from tmbot.base.errors import InputError, suggestion
+from tmbot.base.files import write_file
 from tmbot.base.records import as_choice
+from tmbot.base.stored import locked
 from tmbot.base.text import fold, shorten
 from tmbot.history.dataset import Dataset, PastReport
-from tmbot.history.rulings import RulingKind, StoredRuling
+from tmbot.history.loading import load_local_dataset, rulings_path
+from tmbot.history.recall import Changes, recall
+from tmbot.history.replay import by_report
+from tmbot.history.rulings import RulingKind, StoredRuling, rulings_json
+from tmbot.history.score import RulingState
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition
@@ -30,15 +37,43 @@ class Verdict:
         return cls(disposition=routing.label)
 
 
-def with_verdict(dataset: Dataset, past: PastReport, verdict: Verdict, model: ThreatModel) -> Dataset:
+def to_ruling(past: PastReport, verdict: Verdict, model: ThreatModel) -> StoredRuling:
     if verdict.standing is not RulingKind.RATIFIED and not verdict.reason:
         problem = f"a report that is {verdict.standing} counts in no rate, so it needs a reason"
         raise InputError(problem, remedy="Give one with --reason.")
     weighed = tuple(claim for claim in model.claims if claim.disposition)
-    ruling = StoredRuling(
+    return StoredRuling(
         past.id, verdict.standing, verdict.claims, verdict.disposition, verdict.reason, weighed
     )
-    return replace(dataset, rulings=(*without_ruling(dataset, past).rulings, ruling))
+
+
+def with_verdict(dataset: Dataset, past: PastReport, verdict: Verdict, model: ThreatModel) -> Dataset:
+    return with_rulings(dataset, [(to_ruling(past, verdict, model), past)])
+
+
+def with_rulings(dataset: Dataset, rulings: Iterable[tuple[StoredRuling, PastReport]]) -> Dataset:
+    for ruling, past in rulings:
+        dataset = replace(dataset, rulings=(*without_ruling(dataset, past).rulings, ruling))
+    return dataset
+
+
+def changing_rulings(path: Path, change: Callable[[Dataset], Dataset]) -> None:
+    """The dataset is read again under its lock, so that a ruling made meanwhile is not lost."""
+    file = rulings_path(path)
+    with locked(file.parent):
+        write_file(file, rulings_json(change(load_local_dataset(path)).rulings))
+
+
+def renewal_of(dataset: Dataset, past: PastReport, model: ThreatModel) -> Verdict:
+    """The report's ruling as it was, on the claims that its own have become."""
+    remedy = f"Rule on it with `tmbot history ratify {past.id}`."
+    if not (ruling := by_report(dataset, dataset.rulings).get(past.id)):
+        raise InputError(f"there is no ruling on `{past.id}` to renew", place=dataset.origin, remedy=remedy)
+    applied = recall(ruling, past.report, Changes.since(ruling.weighed_against, model))
+    if applied.ruling_state is RulingState.LOST:
+        raise InputError(f"the ruling on `{past.id}` cannot be renewed. {applied.note}", remedy=remedy)
+    claims = tuple(match.claim for match in applied.reading.applies)
+    return Verdict(ruling.standing, claims, ruling.disposition, ruling.reason)
 
 
 def without_ruling(dataset: Dataset, past: PastReport) -> Dataset:

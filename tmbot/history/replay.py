@@ -1,14 +1,17 @@
 """Routing a project's past reports through its model, as if they had arrived today."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from tmbot.base.errors import StageError
 from tmbot.base.progress import Progress, silent
 from tmbot.base.text import counted, shorten
+from tmbot.history.ageing import AgedReading, aged
 from tmbot.history.dataset import Dataset, PastReport
-from tmbot.history.recall import AppliedRuling, Changes, recall
+from tmbot.history.readings import StoredReading
+from tmbot.history.recall import AppliedRuling, Changes, joined, recall
 from tmbot.history.rulings import StoredRuling
 from tmbot.history.score import HistoryScore, Result, RulingState
 from tmbot.model.claim import Claim
@@ -24,12 +27,44 @@ _MASK = "[CVE]"
 _FEWEST_FOR_A_PATTERN = 3
 
 
-@dataclass(frozen=True)
-class _Question:
-    """What the reader is asked about one report."""
+_Stored = TypeVar("_Stored", StoredRuling, StoredReading)
 
-    report: Report
-    open_claims: frozenset[Claim] | None  # those that no ruling has settled; None for all
+
+@dataclass(frozen=True)
+class Known:
+    """What is settled about a report before any reader is asked: by a ruling, and below it by a reading."""
+
+    past: PastReport
+    ruling: AppliedRuling
+    recorded: AgedReading | None
+    has_reading: bool  # even one that is now worth nothing
+
+    @property
+    def open_claims(self) -> frozenset[Claim] | None:
+        """Those that neither has weighed; None for all."""
+        ruled = self.ruling.open_claims
+        if self.recorded is None:
+            return ruled
+        return self.recorded.open_claims if ruled is None else ruled & self.recorded.open_claims
+
+    @property
+    def needs_reader(self) -> bool:
+        return self.open_claims != frozenset()
+
+    @property
+    def awaits_a_reading(self) -> bool:
+        is_stale = bool(self.recorded and self.recorded.is_stale and self.ruling.needs_reader)
+        return bool(self.past.report.text) and (self.needs_reader or is_stale)
+
+    def reading(self, fresh: Reading | None, model: ThreatModel) -> Reading:
+        if self.needs_reader and fresh is None:
+            return Reading(failure=NO_TEXT)
+        if self.recorded:
+            kept = self.recorded.reading
+            fresh = joined(kept, self.recorded.open_claims, fresh, model) if fresh else kept
+        if fresh and self.ruling.needs_reader:
+            return joined(self.ruling.reading, self.ruling.open_claims, fresh, model)
+        return self.ruling.reading
 
 
 def replay(
@@ -51,26 +86,40 @@ def replay(
     )
     if not dataset.reports:
         return score._replace(skipped=dataset.incomplete or f"there are no advisories in {dataset.origin}")
-    recalled = list(zip(dataset.reports, _applied_rulings(model, dataset), strict=True))
-    asked = {
-        index: _Question(blinded(past), applied.open_claims)
-        for index, (past, applied) in enumerate(recalled)
-        if applied.needs_reader and past.report.text
-    }
+    known = known_of(model, dataset)
+    asked = {index: each for index, each in enumerate(known) if each.needs_reader and each.past.report.text}
     fresh = _ask(model, reader, asked, repeat, progress)
     named = _ids_in(model.text)
-    results = tuple(
-        _result(model, past, applied, fresh.get(index), named)
-        for index, (past, applied) in enumerate(recalled)
-    )
-    unaided = [results[index] for index, question in asked.items() if question.open_claims is None]
-    constant = constant_answer(unaided)
+    results = tuple(_result(model, each, fresh.get(index), named) for index, each in enumerate(known))
+    constant = constant_answer(results)
     return score._replace(
         results=results,
         notes=(*dataset.remarks, *_notes(dataset, results), *constant),
         is_constant=bool(constant),
         error=_error([results[index] for index in asked]),
+        tokens=sum(reading.tokens for reading in fresh.values()),
     )
+
+
+def known_of(model: ThreatModel, dataset: Dataset) -> list[Known]:
+    rulings, readings = by_report(dataset, dataset.rulings), by_report(dataset, dataset.readings)
+    changes: dict[int, Changes] = {}  # by identity: many share their copy of the model, and it is long
+
+    def since(stored: StoredRuling | StoredReading) -> Changes:
+        if (key := id(stored.weighed_against)) not in changes:
+            changes[key] = Changes.since(stored.weighed_against, model)
+        return changes[key]
+
+    def known(past: PastReport) -> Known:
+        ruling, reading = rulings.get(past.id), readings.get(past.id)
+        return Known(
+            past,
+            recall(ruling, past.report, since(ruling)) if ruling else AppliedRuling(),
+            aged(reading, blinded(past), since(reading)) if reading else None,
+            has_reading=reading is not None,
+        )
+
+    return list(map(known, dataset.reports))
 
 
 def blinded(past: PastReport) -> Report:
@@ -91,7 +140,7 @@ def without_ids(report: Report, own: frozenset[str] = frozenset()) -> Report:
 
 def constant_answer(results: Sequence[Result]) -> list[str]:
     """A warning if the reader said the same of everything, which scores well and shows nothing."""
-    answered = [result for result in results if not result.routing.failure]
+    answered = [result for result in results if not (result.routing.failure or result.ruling_state)]
     routings = [result.routing for result in answered]
     mixed = len({result.past.kind for result in answered}) > 1
     # With vulnerabilities alone, VALID each time is the right answer if the claims that it cites differ.
@@ -108,9 +157,9 @@ def constant_answer_note(label: str, reports: int) -> str:
     )
 
 
-def rulings_by_report(dataset: Dataset) -> dict[str, StoredRuling]:
-    """By the report's id. A ruling stays with a report that has since been given another id."""
-    by_id = {ruling.id.casefold(): ruling for ruling in dataset.rulings}
+def by_report(dataset: Dataset, stored: Iterable[_Stored]) -> dict[str, _Stored]:
+    """By the report's id. A ruling or a reading stays with a report that has since been given another id."""
+    by_id = {each.id.casefold(): each for each in stored}
     return {
         past.id: by_id[name]
         for past in dataset.reports
@@ -119,33 +168,22 @@ def rulings_by_report(dataset: Dataset) -> dict[str, StoredRuling]:
     }
 
 
-def _applied_rulings(model: ThreatModel, dataset: Dataset) -> Iterator[AppliedRuling]:
-    rulings = rulings_by_report(dataset)
-    changes: dict[int, Changes] = {}  # by identity: rulings share their copy of the model, and it is long
-    for past in dataset.reports:
-        if ruling := rulings.get(past.id):
-            if (key := id(ruling.weighed_against)) not in changes:
-                changes[key] = Changes.since(ruling.weighed_against, model)
-            yield recall(ruling, past.report, changes[key])
-        else:
-            yield AppliedRuling()
-
-
 def _ask(
     model: ThreatModel,
     reader: Reader,
-    asked: Mapping[int, _Question],
+    asked: Mapping[int, Known],
     repeat: int,
     progress: Progress,
 ) -> dict[int, Reading]:
     batches: dict[frozenset[Claim] | None, list[int]] = {}
-    for index, question in asked.items():
-        batches.setdefault(question.open_claims, []).append(index)
+    for index, known in asked.items():
+        batches.setdefault(known.open_claims, []).append(index)
     readings: dict[int, Reading] = {}
     for open_claims, indexes in batches.items():
         # In the dataset's order, a report's position would tell a vulnerability from its controls.
-        indexes.sort(key=lambda index: asked[index].report.text)
-        reports = [asked[index].report for index in indexes]
+        shown = {index: blinded(asked[index].past) for index in indexes}
+        indexes.sort(key=lambda index: shown[index].text)
+        reports = [shown[index] for index in indexes]
         try:
             batch = reader.read(_showing(model, open_claims), reports, repeat=repeat, progress=progress)
         except StageError as error:
@@ -162,23 +200,27 @@ def _showing(model: ThreatModel, open_claims: frozenset[Claim] | None) -> Threat
     return replace(model, claims=tuple(shown))
 
 
-def _result(
-    model: ThreatModel, past: PastReport, applied: AppliedRuling, fresh: Reading | None, named: set[str]
-) -> Result:
-    if fresh:
-        reading = applied.joined_with(fresh, model)
-    else:
-        reading = Reading(failure=NO_TEXT) if applied.needs_reader else applied.reading
+def _result(model: ThreatModel, known: Known, fresh: Reading | None, named: set[str]) -> Result:
+    past, ruling, reading = known.past, known.ruling, known.reading(fresh, model)
     routing = route(model, reading)
     if reading.bare_label and not routing.failure:
-        routing = replace(routing, exposed_to=route(model, replace(reading, bare_label="")).exposed_to)
-    ruling_state, note = applied.ruling_state, applied.note
-    if ruling_state is RulingState.RATIFIED and _is_overtaken(route(model, applied.reading), routing):
-        ruling_state, note = (
-            RulingState.STALE,
-            "It is now routed by a claim that is new or wider since the ruling.",
+        routing = replace(
+            routing,
+            exposed_to=route(model, replace(reading, bare_label="")).exposed_to,
+            uncited=reading.bare_label != ruling.reading.bare_label,  # a maintainer owes no citation
         )
-    return Result(past, routing, ruling_state, note, named_in_model=not named.isdisjoint(past.ids))
+    state, note = ruling.ruling_state, ruling.note
+    if state is RulingState.RATIFIED and _is_overtaken(route(model, ruling.reading), routing):
+        state, note = RulingState.STALE, "It is now routed by a claim that is new or wider since the ruling."
+    return Result(
+        past,
+        routing,
+        state,
+        note,
+        named_in_model=not named.isdisjoint(past.ids),
+        read_by=known.recorded.reader if known.recorded and ruling.needs_reader else "",
+        reading_is_outdated=known.has_reading and known.awaits_a_reading,
+    )
 
 
 def _is_overtaken(remembered: Routing, now: Routing) -> bool:
@@ -201,6 +243,11 @@ def _notes(dataset: Dataset, results: Sequence[Result]) -> Iterator[str]:
         yield (
             f"Unscored for want of text: {counted(len(textless), 'report')} ({_listed(textless)}). "
             "`tmbot history fetch` gets it."
+        )
+    if outdated := [result.past.id for result in results if result.reading_is_outdated]:
+        yield (
+            f"The model or the report has changed since {counted(len(outdated), 'recorded reading')} "
+            f"({_listed(outdated)}). `tmbot history read` renews them."
         )
     known = {name for past in dataset.reports for name in past.ids}
     if orphans := [ruling.id for ruling in dataset.rulings if ruling.id.casefold() not in known]:

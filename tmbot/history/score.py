@@ -39,6 +39,8 @@ class Result(NamedTuple):
     ruling_state: RulingState | None = None
     ruling_note: str = ""  # the maintainer's reason, or what became of the claim
     named_in_model: bool = False  # the model has seen the answer
+    read_by: str = ""  # who made the recorded reading that was used
+    reading_is_outdated: bool = False
 
     @property
     def state(self) -> State:
@@ -84,6 +86,7 @@ class HistoryScore(NamedTuple):
     skipped: str = ""  # why there was nothing to replay
     error: str = ""  # why the stage, or part of it, could not run
     project: str = ""  # as the dataset names it
+    tokens: int = 0  # what an LLM charged for this replay
 
     def scored(self, kind: Kind) -> list[Result]:
         return [result for result in self.results if result.past.kind is kind and result.is_scored]

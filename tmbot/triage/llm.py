@@ -48,7 +48,11 @@ class LlmReader:
         answers = self.llm.ask_all([case.prompt(repeat) for case in asked], progress, "Reading reports")
         readings = {case.report: case.reading(answer) for case, answer in zip(asked, answers, strict=True)}
         # A report is never cut: the part left out could be what makes it real.
-        return [readings.get(report, Reading(failure=_TOO_LONG)) for report in reports]
+        found = []
+        for report in reports:
+            found.append(readings.get(report, Reading(failure=_TOO_LONG)))
+            readings[report] = replace(found[-1], tokens=0)  # a second copy of a report costs nothing
+        return found
 
     def screen(self, claims: Sequence[Claim], reports: Sequence[Report], progress: Progress) -> set[Report]:
         """The reports that one of a few claims might fit, in one call for many. In any doubt, all of them."""

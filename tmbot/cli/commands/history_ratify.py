@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from tmbot.base.errors import ExitCode, InputError, StageError
-from tmbot.base.files import write_file
+from tmbot.base.stored import ignored_warning
 from tmbot.cli.history_options import add_dataset, dataset_path
 from tmbot.cli.output import add_format, print_notice, print_result, progress_bar
 from tmbot.cli.reader_options import add_reader_options, reader_from
@@ -14,18 +14,21 @@ from tmbot.cli.target import add_target, open_model
 from tmbot.history.dataset import Dataset, PastReport
 from tmbot.history.kind import Kind
 from tmbot.history.loading import load_local_dataset, rulings_path
-from tmbot.history.ratify_view import overruled_exposure, proposal_text, recorded_json, recorded_text
+from tmbot.history.ratify_view import overruled, proposal_text, recorded_json, recorded_text
 from tmbot.history.ratifying import (
     Verdict,
+    changing_rulings,
     closing_claim_at,
     disposition_named,
     property_at,
+    renewal_of,
     report_named,
-    with_verdict,
+    to_ruling,
+    with_rulings,
     without_ruling,
 )
 from tmbot.history.replay import replay
-from tmbot.history.rulings import RulingKind, rulings_json
+from tmbot.history.rulings import RulingKind, StoredRuling
 from tmbot.history.score import Result, RulingState, State
 from tmbot.model.threat_model import ThreatModel
 
@@ -45,8 +48,11 @@ def configure(parser: ArgumentParser) -> None:
     standing("--contested", action="store_true", help="you dispute it; it counts in no rate")
     standing("--accepted", action="store_true", help="it is out of scope today; it counts in no rate")
     standing(
-        "--all-backed", action="store_true", help="ratify each vulnerability that the reader finds backed"
+        "--all-backed",
+        action="store_true",
+        help="ratify the vulnerabilities that are found backed; on a terminal it asks about each",
     )
+    standing("--renew", action="store_true", help="keep the ruling, on its claims as they are now worded")
     standing("--forget", action="store_true", help="remove the ruling")
     add("--reason", default="", help="why, for whoever reads the ruling later")
     add_reader_options(parser)
@@ -62,21 +68,25 @@ def run(arguments: Namespace) -> ExitCode:
     named = [] if forgotten else list(dict.fromkeys(report_named(dataset, name) for name in arguments.ids))
     verdicts: Iterable[tuple[PastReport, Verdict]] = ()
     if forgotten:
-        write_file(file, rulings_json(_forgetting(dataset, forgotten).rulings))
+        changing_rulings(path, lambda dataset: _forgetting(dataset, forgotten))
     elif given:
         verdicts = [(past, given) for past in named]
+    elif arguments.renew:
+        verdicts = [(past, renewal_of(dataset, past, model)) for past in named]
+        notes = [note for result in _awaiting(arguments, model, dataset, named) for note in overruled(result)]
     elif arguments.all_backed:
-        verdicts, notes = _backed(_awaiting(arguments, model, dataset, named), model, arguments.reason)
+        verdicts = _backed(_awaiting(arguments, model, dataset, named), model, arguments.reason, notes)
     else:
         verdicts = walk(_awaiting(arguments, model, dataset, named), model)
-    recorded = []
+    recorded: list[tuple[StoredRuling, PastReport]] = []
     try:
         for past, verdict in verdicts:
-            dataset = with_verdict(dataset, past, verdict, model)
-            recorded.append((dataset.rulings[-1], past.kind))
+            recorded.append((to_ruling(past, verdict, model), past))
     finally:  # a walk that is interrupted keeps the answers so far
         if recorded:
-            write_file(file, rulings_json(dataset.rulings))
+            changing_rulings(path, lambda dataset: with_rulings(dataset, recorded))
+    if recorded and (warning := ignored_warning(file.parent, [file.name])):
+        print_notice(warning)
     print_result(
         arguments.format,
         json=recorded_json(recorded, forgotten, notes, file.as_posix()),
@@ -92,9 +102,9 @@ def _verdict_in(arguments: Namespace, model: ThreatModel) -> Verdict | None:
     standings = {RulingKind.CONTESTED: arguments.contested, RulingKind.ACCEPTED: arguments.accepted}
     standing = next((standing for standing, chosen in standings.items() if chosen), RulingKind.RATIFIED)
     is_given = bool(claims or disposition or any(standings.values()))
-    if is_given and (arguments.all_backed or arguments.forget):
-        raise InputError("--all-backed and --forget take no ruling", remedy="Give one or the other.")
-    if (is_given or arguments.forget) and not arguments.ids:
+    if is_given and (arguments.all_backed or arguments.forget or arguments.renew):
+        raise InputError("--all-backed, --renew and --forget take no ruling", remedy="Give one or the other.")
+    if (is_given or arguments.forget or arguments.renew) and not arguments.ids:
         raise InputError(
             "there is no report to rule on", remedy="Give its id: `tmbot history ratify ID ...`."
         )
@@ -119,8 +129,8 @@ def _awaiting(
 
 
 def _backed(
-    results: Sequence[Result], model: ThreatModel, reason: str
-) -> tuple[list[tuple[PastReport, Verdict]], list[str]]:
+    results: Sequence[Result], model: ThreatModel, reason: str, notes: list[str]
+) -> Iterator[tuple[PastReport, Verdict]]:
     """A ruling that has gone stale was a person's, so it is not replaced in bulk."""
     backed = [
         result
@@ -130,11 +140,16 @@ def _backed(
         and result.routing.claim
         and not result.ruling_state
     ]
-    notes = [note for result in backed for note in overruled_exposure(result)]
     if left := len(results) - len(backed):
         notes.append(f"Left for `tmbot history ratify` to ask about: {left}.")
-    verdicts = [replace(Verdict.agreeing_with(result.routing, model), reason=reason) for result in backed]
-    return [(result.past, verdict) for result, verdict in zip(backed, verdicts, strict=True)], notes
+    if sys.stdin.isatty():
+        verdicts = walk(backed, model)
+    else:
+        verdicts = ((result.past, Verdict.agreeing_with(result.routing, model)) for result in backed)
+        notes[:0] = [note for result in backed for note in overruled(result)]
+        if backed:
+            notes.append("There was no terminal to ask on. Check each pairing: it now counts as your word.")
+    return ((past, replace(verdict, reason=verdict.reason or reason)) for past, verdict in verdicts)
 
 
 def _forgetting(dataset: Dataset, names: Sequence[str]) -> Dataset:
