@@ -23,7 +23,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 @dataclass(frozen=True)
 class Changes:
-    """How the model differs from the one that a ruling was weighed against."""
+    """How the model differs from the one that a ruling or a reading was weighed against."""
 
     model: ThreatModel
     successors: Mapping[Claim, Claim]
@@ -49,6 +49,9 @@ class Changes:
             ),
         )
 
+    def is_intact(self, old: Claim) -> bool:
+        return _is_intact(old, self.successors.get(old))
+
     @cached_property
     def unweighed_closers(self) -> frozenset[Claim]:
         return frozenset(claim for claim in self.unweighed if claim.closes)
@@ -72,22 +75,24 @@ class AppliedRuling:
     def needs_reader(self) -> bool:
         return self.open_claims is None or bool(self.open_claims)
 
-    def joined_with(self, fresh: Reading, model: ThreatModel) -> Reading:
-        if self.open_claims is None or fresh.failure:
-            return fresh
-        if fresh.bare_label:
-            # It cites nothing, so it counts only if a claim that is still open could have licensed it.
-            said = route(model, fresh)
-            licensed = any(claim.disposition is said.disposition for claim in self.open_claims)
-            unclassed = said.disposition is None
-            return fresh if licensed or unclassed else self.reading
-        applies = tuple(match for match in fresh.applies if match.claim in self.open_claims)
-        exposed_to = tuple(match for match in fresh.exposed_to if match.claim in self.open_claims)
-        if self.reading.bare_label and not applies:
-            return replace(self.reading, exposed_to=exposed_to, notes=fresh.notes)
-        return Reading(
-            (*self.reading.applies, *applies), exposed_to, notes=fresh.notes, certainty=fresh.certainty
-        )
+
+def joined(
+    kept: Reading, open_claims: frozenset[Claim] | None, fresh: Reading, model: ThreatModel
+) -> Reading:
+    """What was settled before, with what a fresh reading says of the claims that were not."""
+    if open_claims is None or fresh.failure:
+        return fresh
+    if fresh.bare_label:
+        # It cites nothing, so it counts only if a claim that is still open could have licensed it.
+        said = route(model, fresh).disposition
+        return fresh if said is None or any(claim.disposition is said for claim in open_claims) else kept
+    applies = tuple(match for match in fresh.applies if match.claim in open_claims)
+    exposed_to = tuple(match for match in fresh.exposed_to if match.claim in open_claims)
+    both = replace(kept, exposed_to=(*kept.exposed_to, *exposed_to), notes=(*kept.notes, *fresh.notes))
+    if kept.bare_label and not applies:
+        return both
+    weaker = fresh.certainty if kept.certainty.outranks(fresh.certainty) else kept.certainty
+    return replace(both, applies=(*kept.applies, *applies), bare_label="", certainty=weaker)
 
 
 def recall(ruling: StoredRuling, report: Report, changes: Changes) -> AppliedRuling:

@@ -125,7 +125,8 @@ def _projects(arguments: Namespace) -> list[_Subject]:
 
 def _replay(arguments: Namespace, subject: _Subject, reader: Reader, progress: Progress) -> RepeatedReplay:
     is_stub = arguments.runner == STUB
-    dataset = replace(subject.dataset, rulings=()) if is_stub or arguments.ignore_rulings else subject.dataset
+    rulings = () if is_stub or arguments.ignore_rulings else subject.dataset.rulings
+    dataset = replace(subject.dataset, rulings=rulings, readings=())  # those are another reader's work
     return replay_repeatedly(
         subject.name,
         subject.model,
