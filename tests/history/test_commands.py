@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from tests.support.advisories import (
+    BOUNDS,
     MODEL,
     NamingReader,
     cve_record,
@@ -117,6 +118,34 @@ def test_each_flat_file_has_rulings_of_its_own_which_can_be_forgotten(tmbot, pro
 def test_the_backed_readings_can_be_ratified_in_bulk(tmbot, project):
     (ruling,) = tmbot("history", "ratify", "--all-backed", "--format", "json").json["rulings"]
     assert (ruling["id"], ruling["claims"][0]["line"]) == ("one", 9)
+
+
+@pytest.mark.parametrize(("answer", "expected"), [("y\n", ["one"]), ("\n", [])])
+def test_on_a_terminal_each_backing_is_shown_and_asked_about(tmbot, project, monkeypatch, answer, expected):
+    terminal = io.StringIO(answer)
+    terminal.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", terminal)
+    run = tmbot("history", "ratify", "--all-backed")
+    assert all(
+        words in run.err for words in ("[1/1] one", "heap buffer overflow", "line 9: Bounds", "guessed")
+    )
+    assert list(remembered(project / ".tmbot/history")) == expected
+
+
+def test_a_ruling_is_renewed_on_its_claim_as_edited_but_not_once_that_is_gone(tmbot, project):
+    def result():
+        found = tmbot("run", "--format", "json").json["history"]["results"]
+        return next(
+            (each["ruling"], each["certainty"], each["ruling_note"]) for each in found if each["id"] == "two"
+        )
+
+    tmbot("history", "ratify", "two", "--backed-by", "Bounds", "--reason", "Plainly")
+    (project / "THREAT_MODEL.md").write_text(MODEL.replace("its buffers.", "its buffers, unless it is huge."))
+    assert result()[:2] == ("stale", "guessed")
+    assert tmbot("history", "ratify", "two", "--renew").code == 0
+    assert result() == ("ratified", "confirmed", "Plainly")
+    (project / "THREAT_MODEL.md").write_text(MODEL.replace(BOUNDS, ""))
+    assert "cannot be renewed" in tmbot("history", "ratify", "two", "--renew").err
 
 
 def test_a_walk_asks_again_after_a_bad_answer_and_keeps_what_was_said_before_quitting(
