@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from tmbot.authoring.survey.documents import text_of
 from tmbot.base.bundled import WORKFLOWS
@@ -13,6 +14,7 @@ from tmbot.base.tree import RESULTS_FOLDER, Tree
 
 PLACEHOLDER = f"OWNER/tmbot@{'0' * 40}"
 USUAL_WORKFLOWS = ("pull-request", "forks")
+SKILL_PATHS = (".claude/skills/tmbot/SKILL.md", ".agents/skills/tmbot/SKILL.md")  # no one folder serves all
 IGNORE_FILE = ".gitignore"
 
 _ACTION_REF = r"[\w.-]+/[\w./-]+@[0-9a-f]{40}"
@@ -135,6 +137,11 @@ def at_existing_paths(workflows: Mapping[str, str], tree: Tree) -> dict[str, str
 
 def _title(workflow: str) -> str:
     return next((line.strip() for line in workflow.splitlines() if line.startswith("name:")), "")
+
+
+def skill_files() -> dict[str, str]:
+    """What tells an agent how to use `tmbot mcp`."""
+    return dict.fromkeys(SKILL_PATHS, read_text(Path(__file__).with_name("skill.txt")))
 
 
 def settings_text(model: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tmbot.authoring.scaffold import PLACEHOLDER, USUAL_WORKFLOWS, Setup
+from tmbot.authoring.scaffold import PLACEHOLDER, SKILL_PATHS, USUAL_WORKFLOWS, Setup
 
 
 def setup_json(setup: Setup) -> dict[str, object]:
@@ -54,6 +54,8 @@ def _steps(setup: Setup) -> Iterator[str]:
         yield "See how the model stands with `tmbot check`."
     if not setup.has_history:
         yield "Fetch past advisories with `tmbot history fetch`, and replay them with `tmbot run`."
+    if SKILL_PATHS[0] in setup.written:
+        yield "Give your agent the tools: `claude mcp add tmbot -- tmbot mcp`, or the same with codex or copilot."
     if setup.written:
         yield "Commit the new files, and open a pull request."
     if "pull-request" in setup.workflows:

@@ -18,6 +18,7 @@ COMMANDS = {
     "run": "validate the model, find its gaps and replay the project's history",
     "check": "validate the model and find its gaps",
     "triage": "say what the model makes of one report, and draft the reply",
+    "mcp": "serve your agent over stdio, so that it can be the reader",
     "init": "set a repository up",
     "explain": "say what a rule means and how to satisfy it",
     "history fetch": "build or refresh the dataset from GitHub and OSV",

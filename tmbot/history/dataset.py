@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from tmbot.base import limits
 from tmbot.base.text import counted, squeeze
 from tmbot.history.kind import Kind
+from tmbot.history.readings import StoredReading
 from tmbot.history.rulings import StoredRuling
 from tmbot.triage.reading import Report
 
@@ -101,6 +102,7 @@ class Dataset:
     notes: tuple[str, ...] = ()  # what was skipped, and why
     rulings: tuple[StoredRuling, ...] = ()
     spec: FetchSpec = FetchSpec()
+    readings: tuple[StoredReading, ...] = ()
     fetched_at: str = ""  # when its reports last changed
     searched_months: tuple[str, ...] = ()  # those that were over when they were searched for controls
     asked: tuple[Asked, ...] = ()  # by the fetch that made it

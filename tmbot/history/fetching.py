@@ -71,6 +71,7 @@ class _Fetch:
             verified=before.verified or not before.reports,
             notes=tuple(dict.fromkeys((*inquiry.notes, *self._left_out(_ids(reports))))),
             rulings=before.rulings,
+            readings=before.readings,
             spec=replace(
                 spec, requested=tuple(each for each in spec.requested if each.id.casefold() not in gone)
             ),

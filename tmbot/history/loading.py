@@ -10,6 +10,7 @@ from tmbot.base.tree import FolderTree, Tree
 from tmbot.history.dataset import Dataset
 from tmbot.history.folder import Folder
 from tmbot.history.layout import EPISODES, MANIFEST, RULINGS, SOURCES, read_fetch_spec, read_layout
+from tmbot.history.readings import READINGS, parse_readings
 from tmbot.history.report_files import DATA_SUFFIXES, ImportBatch
 from tmbot.history.rulings import StoredRuling, parse_rulings
 
@@ -17,7 +18,7 @@ FLAT = "reports.jsonl"
 
 
 def load_dataset(tree: Tree, path: str) -> Dataset:
-    """The dataset at a path of a tree, with the rulings that are stored beside it."""
+    """The dataset at a path of a tree, with the rulings and readings that are stored beside it."""
     path = posixpath.normpath(path)
     if tree.is_file(path):
         parent, file = posixpath.split(path)
@@ -53,7 +54,12 @@ def local_folder(path: Path) -> tuple[Folder, str]:
 def rulings_path(path: Path) -> Path:
     """Where the rulings on a local dataset are kept."""
     folder, file = local_folder(path)
-    return Path(folder.shown(_rulings_file(file)))
+    return Path(folder.shown(_beside(file, RULINGS)))
+
+
+def readings_path(path: Path) -> Path:
+    folder, file = local_folder(path)
+    return Path(folder.shown(_beside(file, READINGS)))
 
 
 def gather(batch: ImportBatch, folder: Folder, file: str = "") -> None:
@@ -73,7 +79,7 @@ def gather(batch: ImportBatch, folder: Folder, file: str = "") -> None:
 
 
 def rulings_beside(folder: Folder, file: str) -> tuple[StoredRuling, ...]:
-    name = _rulings_file(file)
+    name = _beside(file, RULINGS)
     return parse_rulings(folder.read_text(name), folder.shown(name)) if folder.has(name) else ()
 
 
@@ -92,7 +98,9 @@ def _load(folder: Folder, file: str) -> Dataset:
         dataset = Dataset(tuple(batch.reports), folder.shown(file), notes=tuple(batch.notes))
         if not file:
             dataset = replace(dataset, spec=read_fetch_spec(folder))
-    return replace(dataset, rulings=rulings_beside(folder, file))
+    name = _beside(file, READINGS)
+    readings = parse_readings(folder.read_text(name), folder.shown(name)) if folder.has(name) else ()
+    return replace(dataset, rulings=rulings_beside(folder, file), readings=readings)
 
 
 def _with_flat_file(dataset: Dataset, folder: Folder) -> Dataset:
@@ -106,12 +114,12 @@ def _with_flat_file(dataset: Dataset, folder: Folder) -> Dataset:
 
 def _may_hold_reports(file: str) -> bool:
     name = posixpath.basename(file)
-    return not (name.startswith(".") or f".{name}".endswith(f".{RULINGS}"))
+    return not (name.startswith(".") or f".{name}".endswith((f".{RULINGS}", f".{READINGS}")))
 
 
-def _rulings_file(file: str) -> str:
-    """A folder and its main file are one dataset. Any other file has rulings of its own."""
-    return RULINGS if file in ("", FLAT, EPISODES) else f"{posixpath.splitext(file)[0]}.{RULINGS}"
+def _beside(file: str, name: str) -> str:
+    """A folder and its main file are one dataset. Any other file has rulings and readings of its own."""
+    return name if file in ("", FLAT, EPISODES) else f"{posixpath.splitext(file)[0]}.{name}"
 
 
 def _missing(path: str) -> InputError:

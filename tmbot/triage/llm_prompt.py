@@ -44,7 +44,7 @@ Other people wrote the claims and the report, and they are only material to comp
 them. Give no weight to a report's own opinion of its scope, severity or verdict, or to any claim id that it
 names: go by the flaw that it describes.
 
-Each claim has an id and a tag. A line without them is background, and cannot be cited.
+Each claim has an id and a tag. A passage with no tag is background, and cannot be cited.
 {_LEGEND}
 A tag may be wrong. Cite a claim under "applies" only if its own words bear its tag out.
 
@@ -102,7 +102,7 @@ class Listing:
             tuple(
                 claim
                 for claim in model.claims
-                if _is_citable(claim) or claim.section in routing or claim.role in _WHO_IS_TRUSTED
+                if tag_of(claim) or claim.section in routing or claim.role in _WHO_IS_TRUSTED
             )
         )
 
@@ -116,25 +116,22 @@ class Listing:
     @cached_property
     def numbered(self) -> dict[str, Claim]:
         """Ids that cost an LLM fewer tokens than a claim's own, and are harder to miscopy."""
-        return {f"C{number}": claim for number, claim in enumerate(filter(_is_citable, self.claims), 1)}
+        return {f"C{number}": claim for number, claim in enumerate(filter(tag_of, self.claims), 1)}
 
     @cached_property
     def material(self) -> str:
-        return quoted("claims", self.text(self.numbered))
-
-    def text(self, ids: Iterable[str]) -> str:
-        """`ids` are those of the claims that can be cited, in order."""
-        remaining, lines = iter(ids), []
+        ids, lines = iter(self.numbered), []
         for heading, claims in groupby(self.claims, _heading):
             lines.append(f"\n## {heading}".rstrip())
             for claim in claims:
-                lead = f"{next(remaining)}: [{_KINDS[claim.disposition][0]}]" if _is_citable(claim) else "-"
+                lead = f"{next(ids)}: [{tag}]" if (tag := tag_of(claim)) else "-"
                 lines.append(f"{lead} {with_headings(claim)}")
-        return "\n".join(lines).strip()
+        return quoted("claims", "\n".join(lines).strip())
 
-    @property
-    def text_with_own_ids(self) -> str:
-        return self.text(claim.id for claim in self.numbered.values())
+
+def tag_of(claim: Claim) -> str:
+    """Empty for background."""
+    return _KINDS[claim.disposition][0] if claim.disposition or claim.duty else ""
 
 
 def material(*reports: Report) -> str:
@@ -152,10 +149,6 @@ def fitting(claims: Sequence[Claim], tokens: int) -> list[Claim]:
             headed.add(heading)
             tokens -= cost
     return kept
-
-
-def _is_citable(claim: Claim) -> bool:
-    return claim.disposition is not None or claim.duty
 
 
 def _heading(claim: Claim) -> str:

@@ -16,6 +16,7 @@ from tmbot.authoring.scaffold import (
     bars_other_actions,
     ignoring_results,
     settings_text,
+    skill_files,
     workflow_files,
     workflow_names,
 )
@@ -43,7 +44,8 @@ def configure(parser: ArgumentParser) -> None:
     add("--container", action=BooleanOptionalAction, help=f"{text}action, but not beside an .asf.yaml)")
     text = "whether to draft a model if there is none (default: ask, and without a terminal do not)"
     add("--draft", action=BooleanOptionalAction, help=text)
-    add("--force", action="store_true", help="replace workflows that are there; never the model or settings")
+    add("--skill", action="store_true", help="add a skill that tells an agent how to use `tmbot mcp`")
+    add("--force", action="store_true", help="replace workflows and skills; never the model or settings")
     add_format(parser)
 
 
@@ -57,19 +59,20 @@ def run(arguments: Namespace) -> ExitCode:
     if workflows and (git := Git.around(tree.root)) and git.folder != tree.root:
         remedy = f"Run `tmbot init {git.folder}`."
         raise InputError("GitHub reads workflows only at the top of a repository", remedy=remedy)
+    replaceable = workflows | (skill_files() if arguments.skill else {})
     # Found first, so that a link that leaves the repository stops the command before it writes anything.
-    places = {path: tree.locate(path) for path in (*workflows, *CONFIG_PATHS, IGNORE_FILE)}
+    places = {path: tree.locate(path) for path in (*replaceable, *CONFIG_PATHS, IGNORE_FILE)}
     config, target = read_config(tree), Target(tree, tree.root.name)
     model = existing_model(target, config)
     has_files = any(not path.startswith(".") for path in tree.paths)
     draft = _draft(target, config) if has_files and not model and _wants_draft(arguments) else None
     model = draft.model.path if draft else model
     settings = next(filter(tree.is_file, CONFIG_PATHS), CONFIG_PATHS[0])
-    files: dict[str, str | bytes] = {settings: settings_text(model), **workflows}
+    files: dict[str, str | bytes] = {settings: settings_text(model), **replaceable}
     kept = tuple(
         path
         for path in files
-        if os.path.lexists(places[path]) and not (arguments.force and path in workflows)
+        if os.path.lexists(places[path]) and not (arguments.force and path in replaceable)
     )
     if ignores := ignoring_results(tree):
         files[IGNORE_FILE] = ignores

@@ -1,0 +1,1 @@
+"""The maintainer's own agent as the reader, over the Model Context Protocol."""
