@@ -55,7 +55,7 @@ def _steps(setup: Setup) -> Iterator[str]:
     if not setup.has_history:
         yield "Fetch past advisories with `tmbot history fetch`, and replay them with `tmbot run`."
     if SKILL_PATHS[0] in setup.written:
-        yield "Give your agent the tools: `claude mcp add tmbot -- tmbot mcp`, or the same with codex or copilot."
+        yield "Register the tools: `claude mcp add tmbot -- tmbot mcp`, or the same with codex or copilot."
     if setup.written:
         yield "Commit the new files, and open a pull request."
     if "pull-request" in setup.workflows:

@@ -27,7 +27,7 @@ _MASK = "[CVE]"
 _FEWEST_FOR_A_PATTERN = 3
 
 
-_Stored = TypeVar("_Stored", StoredRuling, StoredReading)
+_Stored = TypeVar("_Stored", bound=StoredRuling | StoredReading)
 
 
 @dataclass(frozen=True)

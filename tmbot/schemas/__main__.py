@@ -10,10 +10,13 @@ from tmbot.fleet.plan import PlanFile
 from tmbot.fleet.store import ShardFile
 from tmbot.fleet.table import TableFile
 from tmbot.history.formats import EpisodeLine, ManifestFile, SourcesFile
+from tmbot.history.readings import ReadingsFile
+from tmbot.history.rulings import RulingsFile
 from tmbot.holdout.cases import CasesFile
 from tmbot.holdout.labels_file import labels_schema
 from tmbot.holdout.predictions import PredictionsFile
 from tmbot.model.corrections import CorrectionsFile
+from tmbot.triage.checking import Answer
 
 # The name of the file, its title, and the declaration's schema.
 DECLARED: tuple[tuple[str, str, Schema], ...] = (
@@ -26,6 +29,9 @@ DECLARED: tuple[tuple[str, str, Schema], ...] = (
     ),
     ("history-episodes", "One line of a dataset's episodes.jsonl", EpisodeLine.schema()),
     ("history-manifest", "A dataset's manifest.json", ManifestFile.schema()),
+    ("history-rulings", "tmbot rulings: the file rulings.json", RulingsFile.schema()),
+    ("history-readings", "tmbot recorded readings: the file readings.json", ReadingsFile.schema()),
+    ("reading", "A reading of one report, for tmbot triage --reading", Answer.schema()),
     ("fleet", "tmbot fleet table: the file fleet.json", TableFile.schema()),
     ("fleet-plan", "tmbot fleet plan: the file plan.json", PlanFile.schema()),
     ("fleet-shard", "tmbot fleet shard: the file shard-N.json", ShardFile.schema()),
