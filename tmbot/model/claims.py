@@ -9,16 +9,19 @@ from tmbot.base.certainty import Certainty
 from tmbot.base.place import Place
 from tmbot.base.text import shorten
 from tmbot.model.claim import Claim, Provenance
-from tmbot.model.classify import Classification, classify_entry
+from tmbot.model.classification import Classification
+from tmbot.model.classify import classify_entry
 from tmbot.model.document import BlockKind, Document
 from tmbot.model.duty import is_duty
 from tmbot.model.entries import Entry, as_one_entry, entries_of
 from tmbot.model.fields import components_of, field, labelled_fields, row_fields, tier_of
+from tmbot.model.free_form import takes_something_back
 from tmbot.model.implied import ENTRY_ID
 from tmbot.model.outline import Outline, Part
-from tmbot.model.sides import heading_cue
+from tmbot.model.sides import Topic, closes, heading_cue, heading_side, list_cue
 from tmbot.model.tags import QUESTION_ID, speaks_of_silence
 from tmbot.model.threat_model import Label
+from tmbot.model.threats import with_records
 from tmbot.model.titles import is_about_process, is_aside
 from tmbot.model.vocabulary import BY_ROLE, Dialect, Disposition, Role
 from tmbot.text.phrases import contains_phrase
@@ -26,18 +29,24 @@ from tmbot.text.sentences import sentences
 
 _HOLD_NO_CLAIMS = (Role.DISPOSITIONS, Role.OPEN_QUESTIONS, Role.COMPANIONS)
 _NAMES_A_QUESTION = re.compile(rf"{QUESTION_ID}(?! ?[–-] ?Q)|Question \d")
+_PROCESS = "it says how reports are sent and handled"
 _LONGEST_CONTEXT = 400
 _LONGEST_NAME = 160
 
 
 def read_entries(outline: Outline) -> list[Entry]:
     """Every entry of the model, in order."""
-    entries = []
+    entries: list[Entry] = []
     parents = {part.parent for part in outline.parts}
+    is_free = outline.dialect is Dialect.FREE_FORM
     for part in outline.parts:
         found = entries_of(part, has_subsections=part in parents)
-        whole = as_one_entry(part, found) if _may_be_one_entry(part) else None
-        entries += [whole] if whole else found
+        if _may_be_one_entry(part, found, is_free) and (whole := as_one_entry(part, found)):
+            entries.append(whole)
+        elif is_free and part.role not in (*BY_ROLE, *_HOLD_NO_CLAIMS):
+            entries += with_records(part, found)
+        else:
+            entries += found
     return entries
 
 
@@ -57,25 +66,23 @@ def read_passages(
     outline: Outline, entries: Sequence[Entry], labels: Sequence[Label], document: Document
 ) -> Iterator[Claim]:
     """A claim for each entry that has words, the asides among them."""
-    silent = set(filter(_holds_no_claims, outline.parts))
+    unread = {part: why for part in outline.parts if (why := _why_unread(part))}
     prefaces = set(_prefaces(outline))
     for entry in entries:
         if not any(map(str.isalpha, entry.text)):
             continue
         place = document.place(entry.first.line, entry.blocks[-1].end_line)
-        if entry.part in silent or not _is_claim(entry, outline.dialect):
-            why = "it only surrounds the claims"
+        if why := _why_aside(entry, unread.get(entry.part, ""), outline.dialect):
             yield Claim(entry.part.role, entry.text, place, why=why, aside=True)
             continue
-        fields = (
-            row_fields(entry.first) if entry.first.kind is BlockKind.ROW else labelled_fields(entry.texts)
-        )
-        classification = (
-            Classification() if entry.part in prefaces else classify_entry(entry, fields, outline, labels)
-        )
-        claim = _claim(entry, fields, classification, place, outline.dialect)
+        is_row = entry.first.kind is BlockKind.ROW
+        fields = row_fields(entry.first) if is_row else labelled_fields(entry.texts)
+        found = classify_entry(entry, fields, outline, labels)
+        if entry.part in prefaces and (outline.is_sorted or (found.closes and entry.is_paragraph)):
+            found = Classification(None, "an introduction only sums up the sections")
+        claim = _claim(entry, fields, found, place, outline.dialect)
         yield claim
-        if excluded := _excluded_capabilities(claim):
+        if excluded := _excluded_capabilities(claim, outline.dialect):
             yield excluded
 
 
@@ -91,58 +98,75 @@ def _prefaces(outline: Outline) -> Iterator[Part]:
                 yield part
 
 
-def _may_be_one_entry(part: Part) -> bool:
+def _may_be_one_entry(part: Part, entries: Sequence[Entry], is_free: bool) -> bool:
     if part.own_role or not part.parent:
         return False
     if part.role is Role.OPEN_QUESTIONS:
         return bool(_NAMES_A_QUESTION.match(part.title) or (part.number and part.title.endswith("?")))
-    return part.role in BY_ROLE or (part.role is None and heading_cue(part.parent) is not None)
+    if part.role or not is_free:
+        return part.role in BY_ROLE or (part.role is None and heading_cue(part.parent) is not None)
+    above = heading_side(part.parent)
+    if not above or above.side is Topic.INVENTORY:
+        return False
+    return closes(above.side) or not any(map(takes_something_back, entries))
 
 
-def _holds_no_claims(part: Part) -> bool:
+def _why_unread(part: Part) -> str:
     if part.role in _HOLD_NO_CLAIMS:
-        return True
+        return "its section holds no claims"
     for above in part.lineage:
         if above.own_role:
-            return False
+            return ""
         if is_aside(above.title) and not (above is part and ENTRY_ID.match(part.title)):
-            return True
-    return part.parent is not None and is_about_process(part.title) and heading_cue(part) is None
+            return f"“{above.title}” only repeats or explains the model"
+    is_process = part.parent is not None and is_about_process(part.title) and heading_cue(part) is None
+    return _PROCESS if is_process else ""
 
 
-def _is_claim(entry: Entry, dialect: Dialect) -> bool:
+def _why_aside(entry: Entry, why_unread: str, dialect: Dialect) -> str:
+    """Empty for an entry that is a claim."""
+    # A policy may list what it turns down in the midst of its instructions.
+    if why_unread and not (why_unread == _PROCESS and (cue := list_cue(entry)) and cue.is_verdict):
+        return why_unread
     if entry.is_caption or is_aside(entry.caption):
-        return False
+        return "it is a caption, or stands under that of an aside"
     if entry.part.role is Role.HEADER:
-        return dialect is not Dialect.SPEC and entry.own_provenance is not None and not is_legend(entry)
-    return not entry.only_leads_in and not entry.text.startswith("Not applicable")
+        is_tagged = dialect is not Dialect.SPEC and entry.own_provenance and not is_legend(entry)
+        return "" if is_tagged else "it describes the document"
+    if entry.text.startswith("Not applicable"):
+        return "it does not apply"
+    return "it introduces what follows" if entry.only_leads_in else ""
 
 
 def _claim(
-    entry: Entry, fields: Mapping[str, str], classification: Classification, place: Place, dialect: Dialect
+    entry: Entry, fields: Mapping[str, str], found: Classification, place: Place, dialect: Dialect
 ) -> Claim:
-    disposition, label = classification
-    section = entry.part.section or entry.part
-    is_stated = (
-        dialect is not Dialect.FREE_FORM and disposition and disposition is BY_ROLE.get(entry.part.role)
-    )
+    role, section = entry.part.role, entry.part.section or entry.part
+    duty = not found.disposition and is_duty(role, entry.text, fields)
+    by_section = role is Role.DOWNSTREAM if duty else found.by_section
     return Claim(
-        role=entry.part.role,
+        role=role,
         text=_without_id(entry.text),
         place=place,
-        provenance=_provenance(entry, disposition),
-        disposition=disposition,
-        label=label,
+        provenance=_provenance(entry, found.disposition),
+        disposition=found.disposition,
+        label=found.label,
         name=shorten(_name(entry, fields), _LONGEST_NAME),
         section=f"§{section.number}" if section.number else section.title,
         context=_context(entry),
         tier=tier_of(fields),
         components=components_of(fields, entry.text, entry.first.lead),
         fields=fields,
-        certainty=Certainty.STATED if is_stated else Certainty.GUESSED,
-        why="its section says so" if is_stated else "by its heading and wording",
-        duty=not disposition and is_duty(entry.part.role, entry.text, fields),
+        certainty=_certainty(dialect) if by_section else Certainty.GUESSED,
+        why="it leaves something to the operator or caller" if duty and not found.unsure else found.why,
+        duty=duty,
+        unsure=found.unsure,
     )
+
+
+def _certainty(dialect: Dialect) -> Certainty:
+    """Of what a section says. Only a dialect fixes what its sections mean."""
+    return Certainty.GUESSED if dialect is Dialect.FREE_FORM else Certainty.STATED
 
 
 def _without_id(text: str) -> str:
@@ -185,7 +209,7 @@ def _context(entry: Entry) -> str:
     )
 
 
-def _excluded_capabilities(actor: Claim) -> Claim | None:
+def _excluded_capabilities(actor: Claim, dialect: Dialect) -> Claim | None:
     """What an in-scope actor cannot do is a claim apart, so that what it can do never closes a report."""
     if actor.role is not Role.ADVERSARIES or actor.closes:
         return None
@@ -198,4 +222,8 @@ def _excluded_capabilities(actor: Claim) -> Claim | None:
         name=f"{actor.name}: capabilities excluded",
         disposition=Disposition.ADVERSARY_NOT_IN_SCOPE,
         fields={"capabilities excluded": excluded},
+        certainty=_certainty(dialect),
+        why="its column lists what this adversary cannot do",
+        duty=False,
+        unsure=False,
     )

@@ -4,11 +4,13 @@ Its columns speak first, or else its place. A disposition that it names may then
 """
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
+from tmbot.base.text import shorten
+from tmbot.model.classification import Classification
 from tmbot.model.cues import Cue, cues_in, first_cue, is_conditional
 from tmbot.model.entries import Entry
 from tmbot.model.fields import field, scope_field
+from tmbot.model.free_form import by_own_words, by_structure
 from tmbot.model.implied import ENTRY_ID
 from tmbot.model.labels import Use, uses_in
 from tmbot.model.outline import Outline
@@ -20,57 +22,62 @@ from tmbot.text.phrases import contains_phrase
 from tmbot.text.sentences import sentences
 
 _NEVER_LICENSE = (Role.HEADER, Role.CHANGE_CONDITIONS, Role.OUTPUTS)
-
-
-class Classification(NamedTuple):
-    disposition: Disposition | None = None
-    label: str = ""
+_ASK_IN_COLUMNS = (Role.SCOPE, Role.INPUTS, Role.ADVERSARIES)
+_TRUST_COLUMN = "^ trust $, ^ trust level|decision"
+_TRUSTED = "^ =trusted, ^ fully|operator =trusted, ^ must be =trusted"
 
 
 def classify_entry(
     entry: Entry, fields: Mapping[str, str], outline: Outline, labels: Sequence[Label]
 ) -> Classification:
-    if entry.introduces or entry.is_about_the_section or entry.part.role in _NEVER_LICENSE:
-        return Classification()
+    is_free = outline.dialect is Dialect.FREE_FORM
+    if entry.introduces or entry.is_about_the_section:
+        if is_free and entry.part.role not in BY_ROLE and not entry.text.endswith(":"):
+            return by_own_words(entry, outline, verdicts_only=entry.is_about_the_section)
+        return Classification(None, "it introduces what follows")
+    if entry.part.role in _NEVER_LICENSE:
+        return Classification(None, "its section only describes")
     if entry.text.startswith(("~~", "Not applicable", "N/A", "None.")):
-        return Classification()
-    verdict = _verdict_of_fields(entry, fields, outline) if fields else None
-    if verdict is not None and verdict.disposition is None:
-        return verdict
-    usual = verdict.disposition if verdict else by_position(entry, fields, outline)
-    classification = _by_name(entry, usual, labels)
+        return Classification(None, "it is struck through, or does not apply")
+    told = _by_columns(entry, fields, outline) if fields else None
+    if is_free and not (told and told.closes) and (structured := by_structure(entry, outline)):
+        return structured
+    if told and not told.disposition:
+        return told
+    found = _by_name(entry, told or by_position(entry, fields, outline), labels)
     # The spec's sections hold nothing but their own kind of entry. Other models mix remarks in.
-    if outline.dialect is Dialect.SPEC or not (
-        classification.disposition and classification.disposition.closes
-    ):
-        return classification
+    if outline.dialect is Dialect.SPEC or not found.closes:
+        return found
     stays_open = _keeps_open if entry.part.role in BY_ROLE else _calls_something_valid
-    return Classification() if stays_open(entry, labels) else classification
+    return (
+        Classification.both_ways("it both excludes and keeps in scope")
+        if stays_open(entry, labels)
+        else found
+    )
 
 
-def _verdict_of_fields(entry: Entry, fields: Mapping[str, str], outline: Outline) -> Classification | None:
+def _by_columns(entry: Entry, fields: Mapping[str, str], outline: Outline) -> Classification | None:
     """What a column or label that asks "in scope?" or "trusted?" answers. None if there is none."""
     role = entry.part.role
-    about_actors = role is Role.ADVERSARIES or contains_phrase(
-        next(iter(fields), ""), "^ actor|role|adversary"
-    )
+    about_actors = role is Role.ADVERSARIES or contains_phrase(next(iter(fields)), "^ actor|role|adversary")
     if (said := scope_field(fields)) is not None:
-        out = Disposition.ADVERSARY_NOT_IN_SCOPE if about_actors else Disposition.UNSUPPORTED_COMPONENT
-        return Classification(out if _answers(said, "^ =no|out|excluded, ^ not in, ^ false $") else None)
-    if (said := field(fields, "attacker control*, ^ attacker $, ^ untrusted $")) is not None:
-        return Classification(
-            Disposition.TRUSTED_INPUT if _answers(said, "^ =no|never|trusted, ^ false $") else None
-        )
-    if field(fields, "^ dimension") is not None:
-        return Classification()  # a row of the matrix points at the claim that owns it
-    said = field(fields, "^ trust $, ^ =trusted $, ^ trust level|decision")
-    if said is not None and (role is not Role.SCOPE or not outline.is_sorted):
-        trusted = contains_phrase(said, "^ yes") or _answers(
-            said, "^ =trusted, ^ fully =trusted, ^ must be =trusted, ^ operator =trusted"
-        )
-        closing = Disposition.ADVERSARY_NOT_IN_SCOPE if about_actors else Disposition.TRUSTED_INPUT
-        return Classification(closing if trusted else None)
-    return None
+        closing = Disposition.UNSUPPORTED_COMPONENT
+        closes = _answers(said, "^ =no|out|excluded, ^ not in, ^ false $")
+    elif (said := field(fields, "attacker control*, ^ attacker $, ^ untrusted $")) is not None:
+        closing, about_actors = Disposition.TRUSTED_INPUT, False
+        closes = _answers(said, "^ =no|never|trusted, ^ false $")
+    elif field(fields, "^ dimension") is not None:
+        return Classification(None, "a row of the matrix points at the claim that owns it")
+    elif (said := field(fields, _TRUST_COLUMN)) is not None and (
+        role is not Role.SCOPE or not outline.is_sorted
+    ):
+        closing = Disposition.TRUSTED_INPUT
+        closes = contains_phrase(said, "^ yes") or _answers(said, _TRUSTED)
+    else:
+        return None
+    closing = Disposition.ADVERSARY_NOT_IN_SCOPE if about_actors else closing
+    why = f"its column answers “{shorten(said, 40)}”"
+    return Classification(closing if closes else None, why, by_section=role in _ASK_IN_COLUMNS)
 
 
 def _answers(cell: str, phrases: str) -> bool:
@@ -78,23 +85,27 @@ def _answers(cell: str, phrases: str) -> bool:
     return contains_phrase(cell, phrases) and not contains_phrase(cell, "yes, =trusted only, ^ no one|auth*")
 
 
-def _by_name(entry: Entry, usual: Disposition | None, labels: Sequence[Label]) -> Classification:
+def _by_name(entry: Entry, usual: Classification, labels: Sequence[Label]) -> Classification:
     """An entry that names its own disposition gets that one. A property that names its limits stays one."""
-    named = [] if usual is Disposition.VALID else _named(entry, labels)
-    if not named or (usual is None and _describes_what_is_in_scope(entry)):
-        return Classification(usual)
+    named = [] if usual.disposition is Disposition.VALID else _named(entry, labels)
+    if not named or (usual.disposition is None and _describes_what_is_in_scope(entry)):
+        return usual
     first, sentence = named[0]
     if first.disposition in (Disposition.VALID, Disposition.VALID_HARDENING):
-        if usual is None:
-            return Classification()
+        if usual.disposition is None:
+            return usual
         if not is_conditional(sentence) and sentence in opening_of(entry):
-            return Classification(first.disposition, first.label)
+            by_section = usual.by_section and first.disposition is usual.disposition
+            return Classification(
+                first.disposition, f"it names `{first.label}`", first.label, by_section=by_section
+            )
     closing = next((use for use, _ in named if use.disposition is None or use.disposition.closes), None)
     if closing is None:
-        return Classification(usual)
+        return usual
     # A label that cannot be classed takes the route whose gate is the strictest.
-    unclassed = usual if usual and usual.closes else Disposition.PROPERTY_DISCLAIMED
-    return Classification(closing.disposition or unclassed, closing.label)
+    unclassed = usual.disposition if usual.closes else Disposition.PROPERTY_DISCLAIMED
+    why, by_section = f"it names `{closing.label}`", usual.by_section and usual.closes
+    return Classification(closing.disposition or unclassed, why, closing.label, by_section=by_section)
 
 
 def _named(entry: Entry, labels: Sequence[Label]) -> list[tuple[Use, str]]:

@@ -1,75 +1,244 @@
-"""The phrases by which a model takes a side: "out of scope", "is trusted", "is a vulnerability"."""
+"""The wording by which a model takes a side: "out of scope", "is trusted", "is a vulnerability"."""
 
 import re
-from enum import Enum
-from functools import lru_cache
+from collections.abc import Iterator, Mapping
+from enum import Enum, auto
+from functools import cache, lru_cache
+from itertools import pairwise, takewhile
 
-from tmbot.text.words import CONDITIONS, EXCEPTIONS, word_set, words
+from tmbot.text.phrases import Meaning, Mention, Phrasebook, Sentence
+from tmbot.text.sentences import sentences
+from tmbot.text.words import CONDITIONS, EXCEPTIONS, NEGATIONS, stem, word_set, words
 
 
 class Cue(Enum):
-    NOT_A_VULNERABILITY = (
-        # After "do not" the verb has to be one of judging: "do not disclose vulnerabilities" takes no side.
-        r"(?:(?<!do )(?<!does )(?<!must )(?<!should )(?<!will )(?:not|never) "
-        r"|(?:not|never) (?=(?:\w+ly |by itself )?(?:be |consider|treat|regard|view|count|qualif|constitute"
-        r"|accept|class|represent|amount)))"
-        r"(?:(?!trust|is |are |and |for |only |that |just )[\w.-]+ ){0,4}?"
-        r"(?:vulnerabilit|security (?:issue|bug|problem|flaw|finding))|not a (?:[\w-]+ )?(?:bug|finding)"
-        r"|non-(?:vulnerabilit|finding|reportable|security)|false positive"
-    )
-    NOT_PROVIDED = (
-        r"not (?:(?!only )[\w-]+ ){0,2}?(?:provide|guarantee|defend|protect|aim|attempt|claim|promise)"
-        r"|no guarantee|left to (?!right)|no [^.;:]{1,80} (?:is|are) (?:claimed|guaranteed)|disclaimed"
-    )
-    EXCLUDED = (
-        r"out[ -]of[ -](?:the )?(?:scope|model)|not (?:in[ -]scope|covered)|non-goals"
-        r"|outside (?:\w+ ){1,3}(?:scope|model|boundary)"
-    )
-    UNTRUSTED = (
-        r"(?:not|never|no longer|cannot) (?:be )?(?:considered |treated as |\w+ly )?trust"
-        r"|(?:is|are|as|considered) (?:\w+ )?(?:untrusted|attacker-contr)"
-        r"|^(?:no|none|nothing|neither) [^.;:—]{0,80}(?:is|are|be) trusted"
-        r"|(?:is|are) trusted (?:only )?(?:after|once)"
-        r"|^untrusted|^trusted (?:and|or|vs\.?|versus) untrusted"
-    )
-    TRUSTED = r"trusts\b|(?:^|(?:is|are|as|considered|fully|assumes? a) |(?<=[—:.] ))trusted\b|we trust"
-    IN_SCOPE = (
-        r"(?:in|within)[ -](?:scope|model)\b|^exceptions?(?:[:.]|$| to )"
-        r"|(?:not|never|no longer) (?:an? )?(?:out[ -]of[ -](?:scope|model)|false positive|excluded)"
-    )
-    VULNERABILITY = (
-        r"(?:considered|is|as|constitutes?) a (?:security )?vulnerability"
-        r"|(?:considered|are|as|examples of) (?:security )?vulnerabilities"
-        r"|must (?:\w+ )?(?:prevent|preserve|leak|reject|expose|avoid|protect|enforce|escape|disclose)"
-        r"|(?:protects|defends|guarantees|ensures|boundaries include)(?::| that| against)"
-    )
+    TRUSTED = auto()
+    NOT_PROVIDED = auto()
+    EXCLUDED = auto()
+    NOT_A_VULNERABILITY = auto()
+    CONDITION = auto()  # one that a report must meet
+    UNTRUSTED = auto()
+    IN_SCOPE = auto()
+    VULNERABILITY = auto()
+    PROVIDED = auto()
 
     @property
     def closes(self) -> bool:
-        return self not in (Cue.UNTRUSTED, Cue.IN_SCOPE, Cue.VULNERABILITY)
+        return not self.backs and self is not Cue.UNTRUSTED
+
+    @property
+    def backs(self) -> bool:
+        return self in (Cue.IN_SCOPE, Cue.VULNERABILITY, Cue.PROVIDED)
+
+    @property
+    def is_verdict(self) -> bool:
+        """It judges reports. The others describe the software, and may be said in passing."""
+        return self not in (Cue.TRUSTED, Cue.UNTRUSTED, Cue.NOT_PROVIDED, Cue.PROVIDED)
 
 
-_ANY = re.compile(r"\b(?:" + "|".join(f"(?P<{cue.name}>{cue.value})" for cue in Cue) + ")")
+class Hint(Enum):
+    """Wording that is too common to take a side by itself."""
+
+    PROMISE = auto()
+    LACK = auto()
+    DUTY = auto()
+    ASSUMPTION = auto()
+    HARM = auto()
+    PROCESS = auto()
+
+
+_GROUPS = {
+    "not": "not never cannot",
+    "is": "is are be remain",
+    "judge": "consider treat regard classify view seen count qualify constitute represent accept handle deem "
+    "request assign",
+    "issue": "issue bug problem flaw finding defect concern",
+    "defend": "protect defend guard prevent mitigate",
+    "safe": "safe secure secret confidential private isolated sandboxed hardened encrypted authenticated",
+    "defence": "authentication authorization encryption isolation protection mitigation defense defence "
+    "validation verification sandbox limit",
+    "party": "user operator caller application developer programmer deployer deployment integrator embedder "
+    "consumer administrator admin you your reporter maintainer",
+}
+_WORDING: Mapping[Cue | None, str] = {
+    # Idioms, which hold one of the other phrases and take no side.
+    None: "trusted computing|platform, not all ... vulnerability, not all ... are ... vulnerability",
+    Cue.NOT_A_VULNERABILITY: """
+        @not ... vulnerability|cve, @not ... security @issue|release|advisory, not a ... @issue,
+        @not @judge ... valid|security|report, @not be @judge ... valid, not qualify|eligible,
+        rather than ... vulnerability, non vulnerability|vuln|finding|security|issue|threat,
+        false positive, considered|as invalid,
+        @is ... =intended|expected|documented behavior|behaviour, working as intended
+    """,
+    Cue.NOT_PROVIDED: """
+        not ... provide|guarantee|@defend|aim|attempt|claim|promise|seek|try, cannot ... guarantee|@defend,
+        not =designed|intended|meant to|as|for, not ... =considered @safe, =left to, =disclaimed,
+        no promise|commitment|claim|attempt|effort, no ... guarantee, @is =claimed|promised|guaranteed,
+        not a ... sandbox|boundary|substitute|replacement,
+        =accepted risk, =accepted|known limitation, risk =accepted, risk is =accepted
+    """,
+    Cue.EXCLUDED: """
+        out of scope|model, out of the|our|this scope|model, outside ... scope|model|boundary,
+        beyond ... scope, not ... in|within|part ... scope|model, @is =excluded from ... scope|model,
+        not cover, non goal
+    """,
+    Cue.UNTRUSTED: """
+        @not trust, no longer trust, @not be|considered|fully|implicitly|automatically ... =trusted,
+        ^ untrusted, @is|as|considered ... untrusted, @is|as|considered attacker controlled,
+        ^ no|none|nothing|neither ... @is =trusted, @is =trusted after|once, @is =trusted only after|once,
+        ^ =trusted and|or|versus|vs untrusted
+    """,
+    Cue.TRUSTED: """
+        =trusts, we trust, ^ =trusted, @is|as|considered|fully|also|:|— =trusted, ( =trusted ),
+        assume|presume ... =trusted, @is trust root|anchor
+    """,
+    Cue.IN_SCOPE: """
+        in|within scope|model, in|within the scope of, ^ exception $, ^ exception :|to,
+        @not|longer ... out of scope|model, @not|longer ... false positive, @not|longer =excluded
+    """,
+    Cue.VULNERABILITY: """
+        @is|@judge|as a ... vulnerability, @is|@judge|as a ... security @issue,
+        @is likely|usually|generally a ... vulnerability, =are|considered|as vulnerability,
+        =are|considered|as|be security|valid vulnerability|@issue, examples of ... vulnerability,
+        request|assign ... cve
+    """,
+    Cue.PROVIDED: """
+        =protects|defends|guarantees|ensures :|that|against, =guarantees the following,
+        we protect|defend against, should|must not ... able|possible
+    """,
+    Cue.CONDITION: """
+        must|should not ... rely|depend|require|assume|exceed|involve, must be possible,
+        must ... demonstrate|show|exploitable|reproducible|triggerable|reachable|affect|occur|meet
+    """,
+}
+_HINTS = {
+    Hint.PROMISE: """
+        must|shall|never, will @not|always, should always, should be @safe, fail closed,
+        =prevents|ensures|enforces|rejects|blocks, @is =prevented|mitigated|blocked|rejected|defeated by,
+        aim|seek|designed|goal ... to ... provide|ensure|preserve|allow|@defend
+    """,
+    Hint.LACK: """
+        @is no ... @defence, ^ no @defence, @is not @safe|sufficient|enough,
+        @not ... implemented|enforced|supported, unmitigated, best effort
+    """,
+    Hint.DUTY: """
+        @party must|should|responsib*, @party ... is|are|s responsib*, responsibility of ... @party,
+        up to ... @party
+    """,
+    Hint.ASSUMPTION: "=assumes, we assume|presume, @is ... =assumed|presumed",
+    Hint.PROCESS: "report|reporter|email|advisory|triage|team|submit|please|bounty|acknowledg*",
+    Hint.HARM: """
+        attack*|malicious|hostile|untrusted|unauthori*|unauthenticated|crafted|exploit*|inject*|bypass,
+        escap*|escalat*|leak*|exfiltrat*|disclos*|expos*|tamper*|spoof*|forg*|hijack*|theft|crash|panic,
+        overflow|corrupt*|traversal|denial|exhaust*|execution|xss|csrf|ssrf|rce|dos,
+        safe*|integrity|confidentiality|isolation|ensure|enforce|prevent|protect
+    """,
+}
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem, text.split()))
+
+
+_NEW_CLAUSE = _stems("and but because so if when that which is are only just ( )")
+_JUDGING, _IS = _stems(_GROUPS["judge"]), _stems(_GROUPS["is"])
+_REPORTS = _stems("report vulnerability exploit submission poc proof denial dos")
+_FINITE = _stems("is are")
+_STANDING = _IS | _stems("considered fall lie live sit stay — : ( ,")
+_ORDERS = _stems("do must should will please")
+_ASKING = _stems("if whether when unless think believe")
 _QUALIFIERS = EXCEPTIONS | CONDITIONS | word_set("then still remain remains")
+_INSERTION = re.compile(r"not, \w[\w ]{1,30},")  # "is not, by itself, a vulnerability"
+_NEAR = 8  # words within which a subject or a condition stands before its verb
+_FAR = 30
 
 
-@lru_cache(maxsize=64)  # a heading or an introduction is asked about for each entry below it
+@lru_cache(maxsize=256)  # a heading or an introduction is asked about for each entry below it
 def cues_in(text: str) -> tuple[Cue, ...]:
     """In order. What is in code, such as the name of a disposition, gives none."""
-    prose = "x".join(text.split("`")[::2]).lower().replace("n't", " not").replace("n’t", " not")
-    return tuple(Cue[match.lastgroup or ""] for match in _ANY.finditer(prose))
+    return tuple(cue for sentence in _sentences(text) for cue in _cues_of(sentence))
 
 
 def first_cue(text: str) -> Cue | None:
     return next(iter(cues_in(text)), None)
 
 
-def without_premise(text: str) -> str:
+@lru_cache(maxsize=16)
+def hints_in(text: str) -> frozenset[Hint]:
+    return frozenset(found.meaning for sentence in _sentences(text) for found in _hints().find(sentence))
+
+
+def without_premise(sentence: str) -> str:
     """`If the peer does not provide one, it is refused` takes no side before its comma."""
-    premise, comma, rest = text.partition(", ")
-    return rest if comma and premise.startswith(("If ", "When ", "Unless ")) else text
+    premise, comma, rest = sentence.partition(", ")
+    return rest if comma and premise.startswith(("If ", "When ", "Unless ")) else sentence
 
 
 def is_conditional(sentence: str) -> bool:
     """Whether it states an exception rather than the rule."""
     return not _QUALIFIERS.isdisjoint(words(sentence))
+
+
+def _sentences(text: str) -> Iterator[Sentence]:
+    return map(Sentence.of, sentences(_INSERTION.sub("not", "x".join(text.split("`")[::2]))))
+
+
+def _phrasebook(wording: Mapping[Meaning, str]) -> Phrasebook[Meaning]:
+    entries = ((phrase, meaning) for meaning, phrases in wording.items() for phrase in phrases.split(","))
+    return Phrasebook(entries, _GROUPS)
+
+
+_cues = cache(lambda: _phrasebook(_WORDING))
+_hints = cache(lambda: _phrasebook(_HINTS))
+
+
+def _cues_of(sentence: Sentence) -> Iterator[Cue]:
+    """Where phrases overlap, the one that starts first and goes furthest counts: "not out of scope"."""
+    read_to = 0
+    for mention in sorted(_cues().find(sentence), key=lambda one: (one.start, -one.end)):
+        if mention.meaning is None:
+            read_to = max(read_to, mention.end)
+        elif mention.start >= read_to and (cue := _in_its_clause(mention)):
+            read_to = mention.end
+            yield cue
+
+
+def _in_its_clause(mention: Mention[Cue | None]) -> Cue | None:
+    """What a phrase comes to, given the words around it."""
+    cue, said = mention.meaning, mention.sentence.words
+    if mention.skipped & (_NEW_CLAUSE | NEGATIONS):
+        return None
+    before, own = said[max(mention.start - _NEAR, 0) : mention.start], said[mention.start : mention.end]
+    if cue is Cue.VULNERABILITY:
+        return _as_judged(mention)
+    if cue is Cue.CONDITION:
+        holds = not _REPORTS.isdisjoint(before + said[:2])
+    elif cue is Cue.NOT_A_VULNERABILITY:  # "do not disclose vulnerabilities" judges nothing
+        holds = _ORDERS.isdisjoint(before[-1:]) or not _JUDGING.isdisjoint(own)
+    elif cue is Cue.NOT_PROVIDED and own[0] in _IS:  # "no kind of secrecy is claimed"
+        holds = said[0] == "no"
+    elif cue is Cue.NOT_PROVIDED:  # not "a client that does not provide a token"
+        holds = {"that", "which", "who", "if"}.isdisjoint(before[-2:])
+    elif own[0] == stem("outside") and own[-1] != stem("scope"):  # not "writes outside the model folder"
+        holds = not before or not _STANDING.isdisjoint(before[-3:])
+    else:
+        holds = True
+    return cue if holds else None
+
+
+def _as_judged(mention: Mention[Cue | None]) -> Cue | None:
+    """It may be denied from far off: "we do not consider a flood of requests to be a vulnerability"."""
+    said = mention.sentence.words
+    before = said[max(mention.start - _FAR, 0) : mention.start + 1]
+    if "none" in before[-_NEAR:] or any(
+        one in NEGATIONS and verb in _JUDGING for one, verb in pairwise(before)
+    ):
+        return Cue.NOT_A_VULNERABILITY
+    clause = list(takewhile(lambda word: word not in ",;:", reversed(before[-_NEAR - 1 :])))
+    predicate = takewhile(lambda word: word not in _FINITE, clause)
+    if not _ASKING.isdisjoint(clause) or not (NEGATIONS | {"avoid"}).isdisjoint(predicate):
+        return None
+    if said[mention.start] == "as" and _JUDGING.isdisjoint(before):
+        return None
+    around = said[max(mention.start - 2, 0) : mention.end + _NEAR]
+    return Cue.CONDITION if "only" in (said[0], *around) else Cue.VULNERABILITY

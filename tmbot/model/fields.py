@@ -21,6 +21,8 @@ _CODE = re.compile(r"`([^`]+)`")
 
 def is_field(text: str) -> bool:
     label = _LABEL.match(text)
+    if label and label[1].startswith("Attacker"):  # it may also head a list of what an attacker controls
+        return "?" in label[1] or contains_phrase(text[label.end() :], "^ yes|no")
     return bool(label and label[1] != "Note")
 
 

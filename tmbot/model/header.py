@@ -23,7 +23,8 @@ _STATUS_WORD = re.compile(
     r"|(?P<UNDER_REVIEW>(?:under|in)[ -](?:\w+ )?review|review in progress)"
     r"|(?P<DRAFT>draft\b|propos(?:ed|al)|in progress|not |pending|awaiting|partially|unreviewed"
     r"|unapproved|unconfirmed|preliminary|provisional|wip\b|to be |for (?:\w+ )?review)"
-    r"|(?P<ACCEPTED>accepted|approved|ratified|confirmed|adopted|final\b))"
+    r"|(?P<ACCEPTED>accepted|approved|ratified|confirmed|adopted|final\b|signed[ -]off|endorsed|agreed"
+    r"|in (?:force|effect)))"
 )
 _POLICY = re.compile(
     r"triage[ _-]policy[^.]{0,24}?\b(strict|relaxed)\b(?!`? (?:or|[|/]) )|declares the `?(strict|relaxed)\b"
@@ -31,6 +32,7 @@ _POLICY = re.compile(
 _KINDS = "documented|maintainer|inferred|assumption"
 _COUNT_THEN_KIND = rf"(?<![\w§.-])(?P<count>\d{{1,9}})\s+\(?(?P<kind>{_KINDS})"
 _KIND_THEN_COUNT = rf"(?P<kind>{_KINDS})\)?:?\s+[~≈]?(?P<count>\d{{1,9}})\b"
+_VETTED = "=reviewed|read|checked|verified|corrected ... by, maintainer|pmc|committee|team =reviewed"
 _LONGEST_STATUS = 400
 
 
@@ -98,7 +100,9 @@ def _status(said: str) -> ModelStatus | None:
             # "Draft, under review" is the more exact of the two. "Accepted; was under review" is accepted.
             exact = (status for status in found if status not in (ModelStatus.DRAFT, ModelStatus.ACCEPTED))
             return next(exact, found[0]) if found[0] is ModelStatus.DRAFT else found[0]
-    return ModelStatus.DRAFT if said.lstrip().lower().startswith("v0") else None
+    if said.lstrip().lower().startswith("v0"):
+        return ModelStatus.DRAFT
+    return ModelStatus.ACCEPTED if contains_phrase(said, _VETTED) else None
 
 
 def _blocks(parts: Iterable[Part]) -> Iterable[Block]:

@@ -22,7 +22,7 @@ _AMOUNTS_TO = {
     Disposition.TRUSTED_INPUT: "=trusted, caller input|config*",
     Disposition.NON_DEFAULT_BUILD: "non default, misconfig*, reconfigur*, insecure|unsupported config*",
     Disposition.PROPERTY_DISCLAIMED: "=disclaimed, by design, not =provided, responsibility",
-    Disposition.UNSUPPORTED_COMPONENT: "unsupported, out of tree, third party, infrastructure",
+    Disposition.UNSUPPORTED_COMPONENT: "unsupported, third party, infrastructure",
     Disposition.VALID: "^ valid $, ^ in scope $, ^ vulnerability $",
 }
 MOST_LABELS = 100

@@ -11,9 +11,13 @@ from tmbot.base.text import squeeze
 from tmbot.model.document import Block, BlockKind, Document
 from tmbot.model.implied import split_run_ons, with_implied_headings
 from tmbot.model.threat_model import Section
-from tmbot.model.titles import is_aside, role_of, split_number
+from tmbot.model.titles import is_about_process, is_aside, role_of, split_number
 from tmbot.model.vocabulary import Dialect, Role
+from tmbot.text.phrases import contains_phrase
 
+THREAT_ID = re.compile(r"\b[A-Z]{1,8}(?:-[A-Z]{1,8})?-?\d{1,3}\b")
+
+_MODEL_TITLES = "threat|security|trust model, threatmodel"
 _SPEC_ROLES = {role.spec_number: role for role in Role}
 _RUBRIC_ROLES = {
     "1": Role.HEADER,
@@ -57,6 +61,7 @@ class Part:
     blocks: tuple[Block, ...]
     parent: "Part | None" = None
     own_role: Role | None = None
+    is_title: bool = False  # its heading names the whole document
 
     @property
     def lineage(self) -> Iterator["Part"]:
@@ -88,6 +93,8 @@ class Outline(NamedTuple):
     parts: tuple[Part, ...]
     sections: tuple[Section, ...]
     is_sorted: bool  # it has a section for each kind of exclusion, so that the others only describe
+    core: frozenset[Part]  # those under a title that says "threat model", or the like
+    ids: frozenset[str]  # of the threats that have a heading
 
     @property
     def title(self) -> str:
@@ -105,7 +112,8 @@ def read_outline(document: Document) -> Outline:
         _Heading(number, title, role_of(title))
         for number, title in (split_number(run[0].text) for run in runs[1:])
     ]
-    if _has_title([run[0].level for run in runs[1:]], headings):
+    ranks = [run[0].level for run in runs[1:]]
+    if _has_title(ranks, headings):
         headings[0] = headings[0]._replace(role=None)
     numbering = _numbering(headings)
     untitled = set(Role).difference(heading.role for heading in headings)
@@ -113,10 +121,23 @@ def read_outline(document: Document) -> Outline:
     for (block, *blocks), heading in zip(runs[1:], headings, strict=True):
         parent = next((part for part in parts[-1].lineage if 0 < part.rank < block.level), None)
         role = _role(numbering, heading, parent, untitled)
-        parts.append(Part(block, heading.number, heading.title, tuple(blocks), parent, role))
+        is_title = len(parts) == 1 and all(block.level < rank for rank in ranks[1:])
+        parts.append(Part(block, heading.number, heading.title, tuple(blocks), parent, role, is_title))
     dialect = _dialect(numbering, parts)
     is_sorted = dialect is not Dialect.FREE_FORM or {part.own_role for part in parts} >= _SORTED
-    return Outline(dialect, tuple(parts), tuple(_sections(parts, document)), is_sorted)
+    ids = frozenset(found for heading in headings for found in THREAT_ID.findall(heading.title))
+    core = frozenset(_core(parts, document) if dialect is Dialect.FREE_FORM else ())
+    return Outline(dialect, tuple(parts), tuple(_sections(parts, document)), is_sorted, core, ids)
+
+
+def _core(parts: Sequence[Part], document: Document) -> Iterator[Part]:
+    front_matter = document.comments[0].text if document.comments and document.comments[0].line == 1 else ""
+    is_whole = contains_phrase(f"{document.origins[0].path} {front_matter}", _MODEL_TITLES)
+    for part in parts:
+        titles = [above.title for above in part.lineage]
+        is_model = is_whole or part.role or any(contains_phrase(title, _MODEL_TITLES) for title in titles)
+        if is_model and not any(map(is_about_process, titles[:-1] or titles)):
+            yield part
 
 
 def _has_title(ranks: Sequence[int], headings: Sequence[_Heading]) -> bool:

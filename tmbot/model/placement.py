@@ -2,57 +2,75 @@
 
 from collections.abc import Mapping
 
-from tmbot.model.cues import Cue, cues_in, first_cue, without_premise
+from tmbot.model.classification import Classification
+from tmbot.model.cues import Cue, Hint, cues_in, first_cue, hints_in
 from tmbot.model.document import BlockKind
 from tmbot.model.entries import Entry
 from tmbot.model.fields import field
+from tmbot.model.free_form import by_wording
 from tmbot.model.outline import Outline
-from tmbot.model.sides import HEAD, heading_cue, list_cue, opening_of, says_it_is_in_scope
-from tmbot.model.vocabulary import BY_ROLE, Disposition, Role
+from tmbot.model.sides import (
+    closes,
+    heading_cue,
+    list_cue,
+    opening_of,
+    says_it_is_in_scope,
+    side_above,
+    side_of_title,
+)
+from tmbot.model.vocabulary import BY_ROLE, Dialect, Disposition, Role
 from tmbot.text.phrases import contains_phrase
 from tmbot.text.sentences import sentences
 
-_BY_CUE: Mapping[Cue | None, Disposition] = {
-    Cue.TRUSTED: Disposition.TRUSTED_INPUT,
-    Cue.NOT_PROVIDED: Disposition.PROPERTY_DISCLAIMED,
-    Cue.EXCLUDED: Disposition.UNSUPPORTED_COMPONENT,
-    Cue.NOT_A_VULNERABILITY: Disposition.KNOWN_NON_FINDING,
-    Cue.VULNERABILITY: Disposition.VALID,
-    Cue.IN_SCOPE: Disposition.VALID,
-}
 _UNSUPPORTED = (
     "dev only, development only, dev test, debug only, test only, testing only, discouraged, unsupported, "
     "not supported|recommended, not for production, dangerous"
 )
+_REMARK = Classification(None, "it is a remark beside a list")
 _UNDECIDED = "=ruling, confirm, candidate, tbd, undecided, to be decided"
 _LACKS = "cannot, can not, not have, =excluded, not assumed"
-_PEOPLE = "user|application|operator|caller|developer|you must"
 
 
-def by_position(entry: Entry, fields: Mapping[str, str], outline: Outline) -> Disposition | None:
+def by_position(entry: Entry, fields: Mapping[str, str], outline: Outline) -> Classification:
     role = entry.part.role
+    is_free = outline.dialect is Dialect.FREE_FORM
     if role is Role.ADVERSARIES:
-        return Disposition.ADVERSARY_NOT_IN_SCOPE if _is_excluded_adversary(entry) else None
+        if _is_excluded_adversary(entry):
+            return Classification(
+                Disposition.ADVERSARY_NOT_IN_SCOPE, "it names an adversary that is excluded"
+            )
+        return Classification(None, "it describes an adversary")
     if role is Role.BUILD_VARIANTS:
-        return Disposition.NON_DEFAULT_BUILD if _is_unsupported_variant(entry, fields) else None
+        if _is_unsupported_variant(entry, fields):
+            return Classification(Disposition.NON_DEFAULT_BUILD, "it names a variant that is not supported")
+        return Classification(None, "it describes a variant")
     if role is Role.PROPERTIES_PROVIDED:
-        return _of_property(entry, fields)
-    if role is Role.DEPENDENCIES and not outline.is_sorted:  # it may be a mere inventory
-        return _of_listed(entry, Disposition.DEPENDENCY_CONTRACT) if _of_free_text(entry) else None
-    if usual := BY_ROLE.get(role):
-        return _of_listed(entry, usual)
-    if not outline.is_sorted and role is not Role.DOWNSTREAM:
-        return _of_free_text(entry)
+        return _of_property(entry, fields, is_free)
+    if role is Role.DEPENDENCIES and not outline.is_sorted and not by_wording(entry, outline).closes:
+        return Classification(None, "it only lists a dependency")
+    if role in BY_ROLE:
+        return _of_listed(entry)
+    if is_free and (role is not Role.DOWNSTREAM or closes(side_of_title(entry.part.title))):
+        return by_wording(entry, outline)
+    return _of_description(entry)
+
+
+def _of_description(entry: Entry) -> Classification:
+    """In a section that describes, only what is marked as excluded or trusted closes."""
+    role = entry.part.role
     cue = list_cue(entry) or first_cue(entry.first.lead)
     if role is Role.SCOPE and cue is Cue.EXCLUDED:
-        return Disposition.UNSUPPORTED_COMPONENT
-    if role is Role.INPUTS and (cue or first_cue(opening_of(entry)[:HEAD])) is Cue.TRUSTED:
-        return None if "attacker" in entry.text or "untrusted" in entry.text else Disposition.TRUSTED_INPUT
-    return None
+        return Classification(Disposition.UNSUPPORTED_COMPONENT, "it is marked as out of scope")
+    is_trusted = (
+        role is Role.INPUTS and (cue or first_cue(opening_of(entry).partition(";")[0])) is Cue.TRUSTED
+    )
+    if is_trusted and not contains_phrase(entry.text, "attacker, untrusted"):
+        return Classification(Disposition.TRUSTED_INPUT, "it names an input that is trusted")
+    return Classification()
 
 
 def _is_excluded_adversary(entry: Entry) -> bool:
-    introduction = sentences(entry.introduction.text[-HEAD:])[-1] if entry.introduction else ""
+    introduction = sentences(entry.introduction.text)[-1] if entry.introduction else ""
     if contains_phrase(entry.first.lead, _LACKS) or contains_phrase(introduction, _LACKS):
         return True
     label = entry.text[:40].rpartition(":")[0]
@@ -61,7 +79,8 @@ def _is_excluded_adversary(entry: Entry) -> bool:
         f"{entry.first.lead} {entry.part.title}", "primary, secondary, tertiary, goal, capability"
     ):
         cues = cues_in(entry.text)
-        return bool(cues) and {Cue.EXCLUDED, Cue.TRUSTED}.issuperset(cues) and not entry.is_paragraph
+        is_dismissed = Cue.NOT_PROVIDED not in cues and not {Cue.EXCLUDED, Cue.TRUSTED}.isdisjoint(cues)
+        return is_dismissed and all(cue.closes for cue in cues) and not entry.is_paragraph
     return cue is not None and cue.closes
 
 
@@ -81,63 +100,50 @@ def _is_unsupported_variant(entry: Entry, fields: Mapping[str, str]) -> bool:
     )
 
 
-def _of_property(entry: Entry, fields: Mapping[str, str]) -> Disposition | None:
-    cue = (
-        list_cue(entry)
-        or heading_cue(entry.part)
-        or first_cue(sentences(entry.text[:HEAD])[0].partition(";")[0])
-    )
-    denied = cue in (Cue.NOT_PROVIDED, Cue.EXCLUDED, Cue.NOT_A_VULNERABILITY)
-    if denied and field(fields, "violation, symptom") is None:
-        return Disposition.PROPERTY_DISCLAIMED
-    return Disposition.VALID if _stands_as_entry(entry) else None
+def _of_property(entry: Entry, fields: Mapping[str, str], is_free: bool) -> Classification:
+    opening = sentences(entry.text)[0].partition(";")[0]
+    cue = list_cue(entry) or heading_cue(entry.part) or first_cue(opening)
+    if is_free and cue is None and (above := side_above(entry)) and above.side is Cue.NOT_PROVIDED:
+        cue = Cue.NOT_PROVIDED
+    if field(fields, "violation, symptom") is None:
+        if cue in (Cue.NOT_PROVIDED, Cue.EXCLUDED, Cue.NOT_A_VULNERABILITY):
+            return Classification(Disposition.PROPERTY_DISCLAIMED, "it says that this is not provided")
+        if Hint.LACK in hints_in(entry.first.lead or opening):
+            return Classification.both_ways(
+                "it stands among properties, and says that a protection is missing"
+            )
+    return _by_its_section(entry) if _stands_as_entry(entry) else _REMARK
 
 
-def _of_listed(entry: Entry, usual: Disposition) -> Disposition | None:
+def _of_listed(entry: Entry) -> Classification:
     """An entry of a section that exists to list exclusions, or misuses."""
     if not _stands_as_entry(entry):
-        return None
+        return _REMARK
+    usual = _by_its_section(entry)
     cue = list_cue(entry) or (None if entry.first.kind is BlockKind.HEADING else heading_cue(entry.part))
     if not usual.closes:
         dismissed = cue in (Cue.NOT_A_VULNERABILITY, Cue.EXCLUDED) and not entry.part.own_role
-        return Disposition.KNOWN_NON_FINDING if dismissed else usual
+        return (
+            Classification(Disposition.KNOWN_NON_FINDING, "the words above it dismiss it")
+            if dismissed
+            else usual
+        )
     if cue in (Cue.IN_SCOPE, Cue.VULNERABILITY) or says_it_is_in_scope(entry):
-        return None
+        return Classification.both_ways("it stands among exclusions, and says that it counts")
     # A list of the attacks that such software meets disclaims them only if it says so.
     subheading = "" if entry.part.own_role else entry.part.title
     headings = (entry.first.lead, entry.introduction.text if entry.introduction else "", subheading)
     lists_attacks = any(
         contains_phrase(heading, "known attack classes, known classes") for heading in headings
     )
-    return None if lists_attacks and not any(map(cues_in, headings)) else usual
+    if lists_attacks and not any(map(cues_in, headings)):
+        return Classification.both_ways("it names a class of attack, and does not disclaim it")
+    return usual
 
 
-def _of_free_text(entry: Entry) -> Disposition | None:
-    """Where no role says what an entry is for, the words above it do, or else its own."""
-    above = list_cue(entry) or heading_cue(entry.part)
-    if above is None:
-        return _of_own_words(entry)
-    own = first_cue(opening_of(entry))
-    if above.closes:
-        return None if says_it_is_in_scope(entry) else _BY_CUE[above]
-    if entry.part.role is Role.SCOPE or (own is not None and own not in (Cue.IN_SCOPE, Cue.VULNERABILITY)):
-        return None
-    return _BY_CUE.get(above)
-
-
-def _of_own_words(entry: Entry) -> Disposition | None:
-    # A long paragraph that excludes something in passing is mostly about what it does not exclude.
-    opening = " ".join(sentences(entry.text)[:2])
-    cues = cues_in(without_premise(opening))
-    if not cues or "?" in opening or "otherwise" in opening:
-        return None
-    if all(cue.closes for cue in cues):
-        if cues == (Cue.TRUSTED,) and Cue.UNTRUSTED in cues_in(entry.text) and entry.is_paragraph:
-            return None  # it describes a boundary, from both sides
-        # The reason says more than the verdict: "is trusted, so that is out of scope".
-        return next(disposition for cue, disposition in _BY_CUE.items() if cue in cues)
-    is_promise = cues[0] is Cue.VULNERABILITY and not contains_phrase(opening, _PEOPLE)
-    return Disposition.VALID if is_promise else None
+def _by_its_section(entry: Entry) -> Classification:
+    section = entry.part.section or entry.part
+    return Classification(BY_ROLE[section.role], f"it stands under “{section.title}”", by_section=True)
 
 
 def _stands_as_entry(entry: Entry) -> bool:

@@ -25,6 +25,11 @@ _ANSWERED = re.compile(
 _ANSWER_LEADS = ("Answer:", "Answer.", "Answer (", "Answered", "Resolution:", "Resolved", "Decision:")
 _SETTLED = "=answered, =resolved, ratified, ratification log|record"
 _UNSETTLED = "not, partly, partially, to be, awaiting, pending, still, remaining"
+_REPLY = re.compile(r"(?<=[.?!)] )\W{0,4}([@A-Z][\w@ .'-]{1,40}?)(?: \([^()]{1,40}\))?: (?=([^.?]{1,200}.?))")
+_DECIDERS = "maintainer|committee|pmc|tsc|team|lead|owner|council|board|answer|reply|response|decision|ruling"
+_PROPOSALS = "propos*|suggest*|draft|default|recommend*|for|to|question|ask"
+_ASSENT = "^ agree|agreed|correct|confirmed|approved|accepted|rejected|disagree"
+_STILL_ASKS = "please|tbd|todo|pending|awaiting, ^ =confirm|decide|to|need, not yet"
 _HEAD = 120
 
 
@@ -78,6 +83,8 @@ def _is_answered(entry: Entry, text: str) -> bool:
         return True
     if any(block.text.startswith(_ANSWER_LEADS) for block in entry.blocks[1:]):
         return True
+    if any(_is_answer(*reply.groups()) for reply in _REPLY.finditer(text)):
+        return True
     if entry.own_provenance and entry.own_provenance.basis is Basis.MAINTAINER:
         return True
     for heading in filter(None, [entry.caption, *(part.title for part in entry.part.lineage)]):
@@ -86,3 +93,10 @@ def _is_answered(entry: Entry, text: str) -> bool:
         if contains_phrase(heading, "open, unresolved, unanswered"):
             break
     return False
+
+
+def _is_answer(speaker: str, said: str) -> bool:
+    """Whether `Speaker: words` settles a question: those who decide have spoken, or someone has agreed."""
+    if said.endswith("?") or contains_phrase(speaker, _PROPOSALS) or contains_phrase(said, _STILL_ASKS):
+        return False
+    return contains_phrase(speaker, _DECIDERS) or contains_phrase(said, _ASSENT)

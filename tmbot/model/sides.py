@@ -1,4 +1,9 @@
-"""The side that an entry takes, by its own opening or by the words above it."""
+"""The side that is taken for an entry by the words above it: its label, lead-in, caption and headings."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
 
 from tmbot.model.cues import Cue, cues_in, first_cue, is_conditional
 from tmbot.model.document import BlockKind
@@ -6,9 +11,122 @@ from tmbot.model.entries import Entry
 from tmbot.model.outline import Part
 from tmbot.model.titles import takes_both_sides
 from tmbot.model.vocabulary import BY_ROLE, Role
+from tmbot.text.phrases import contains_phrase
 from tmbot.text.sentences import sentences
 
-HEAD = 140  # characters in which an entry says what it is about
+
+class Topic(Enum):
+    """What a title of a free-form model says that the entries under it are, where it states no verdict."""
+
+    DEFENCES = auto()
+    THREATS = auto()
+    ASSUMPTIONS = auto()
+    INVENTORY = auto()  # assets, parts and plans: nothing above it speaks for them
+
+
+Side = Cue | Topic
+
+
+class Above(NamedTuple):
+    side: Side
+    why: str
+    asks: bool = False  # "What is a vulnerability?" is answered with what is none, too
+
+
+# The first that fits wins, so "recommended mitigations" are no defences.
+_TITLES: tuple[tuple[Side, str], ...] = (
+    (
+        Topic.INVENTORY,
+        """
+        computing base, tcb, future|roadmap|todo|recommend*, =planned, next steps, =known vulnerabilities,
+        operator|user|deployer|deployment|operational|external control|mitigation|hardening|guidance
+        """,
+    ),
+    (
+        Cue.NOT_PROVIDED,
+        """
+        limitation|caveat|tradeoff, trade off, ^ =limits $, known|honest =limits, =residual|accepted $,
+        residual|remaining|accepted|known risk|threat|weakness|gap, risk acceptance,
+        unaddressed, not =addressed, not do $, is not $, non claim|objective|guarantee
+        """,
+    ),
+    (Topic.ASSUMPTIONS, "=assumptions|assumes|assume"),
+    (Cue.EXCLUDED, "=deprioritized|deprioritised|excluded|exclusions"),
+    (Cue.TRUSTED, "=trust =roots|anchors, =roots of trust, =trusted $"),
+    (
+        Topic.INVENTORY,
+        """
+        =assets|actors|personas|architecture|components|diagram|testing|tests|checklist|compliance $,
+        data flow, attack vector|surface $, ^ impact|likelihood|description|evidence $
+        """,
+    ),
+    (Cue.VULNERABILITY, "^ =vulnerabilities|covered $"),
+    (
+        Topic.THREATS,
+        """
+        =threats|stride, threat analysis|catalog|catalogue|scenario|register|enumeration|matrix,
+        abuse|attack case|scenario|story|tree, ^ =attacks|risks $,
+        ^ spoofing|tampering|repudiation, ^ information disclosure, ^ elevation of privilege
+        """,
+    ),
+    (
+        Topic.DEFENCES,
+        """
+        =mitigations|mitigated|defenses|defences|protections|safeguards|countermeasures|controls,
+        =invariants|guarantees|assurances, ^ mitigation|defense|defence|countermeasure|control|invariant $,
+        security =requirements|measures|features|mechanisms|boundaries
+        """,
+    ),
+)
+_CONJUNCTION = re.compile(r" (?:and|&|vs\.?|versus) |, ")
+_POINTS_DOWN = "=following|below|these"
+_SHORT = 6  # words in a lead-in that is no more than a title
+
+
+@lru_cache(maxsize=256)
+def side_of_title(title: str) -> Side | None:
+    """The side of a heading, a caption or a label. "Controls and caveats" names both, and has neither."""
+    if takes_both_sides(title):
+        return None
+    sides = [first_cue(piece) or _named_side(piece) for piece in _CONJUNCTION.split(title)]
+    if Topic.ASSUMPTIONS in sides and len(set(sides)) > 1:
+        # "Scope and assumptions" is mostly scope, and "Assumptions and limitations" all limits.
+        others = [side for side in sides if side is not Topic.ASSUMPTIONS]
+        return others[0] if all(map(closes, others)) else None
+    named = [side for side in sides if side not in (None, Topic.INVENTORY)]
+    if len(set(map(closes, named))) > 1:
+        return Topic.INVENTORY
+    return first_cue(title) or next(filter(None, (*named, *sides)), None)
+
+
+def closes(side: Side | None) -> bool:
+    return isinstance(side, Cue) and side.closes
+
+
+def side_above(entry: Entry) -> Above | None:
+    """In a free-form model: the nearest words above the entry that say what it is."""
+    nearest = _side_of_lead_in(entry) or side_of_title(entry.caption)
+    heading = heading_side(entry.part)
+    overruled = heading and (closes(heading.side) or heading.side is Topic.INVENTORY)
+    if nearest is None or (overruled and isinstance(nearest, Topic)):
+        return heading
+    return Above(nearest, "the words above its list say so")
+
+
+@lru_cache(maxsize=64)
+def heading_side(part: Part) -> Above | None:
+    """A verdict in a heading holds for all that is under it, whatever topics its subheadings name."""
+    topic = None
+    for above in part.lineage:
+        side = side_of_title(above.title) or _leads_into_subsections(above, part)
+        found = Above(side, f"it stands under “{above.title}”", _asks(above.title)) if side else None
+        if isinstance(side, Cue):
+            return found if side.closes or not topic or topic.side is not Topic.INVENTORY else topic
+        if above is part or not (above.is_title or side is Topic.ASSUMPTIONS):
+            topic = topic or found
+        if above.own_role or takes_both_sides(above.title):
+            break
+    return topic
 
 
 def heading_cue(part: Part) -> Cue | None:
@@ -18,10 +136,7 @@ def heading_cue(part: Part) -> Cue | None:
             break
         if takes_both_sides(above.title):
             break
-        if cue := first_cue(above.title):
-            return cue
-        last = above.blocks[-1].text if above is not part and above.blocks else ""
-        if "following" in last[:HEAD] and (cue := first_cue(last)):
+        if cue := first_cue(above.title) or _leads_into_subsections(above, part):
             return cue
     return None
 
@@ -49,3 +164,30 @@ def opening_of(entry: Entry) -> str:
 def says_it_is_in_scope(entry: Entry) -> bool:
     opening = opening_of(entry)
     return first_cue(opening) in (Cue.IN_SCOPE, Cue.VULNERABILITY) and not is_conditional(opening)
+
+
+def _side_of_lead_in(entry: Entry) -> Side | None:
+    """Only a sentence that points at the list speaks for it. With no cue, the last is read as a title."""
+    if not entry.introduction:
+        return None
+    *earlier, last = sentences(entry.introduction.text)
+    refers_back = contains_phrase(last, "^ this|these|they|namely|specifically, example")
+    pointing = (one for one in reversed(earlier) if refers_back or contains_phrase(one, _POINTS_DOWN))
+    if cues := next(filter(None, map(cues_in, (last, *pointing))), None):
+        return cues[-1]
+    is_short = len(last.split()) <= _SHORT
+    side = side_of_title(last) if is_short or last.endswith(":") else None
+    return side if is_short or side is not Topic.INVENTORY else None
+
+
+def _asks(title: str) -> bool:
+    return title.endswith("?") or contains_phrase(title, "^ what|which|when|how")
+
+
+def _named_side(title: str) -> Side | None:
+    return next((side for side, phrases in _TITLES if contains_phrase(title, phrases)), None)
+
+
+def _leads_into_subsections(above: Part, part: Part) -> Cue | None:
+    last = sentences(above.blocks[-1].text)[0] if above is not part and above.blocks else ""
+    return first_cue(last) if "following" in last else None

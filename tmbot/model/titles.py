@@ -64,7 +64,7 @@ _ASIDES = (
 _PROCESS = (
     "=reporting, ^ =report, to report, ^ disclos*, disclosure policy|process, responsible disclos*, "
     "coordinated disclos*, vulnerability disclos*, public disclos*, vulnerability handling, =publishing, "
-    "bounty, ^ contact, incident, security updates, =supported =versions, acknowledg*, ^ licen*"
+    "bounty, ^ contact, incident, security updates, ^ =supported versions, acknowledg*, ^ licen*"
 )
 
 

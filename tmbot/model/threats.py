@@ -1,0 +1,175 @@
+"""Threat records: a table row, list item or subsection that names a threat, with its defence and status."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum, auto
+from functools import lru_cache
+
+from tmbot.base.text import squeeze
+from tmbot.model.document import Block, BlockKind
+from tmbot.model.entries import Entry
+from tmbot.model.fields import row_fields
+from tmbot.model.implied import ENTRY_ID
+from tmbot.model.outline import Part
+from tmbot.model.sides import closes, side_of_title
+from tmbot.text.phrases import contains_phrase
+
+
+class Detail(Enum):
+    """What a column or a label holds."""
+
+    RESIDUAL = auto()
+    ADVICE = auto()
+    STATUS = auto()
+    DEFENCE = auto()
+    THREAT = auto()
+
+
+class Status(Enum):
+    DEFENDED = auto()
+    ACCEPTED = auto()
+    EXCLUDED = auto()
+    OPEN = auto()
+
+
+_DETAILS = {
+    Detail.RESIDUAL: "residual|remaining|limitation|caveat|gap",
+    Detail.ADVICE: "^ recommend*|planned|future|proposed|suggested|operator|user|out",
+    Detail.STATUS: "status|state|disposition|decision|treatment|verdict|coverage, ^ =mitigated|addressed $",
+    Detail.DEFENCE: """
+        mitigation|countermeasure|defense|defence|safeguard|protection|prevention|remediation,
+        ^ =control|controls, =control|controls $, guard|gate|invariant|fix $, how ... mitigate|address|handle
+    """,
+    Detail.THREAT: """
+        threat|risk|attack|abuse|weakness|scenario|vector|stride|cwe $,
+        ^ threat|attack|abuse|risk description|scenario|category|name|case|path|class|id
+    """,
+}
+_STATUSES = {
+    Status.EXCLUDED: "out of scope|model, not applicable, ^ n a $, ^ deprioriti*, ^ non vuln*",
+    Status.ACCEPTED: "^ accept|transfer|delegate|wontfix, risk accept, by design, not =fix, known limitation",
+    Status.OPEN: "^ not|no|none|open|todo|tbd|gap|missing|unmitigated|planned|future|proposed|defer|pending",
+    Status.DEFENDED: """
+        mitigate|implement|fix|resolve|address|enforce|protect|prevent|cover|done|closed|partial*, in place
+    """,
+}
+# A label opens a block or a sentence. One word may stand anywhere, as a line of its own needs no full stop.
+_LABEL = re.compile(
+    r"(?:^|(?<=[.;—–→] )|(?<= )(?=[A-Z][a-z]+(?: [Rr]isk)?:))"
+    r"([A-Z][\w /?'-]{0,40}?)(?:,[\w ]{1,30}| \([^()]{1,40}\))?(?::(?= |$)| [—–] )"
+)
+_CLAUSE_END = re.compile(r"[;,.(—–]| [-/] ")
+_YES, _NO = ("✅", "✔", "✓", "☑", ":white_check_mark:", ":heavy_check_mark:"), ("❌", "✗", "✘", "✖", ":x:")
+_MOST_BLOCKS = 60
+
+
+@lru_cache(maxsize=256)
+def detail_of(name: str) -> Detail | None:
+    return next((detail for detail, phrases in _DETAILS.items() if contains_phrase(name, phrases)), None)
+
+
+def label_of(block: Block) -> str:
+    """The few words with which it opens, before a colon or in bold."""
+    label = _LABEL.match(_with_colon(block))
+    return label[1] if label else ""
+
+
+def details_of(entry: Entry) -> Mapping[str, str]:
+    """Its cells by their columns, or else what follows each of its labels, lists included."""
+    if entry.first.kind is BlockKind.ROW:
+        return row_fields(entry.first)
+    details: dict[str, list[str]] = {}
+    value: list[str] = []
+    for block in entry.blocks[entry.first.kind is BlockKind.HEADING :]:
+        unlabelled, *pieces = _LABEL.split(_with_colon(block))
+        value.append(unlabelled)
+        for name, text in zip(pieces[::2], pieces[1::2], strict=True):
+            value = details.setdefault(name.lower(), [])
+            value.append(text)
+    return {name: squeeze(" ".join(texts)) for name, texts in details.items()}
+
+
+def values(details: Mapping[str, str], detail: Detail) -> list[str]:
+    return [value for name, value in details.items() if detail_of(name) is detail]
+
+
+def answer_in(cell: str) -> bool | None:
+    """Yes or no, in a word or a mark."""
+    if cell.startswith(_YES) or contains_phrase(cell, "^ yes"):
+        return True
+    is_no = cell.startswith(_NO) or bool(re.match(r"(?i)no\s*(?:$|[.,;:(—–]|- )", cell))
+    return False if is_no else None
+
+
+def status_in(cell: str) -> Status | None:
+    """Its first clause decides, but a later one may say why a threat is open: "not mitigated; accepted"."""
+    first, *later = map(_status_of_clause, _CLAUSE_END.split(cell))
+    if first in (None, Status.OPEN):
+        return next((status for status in later if status in (Status.ACCEPTED, Status.EXCLUDED)), first)
+    return first
+
+
+def with_records(part: Part, entries: Sequence[Entry]) -> Iterator[Entry]:
+    """The entries, with those that make up one threat joined. What it leaves undefended stays apart."""
+    is_one = part.heading and not part.own_role and not part.is_title and _is_record(entries)
+    if part.heading and is_one and not closes(side_of_title(part.title)):
+        yield from _joined(part, (part.heading,), entries)
+        return
+    for run in _runs(entries):
+        is_named = _starts_record(run[0]) and len(run) > 1
+        yield from _joined(part, (), run) if is_named and _is_record(run) else run
+
+
+def _with_colon(block: Block) -> str:
+    """Its text on one line. Bold words that stand alone, or end in a full stop, are a label too."""
+    text = squeeze(block.text)
+    if block.lead and (text == block.lead or block.lead.endswith(".")):
+        return f"{block.lead.rstrip('.:')}:{text[len(block.lead) :]}"
+    return text
+
+
+def _status_of_clause(clause: str) -> Status | None:
+    named = next((status for status, phrases in _STATUSES.items() if contains_phrase(clause, phrases)), None)
+    return named or {True: Status.DEFENDED, False: Status.OPEN, None: None}[answer_in(clause)]
+
+
+def _runs(entries: Sequence[Entry]) -> list[list[Entry]]:
+    runs: list[list[Entry]] = []
+    for entry in entries:
+        if not runs or (_starts_record(entry) and not all(map(_is_name, runs[-1]))):
+            runs.append([])
+        runs[-1].append(entry)
+    return runs
+
+
+def _is_name(entry: Entry) -> bool:
+    return (entry.is_caption and not entry.text.endswith(":")) or bool(ENTRY_ID.match(entry.text))
+
+
+def _starts_record(entry: Entry) -> bool:
+    return _is_name(entry) or _detail(entry) is Detail.THREAT
+
+
+def _detail(entry: Entry) -> Detail | None:
+    return None if entry.first.kind is BlockKind.ROW else detail_of(label_of(entry.first))
+
+
+def _is_record(entries: Sequence[Entry]) -> bool:
+    """Whether they give one defence or one status. Several belong to several threats."""
+    details = [_detail(entry) for entry in entries]
+    most = max(details.count(Detail.DEFENCE), details.count(Detail.STATUS))
+    return most == 1 and sum(len(entry.blocks) for entry in entries) <= _MOST_BLOCKS
+
+
+def _joined(part: Part, heading: tuple[Block, ...], entries: Sequence[Entry]) -> list[Entry]:
+    apart = [
+        entry
+        for entry in entries
+        if _takes_its_own_side(entry.introduction or entry) or _takes_its_own_side(entry)
+    ]
+    blocks = (*heading, *(block for entry in entries if entry not in apart for block in entry.blocks))
+    return [Entry(part, blocks, entries[0].caption if not heading else ""), *apart]
+
+
+def _takes_its_own_side(entry: Entry) -> bool:
+    return entry.first.kind is not BlockKind.ROW and closes(side_of_title(label_of(entry.first)))
