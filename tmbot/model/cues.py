@@ -118,7 +118,7 @@ _HINTS = {
         aim|seek|designed|goal ... to ... provide|ensure|preserve|allow|@defend
     """,
     Hint.LACK: """
-        @is no ... @defence, ^ no @defence, @is not @safe|sufficient|enough,
+        @is no ... @defence, ^ no @defence is|at, ^ no @defence $, @is not @safe|sufficient|enough,
         @not ... implemented|enforced|supported, unmitigated, best effort
     """,
     Hint.DUTY: """

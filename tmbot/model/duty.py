@@ -21,6 +21,8 @@ def is_duty(role: Role | None, text: str, fields: Mapping[str, str]) -> bool:
         return True
     if role is Role.INPUTS and (asked := field(fields, "must, enforce*, responsib*")):
         return any(map(str.isalpha, asked)) and not contains_phrase(asked, "^ none|nothing, ^ n a")
+    if not any(clue in text.lower() for clue in ("must", "responsib", "trusted")):
+        return False  # most passages, and quickly
     return contains_phrase(text, _DUTIES) or any(map(_trusts_the_operator, sentences(text)))
 
 

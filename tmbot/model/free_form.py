@@ -51,7 +51,7 @@ _ONLY_NAMES = Classification(None, "it names what the model covers, and promises
 _ASSUMES_THE_WORST = "attacker|adversary can|may|has|control|know, untrusted|hostile, not =trusted|assume"
 _OBLIGATIONS = {Hint.PROMISE, Hint.DUTY}
 _NO_PROMISE = (Hint.DUTY, Hint.LACK, Hint.PROCESS)
-_BRACKETS = re.compile(r" \([^()]{20,}\)")  # what is said in passing
+_BRACKETS = r" \([^()]{20,}\)"  # what is said in passing
 _LONGEST_LABEL = 4  # words
 _FEW_SENTENCES = 5
 
@@ -221,7 +221,7 @@ def _under_promises(entry: Entry, above: Above, outline: Outline) -> Classificat
 
 def by_own_words(entry: Entry, outline: Outline, *, verdicts_only: bool = False) -> Classification:
     """A verdict counts in most of an entry, and a description only in its opening."""
-    said = [without_premise(one) for one in sentences(_BRACKETS.sub("", entry.text)) if _asserts(one)]
+    said = [without_premise(one) for one in sentences(re.sub(_BRACKETS, "", entry.text)) if _asserts(one)]
     said = said if len(said) <= _FEW_SENTENCES else [*said[:2], said[-1]]
     is_on_security = entry.part in outline.core or (not outline.core and Hint.HARM in hints_in(entry.text))
     opening = said[:2] if is_on_security and not (verdicts_only or outline.is_sorted) else []

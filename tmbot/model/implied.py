@@ -13,7 +13,8 @@ _FEWEST_ROLES = 3
 def with_implied_headings(blocks: Sequence[Block]) -> Sequence[Block]:
     bold = [block for block in blocks if _is_bold_line(block)]
     headings = [block for block in blocks if block.kind is BlockKind.HEADING]
-    if (roles := _count_roles(bold)) < _FEWEST_ROLES or roles <= _count_roles(headings):
+    needed = max(_count_roles(headings) + 1, _FEWEST_ROLES)
+    if len(bold) < needed or _count_roles(bold) < needed:
         return blocks
     # Where the sections are numbered, the other bold lines stay captions within them.
     numbered = [block for block in bold if split_number(block.text)[0]]

@@ -125,7 +125,7 @@ def read_outline(document: Document) -> Outline:
         parts.append(Part(block, heading.number, heading.title, tuple(blocks), parent, role, is_title))
     dialect = _dialect(numbering, parts)
     is_sorted = dialect is not Dialect.FREE_FORM or {part.own_role for part in parts} >= _SORTED
-    ids = frozenset(found for heading in headings for found in THREAT_ID.findall(heading.title))
+    ids = frozenset(THREAT_ID.findall(" ".join(heading.title for heading in headings)))
     core = frozenset(_core(parts, document) if dialect is Dialect.FREE_FORM else ())
     return Outline(dialect, tuple(parts), tuple(_sections(parts, document)), is_sorted, core, ids)
 

@@ -108,7 +108,7 @@ def _of_property(entry: Entry, fields: Mapping[str, str], is_free: bool) -> Clas
     if field(fields, "violation, symptom") is None:
         if cue in (Cue.NOT_PROVIDED, Cue.EXCLUDED, Cue.NOT_A_VULNERABILITY):
             return Classification(Disposition.PROPERTY_DISCLAIMED, "it says that this is not provided")
-        if Hint.LACK in hints_in(entry.first.lead or opening):
+        if " no" in (said := entry.first.lead or opening) and Hint.LACK in hints_in(said):
             return Classification.both_ways(
                 "it stands among properties, and says that a protection is missing"
             )

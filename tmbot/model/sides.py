@@ -78,7 +78,7 @@ _TITLES: tuple[tuple[Side, str], ...] = (
         """,
     ),
 )
-_CONJUNCTION = re.compile(r" (?:and|&|vs\.?|versus) |, ")
+_CONJUNCTION = r" (?:and|&|vs\.?|versus) |, "
 _POINTS_DOWN = "=following|below|these"
 _SHORT = 6  # words in a lead-in that is no more than a title
 
@@ -88,7 +88,7 @@ def side_of_title(title: str) -> Side | None:
     """The side of a heading, a caption or a label. "Controls and caveats" names both, and has neither."""
     if takes_both_sides(title):
         return None
-    sides = [first_cue(piece) or _named_side(piece) for piece in _CONJUNCTION.split(title)]
+    sides = [first_cue(piece) or _named_side(piece) for piece in re.split(_CONJUNCTION, title)]
     if Topic.ASSUMPTIONS in sides and len(set(sides)) > 1:
         # "Scope and assumptions" is mostly scope, and "Assumptions and limitations" all limits.
         others = [side for side in sides if side is not Topic.ASSUMPTIONS]

@@ -54,11 +54,11 @@ _STATUSES = {
     """,
 }
 # A label opens a block or a sentence. One word may stand anywhere, as a line of its own needs no full stop.
-_LABEL = re.compile(
+_LABEL = (
     r"(?:^|(?<=[.;—–→] )|(?<= )(?=[A-Z][a-z]+(?: [Rr]isk)?:))"
     r"([A-Z][\w /?'-]{0,40}?)(?:,[\w ]{1,30}| \([^()]{1,40}\))?(?::(?= |$)| [—–] )"
 )
-_CLAUSE_END = re.compile(r"[;,.(—–]| [-/] ")
+_CLAUSE_END = r"[;,.(—–]| [-/] "
 _YES, _NO = ("✅", "✔", "✓", "☑", ":white_check_mark:", ":heavy_check_mark:"), ("❌", "✗", "✘", "✖", ":x:")
 _MOST_BLOCKS = 60
 
@@ -70,7 +70,7 @@ def detail_of(name: str) -> Detail | None:
 
 def label_of(block: Block) -> str:
     """The few words with which it opens, before a colon or in bold."""
-    label = _LABEL.match(_with_colon(block))
+    label = re.match(_LABEL, _with_colon(block))
     return label[1] if label else ""
 
 
@@ -81,7 +81,7 @@ def details_of(entry: Entry) -> Mapping[str, str]:
     details: dict[str, list[str]] = {}
     value: list[str] = []
     for block in entry.blocks[entry.first.kind is BlockKind.HEADING :]:
-        unlabelled, *pieces = _LABEL.split(_with_colon(block))
+        unlabelled, *pieces = re.split(_LABEL, _with_colon(block))
         value.append(unlabelled)
         for name, text in zip(pieces[::2], pieces[1::2], strict=True):
             value = details.setdefault(name.lower(), [])
@@ -103,7 +103,7 @@ def answer_in(cell: str) -> bool | None:
 
 def status_in(cell: str) -> Status | None:
     """Its first clause decides, but a later one may say why a threat is open: "not mitigated; accepted"."""
-    first, *later = map(_status_of_clause, _CLAUSE_END.split(cell))
+    first, *later = map(_status_of_clause, re.split(_CLAUSE_END, cell))
     if first in (None, Status.OPEN):
         return next((status for status in later if status in (Status.ACCEPTED, Status.EXCLUDED)), first)
     return first

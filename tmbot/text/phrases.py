@@ -118,6 +118,8 @@ class Phrasebook(Generic[Meaning]):
     def find(self, sentence: Sentence) -> list[Mention[Meaning]]:
         """Every phrase in the sentence, from left to right."""
         words = sentence.words
+        if not self._beginnings and self._by_stem.keys().isdisjoint(words):
+            return []
         return [
             Mention(meaning, sentence, (start, *positions))
             for start, word in enumerate(words)
@@ -156,13 +158,16 @@ def _slots(parts: list[str], groups: Mapping[str, str]) -> Iterator[_Slot]:
     for before, part in zip(["", *parts], parts, strict=False):
         if part not in (_GAP, _START, _END):
             choices = part.lstrip("=").split("|")
-            words = " ".join(groups[word[1:]] if word[0] == "@" else word for word in choices).split()
-            yield _Slot(
-                frozenset(stem(word) for word in words if word[-1] != "*"),
-                tuple(stem(word[:-1]) for word in words if word[-1] == "*"),
-                after_gap=before == _GAP,
-                forms=frozenset(words if part[0] == "=" else ()),
-            )
+            words = " ".join(groups[word[1:]] if word[0] == "@" else word for word in choices)
+            yield _slot(words, before == _GAP, part[0] == "=")
+
+
+@cache  # phrases share most of their words, and building them is part of every start
+def _slot(choices: str, after_gap: bool, is_exact: bool) -> _Slot:
+    words = choices.split()
+    stems = frozenset([stem(word) for word in words if word[-1] != "*"])
+    beginnings = tuple([stem(word[:-1]) for word in words if word[-1] == "*"])
+    return _Slot(stems, beginnings, after_gap, frozenset(words if is_exact else ()))
 
 
 def _follow(
