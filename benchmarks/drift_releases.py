@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.support.repository import Repository
-from tmbot.rules.source.paths import CODE_SUFFIXES
+from tmbot.base.paths import CODE_SUFFIXES
 
 MODEL, HEADING, EVERY = "THREAT_MODEL.md", "# Threat model\n\n## Security properties provided\n\n", 5
 Cited = tuple[str, int]

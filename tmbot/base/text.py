@@ -54,6 +54,14 @@ def squeeze(text: str) -> str:
     return " ".join(text.split())
 
 
+def decode_source(data: bytes) -> str:
+    """Source is compared and never written back, so a stray byte in it is no reason to stop."""
+    try:
+        return decode(data, "")
+    except InputError:
+        return data.decode(errors="replace")
+
+
 def fold(label: str) -> str:
     """A label without its case, spacing and punctuation, for comparing what people type."""
     return "".join(filter(str.isalnum, label.casefold()))

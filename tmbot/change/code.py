@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tmbot.base.finding import Finding
+from tmbot.base.paths import Resolver
 from tmbot.base.place import Place
+from tmbot.base.text import decode_source
 from tmbot.base.tree import Tree
 from tmbot.change.summary import TouchedClaim
 from tmbot.model.claim import Claim
@@ -15,8 +17,6 @@ from tmbot.rules import change as change_rules
 from tmbot.rules.effects import Effect, effects_of, is_shipped, language_of
 from tmbot.rules.source.citations import citations_in
 from tmbot.rules.source.manifests import is_manifest, runtime_dependencies
-from tmbot.rules.source.objects import text_of
-from tmbot.rules.source.paths import Resolver
 
 
 class CodeChange:
@@ -60,7 +60,7 @@ class CodeChange:
             path for path in self.base.paths & self.head.paths if before.get(path) != after.get(path)
         )
         was, now = (
-            {path: hash(text_of(raw)) for path, raw in tree.read_many(suspects)}
+            {path: hash(decode_source(raw)) for path, raw in tree.read_many(suspects)}
             for tree in (self.base, self.head)
         )
         edited = {path for path in suspects if was.get(path) != now.get(path)}
@@ -99,14 +99,14 @@ class _Use:
 def _uses(tree: Tree, paths: list[str]) -> Iterator[_Use]:
     for path, raw in tree.read_many(paths):
         if language := language_of(path):
-            for number, line in enumerate(text_of(raw).split("\n"), 1):
+            for number, line in enumerate(decode_source(raw).split("\n"), 1):
                 for effect in effects_of(line, language):
                     yield _Use(effect, Place(path, number), line.strip())
 
 
 def _dependencies(tree: Tree, paths: list[str]) -> Iterator[tuple[str, Place]]:
     for path, raw in tree.read_many(paths):
-        text = text_of(raw)
+        text = decode_source(raw)
         for name in runtime_dependencies(path, text):
             offset = max(text.find(name.rpartition(":")[2]), 0)
             yield name, Place(path, text.count("\n", 0, offset) + 1)

@@ -12,11 +12,24 @@ from tmbot.base.text import fold, shorten, squeeze
 from tmbot.model.vocabulary import Basis, ClaimKind, Disposition, Role, Tier
 
 
+class Misquote(NamedTuple):
+    """Words that a tag credits to a file which does not have them."""
+
+    words: str
+    file: str  # as the tag names it
+    file_exists: bool
+
+    def __str__(self) -> str:
+        fault = "which does not have it" if self.file_exists else "which is not in the repository"
+        return f'"{shorten(self.words, 80)}" is credited to `{self.file}`, {fault}'
+
+
 class Provenance(NamedTuple):
     basis: Basis
     detail: str = ""  # the source, date or question, as written
     questions: tuple[str, ...] = ()  # the ids that `detail` names
     rests_on_silence: bool = False  # the docs do not say it; they only fail to say otherwise
+    misquotes: tuple[Misquote, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.basis}, {self.detail}" if self.detail else self.basis

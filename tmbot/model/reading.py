@@ -29,6 +29,10 @@ def read_model(tree: Tree, path: str, prose: Prose | None = None) -> ThreatModel
         from tmbot.model.corrections import corrected
 
         model = corrected(model, tree)
+    if any(mark in tag.provenance.detail for tag in model.tags for mark in '"“'):
+        from tmbot.model.misquotes import with_misquotes
+
+        model = with_misquotes(model, tree)
     return replace(model, sidecar=read_sidecar(tree, path), export=read_export(tree, path))
 
 

@@ -28,6 +28,8 @@ def gate(model: ThreatModel, claim: Claim) -> CloseStatus:
     if provenance is None:
         settled = model.status in (None, ModelStatus.ACCEPTED)
         return CloseStatus.CLOSED if settled else CloseStatus.ESCALATED
+    if provenance.misquotes:
+        return CloseStatus.ESCALATED
     low_stakes = claim.disposition in _LOW_STAKES or (
         claim.disposition is Disposition.PROPERTY_DISCLAIMED and claim.tier is Tier.CORRECTNESS_ONLY
     )

@@ -109,7 +109,10 @@ def _asides(routing: Routing) -> Iterator[tuple[str, str]]:
 def _waiting(routing: Routing) -> Iterator[tuple[str, str]]:
     if routing.hedge:
         yield "Blocked by", f"the claim is hedged (“{routing.hedge}”), so a maintainer must decide this case"
-    if question := routing.blocked_by:
+    provenance = routing.claim.provenance if routing.claim and routing.status else None
+    if provenance and provenance.misquotes:
+        yield "Blocked by", f"its source: {provenance.misquotes[0]}"
+    elif question := routing.blocked_by:
         yield "Blocked by", f"{question.id} at {question.place}"
         yield "", shorten(question.text, _EXCERPT)
     elif not routing.hedge and routing.status in (CloseStatus.ESCALATED, CloseStatus.PROVISIONAL):

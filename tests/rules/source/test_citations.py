@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.drift import MODEL, model
+from tmbot.base.paths import Resolver
 from tmbot.base.tree import EditedTree
 from tmbot.model.reading import read_model
 from tmbot.rules.source.citations import citations_in
-from tmbot.rules.source.paths import Resolver
 
 
 def read(text):

@@ -150,3 +150,11 @@ def test_an_entry_point_in_a_list_is_followed_though_it_has_no_brackets(reposito
     assert [(one.rule, one.subject) for one in findings_of(repository)] == [
         ("DRIFT.entry-point-gone", "step1")
     ]
+
+
+@pytest.mark.parametrize(
+    ("target", "rules"), [("/files/audit.pdf", []), ("/other/audit.pdf", ["DRIFT.link-gone"])]
+)
+def test_a_link_from_the_root_of_a_site_may_start_in_any_folder(tmp_path, target, rules):
+    files = {"a.py": code(), "site/static/files/audit.pdf": "", MODEL: model(f"See [the audit]({target}).")}
+    assert rules_of(write_folder(tmp_path, files)) == rules

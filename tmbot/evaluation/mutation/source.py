@@ -121,6 +121,11 @@ def quotation_invented(case: Case) -> Case:
     )
 
 
+@mutant("A documented claim quotes words that its file does not have", "CITE.documented")
+def documentation_invented(case: Case) -> Case:
+    return case.saying(f'Frames are checked twice. *(documented, {_FILE}, "every frame is checked twice")*')
+
+
 @mutant("A function that the model names has left the source", "DRIFT.entry-point-gone")
 def entry_point_removed(case: Case) -> Case:
     return case.writing({_HEADER: case.tree.read_text(_HEADER).replace(_FUNCTIONS[0], "renamed")})

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from tmbot.base.paths import Resolver, name_of, suffix_of
+from tmbot.base.text import decode_source
 from tmbot.base.tree import Revision, Tree
 from tmbot.rules.source import objects
 from tmbot.rules.source.objects import FileAt, FileChanges
-from tmbot.rules.source.paths import Resolver, name_of, suffix_of
 
 _NAMESAKES_TRIED = 16
 _SUCCESSORS_TRIED = 200
@@ -104,7 +105,7 @@ class Archive:
         since = self._since(commit for commit, _ in lost)
         likely = {file: _likeliest(file[1], since[file[0]].added) for file in lost}
         wanted = sorted({path for candidates in likely.values() for path in candidates})
-        lines = {path: _lines(objects.text_of(data)) for path, data in self._tree.read_many(wanted)}
+        lines = {path: _lines(decode_source(data)) for path, data in self._tree.read_many(wanted)}
         successors = {}
         for file, text in lost.items():
             old = _lines(text)

@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from tmbot.base import paths
 from tmbot.base.place import Place
 from tmbot.model.rule import SPEC_ERROR, Problem, rule
 from tmbot.model.vocabulary import Role
-from tmbot.rules.source import paths
 from tmbot.rules.source.facts import Facts
 
 _BUILD_FILE = (

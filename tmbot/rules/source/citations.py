@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from tmbot.base import paths
 from tmbot.base.place import Place
 from tmbot.model.threat_model import ThreatModel
-from tmbot.rules.source import paths
 
 _PASSAGE_BREAK = re.compile(r"\n(?=[ \t>]*+(?:\n|[-*+] |\d{1,3}[.)] |\||#{1,6} ))")
 _TOKEN = re.compile(r"https?://[\w./@+%:~-]++|[\w./@+%$…-]++")

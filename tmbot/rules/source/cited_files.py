@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from tmbot.base import paths
+from tmbot.base.text import decode_source
 from tmbot.base.tree import Tree
 from tmbot.model.threat_model import ThreatModel
-from tmbot.rules.source import paths
 
 if TYPE_CHECKING:
     from tmbot.rules.source.citations import Citation
@@ -51,13 +52,12 @@ class CitedFiles:
 
     def source_lines(self, wanted: Iterable[str | None]) -> "dict[str, SourceLines]":
         """Those of the files that can be read. Ask for all at once: a call may start a process."""
-        from tmbot.rules.source.objects import text_of
         from tmbot.rules.source.tracing import SourceLines
 
         names = sorted(set(filter(None, wanted)))
         unread = [name for name in names if name not in self._read]
         self._read |= dict.fromkeys(unread)
-        self._read |= {name: SourceLines(text_of(data)) for name, data in self.tree.read_many(unread)}
+        self._read |= {name: SourceLines(decode_source(data)) for name, data in self.tree.read_many(unread)}
         return {name: file for name in names if (file := self._read[name])}
 
     @cached_property

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tmbot.base import paths
 from tmbot.base.place import Place
 from tmbot.model.document import BlockKind
 from tmbot.model.rule import ALWAYS_WARNING, Problem, rule
 from tmbot.model.vocabulary import Dialect
-from tmbot.rules.source import paths
 from tmbot.rules.source.facts import Facts
 from tmbot.text.phrases import contains_phrase
 

@@ -3,8 +3,8 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from tmbot.base import paths
 from tmbot.model.document import Block, BlockKind
-from tmbot.rules.source import paths
 from tmbot.rules.source.cited_files import CitedFiles
 
 if TYPE_CHECKING:

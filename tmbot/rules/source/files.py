@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from tmbot.base import paths
 from tmbot.base.finding import Severity
 from tmbot.model.document import Link
 from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_WARNING, Problem, rule
 from tmbot.model.vocabulary import Dialect
-from tmbot.rules.source import paths
 from tmbot.rules.source.citations import Citation
 from tmbot.rules.source.facts import Facts
 
@@ -95,6 +95,8 @@ def _is_page(facts: Facts, target: str) -> bool:
     suffix = paths.suffix_of(target.rstrip("/"))
     if suffix == "adoc":  # Antora counts from the module's `pages`, wherever the including file is
         return bool(facts.resolver.candidates(f"pages/{target}"))
+    if target.startswith("/") and facts.resolver.candidates(target.lstrip("/")):
+        return True  # the site's root is a folder such as `public` or `static`
     if target.startswith("/") or suffix:
         return suffix in _PAGE_SUFFIXES
     name = paths.name_of(target.rstrip("/"))

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from tmbot.base import paths
 from tmbot.base.git import REFETCH, GitError, PartialCloneError
-from tmbot.rules.source import objects, paths
+from tmbot.rules.source import objects
 from tmbot.rules.source.archive import Archive, OldFile
 from tmbot.rules.source.citations import Citation
 from tmbot.rules.source.cited_files import CitedFiles

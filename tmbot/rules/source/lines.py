@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from tmbot.base import paths
 from tmbot.base.finding import Edit, Severity
 from tmbot.base.place import Place
 from tmbot.base.text import counted, shorten
 from tmbot.model.rule import ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 from tmbot.model.vocabulary import Dialect
-from tmbot.rules.source import paths
 from tmbot.rules.source.facts import Facts
 
 if TYPE_CHECKING:

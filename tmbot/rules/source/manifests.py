@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from tmbot.rules.source.paths import name_of
+from tmbot.base.paths import name_of
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*+)\s*+(?:$|[\[(<>=!~;@,#\\])")
 _GRADLE = re.compile(

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tmbot.base import limits
-from tmbot.base.errors import InputError
-from tmbot.base.text import decode
+from tmbot.base.text import decode_source
 from tmbot.base.tree import Revision
 
 FileAt = tuple[str, str]  # a commit, and a path in the tree
@@ -18,14 +17,6 @@ class FileChanges:
 
     added: frozenset[str]
     removed: frozenset[str]
-
-
-def text_of(data: bytes) -> str:
-    """Source is compared and never written back, so a stray byte in it is no reason to stop."""
-    try:
-        return decode(data, "")
-    except InputError:
-        return data.decode(errors="replace")
 
 
 def blob_ids(revision: Revision, files: Iterable[FileAt]) -> dict[FileAt, str]:
@@ -49,7 +40,7 @@ def read_blobs(revision: Revision, object_ids: Iterable[str]) -> Iterator[tuple[
         return
     for object_id, content in zip(wanted, revision.git.contents(wanted), strict=True):
         if content is not None:
-            yield object_id, text_of(content)
+            yield object_id, decode_source(content)
 
 
 def differences(revision: Revision, commits: Iterable[str]) -> dict[str, FileChanges]:

@@ -7,11 +7,12 @@ from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from tmbot.base import paths
 from tmbot.base.place import Place
 from tmbot.base.text import shorten, squeeze
+from tmbot.model.claim import Misquote
 from tmbot.model.document import Block, BlockKind
 from tmbot.model.rule import ALWAYS_WARNING, SPEC_ERROR, Problem, rule
-from tmbot.rules.source import paths
 from tmbot.rules.source.facts import Facts
 
 if TYPE_CHECKING:
@@ -106,8 +107,7 @@ def attributed(facts: Facts) -> Iterator[Problem]:
     for place, piece, name in found:
         candidates = facts.resolver.candidates(name)
         if not any(_flattened(piece) in flat.get(path, "") for path in candidates):
-            fault = "which does not have it" if candidates else "which is not in the repository"
-            yield Problem(place, f'"{shorten(piece, 80)}" is credited to `{name}`, {fault}.')
+            yield Problem(place, f"{Misquote(piece, name, file_exists=bool(candidates))}.")
 
 
 def _quotes(facts: Facts) -> Iterator[Quote]:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from tmbot.base.finding import Severity
 from tmbot.base.place import Place
 from tmbot.base.text import fold
-from tmbot.model.rule import ALWAYS_WARNING, Problem, rule
+from tmbot.model.rule import ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 from tmbot.rules.source.facts import Facts
 
 _POLICY_FOLDERS = ("", ".github/", "docs/")  # where GitHub looks
@@ -72,6 +73,21 @@ def dependencies(facts: Facts) -> Iterator[Problem]:
                 message = f"The model claims no dependencies, and `{manifest}` requires {listed}{more}."
                 yield Problem(place, message, manifest, related=(Place(manifest),))
                 break
+
+
+@rule(
+    "CITE.documented",
+    ALWAYS_WARNING | SPEC_ERROR,
+    summary="The words that a `documented` tag quotes are in the file that it names.",
+    why="""An invented or outdated quotation passes a guess off as the project's word. Until it is mended,
+        its claim escalates a report and does not close it.""",
+    remedy="Quote the file's own words, with `...` for any that are left out, or tag the claim `inferred`.",
+)
+def documented(facts: Facts) -> Iterator[Problem]:
+    for tag in facts.model.tags:
+        for misquote in tag.provenance.misquotes:
+            severity = None if misquote.file_exists else Severity.WARNING  # it may be another repository's
+            yield Problem(facts.model.place(tag.line), f"{misquote}.", severity=severity)
 
 
 def _statements(facts: Facts, pattern: str, keyword: str) -> Iterator[tuple[Place, re.Match[str]]]:
