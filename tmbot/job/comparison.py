@@ -156,4 +156,5 @@ def _config_or_defaults(tree: Tree) -> Config:
 def _files(model: ThreatModel) -> list[object]:
     """Line ends that differ only because of how a checkout was made are no edit."""
     companions = (companion.raw.split() for companion in (model.sidecar, model.export) if companion)
-    return [model.path, model.text, *companions]
+    misquotes = [tag.provenance.misquotes for tag in model.tags]  # so a quoted file can change what closes
+    return [model.path, model.text, misquotes, *companions]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tmbot.evaluation.mutation.case import Case
 from tmbot.evaluation.mutation.mutant import Family
-from tmbot.evaluation.mutation.prose import alone
+from tmbot.evaluation.mutation.prose import alone, recounted
 from tmbot.model.vocabulary import Role
 from tmbot.rules.source.citations import citations_in
 
@@ -123,7 +123,7 @@ def quotation_invented(case: Case) -> Case:
 
 @mutant("A documented claim quotes words that its file does not have", "CITE.documented")
 def documentation_invented(case: Case) -> Case:
-    return case.saying(f'Frames are checked twice. *(documented, {_FILE}, "every frame is checked twice")*')
+    return recounted(case.saying(f'Frames are checked twice. (documented, {_FILE}, "checked twice over")'))
 
 
 @mutant("A function that the model names has left the source", "DRIFT.entry-point-gone")
