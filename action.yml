@@ -6,21 +6,21 @@ branding:
 
 inputs:
   github-token:
-    description: The token with which tmbot reads the repository and posts its results.
+    description: The token for reading the repository and posting results.
     default: ${{ github.token }}
   mode:
     description: "What to do: `check`, `command`, `replay`, `draft`, `attest`, `holdout`, `fleet-plan`, `fleet-run` or `fleet-merge`. With `auto` the event decides."
     default: auto
   model:
-    description: The path of the threat model. If empty, the settings name it or tmbot finds it.
+    description: The model's path. If empty, the settings name it or tmbot finds it.
   name:
-    description: Names the comment, the check runs, the status and the tracking issue. Give each job its own if there are several.
+    description: Names the comment, check runs, status and tracking issue. Give each job its own.
     default: tmbot
   history:
     description: "`auto` replays past advisories if there are any, `required` fails without them, and `off` skips the stage."
     default: auto
   history-path:
-    description: Where the repository keeps its dataset. If empty, the settings say, or it is `.tmbot/history`.
+    description: The dataset's path. If empty, the settings', or `.tmbot/history`.
   comment:
     description: Whether to keep a comment on the pull request.
     default: "true"
@@ -31,12 +31,12 @@ inputs:
     description: The label with which a maintainer accepts a change that fails.
     default: tmbot-accept
   out:
-    description: The folder of the workspace that the scorecard and the reports are written to.
+    description: The workspace's folder for the scorecard and reports.
     default: tmbot-out
   ref:
-    description: A branch, tag or full commit id to check in place of the event's own commit.
+    description: A branch, tag or full commit id to check instead of the event's.
   pull-request:
-    description: The number of a pull request to check in place of the event's own commit.
+    description: The number of a pull request to check instead of the event's.
   repository:
     description: Another public repository to check, as `OWNER/NAME`. Nothing is posted to it.
   dataset-pull-request:
@@ -49,7 +49,7 @@ inputs:
     description: "What writes the model in the mode `draft`: `survey`, `llm` or `command`."
     default: survey
   generator-command:
-    description: The program of the command generator, with its arguments. It runs inside the action's container.
+    description: The generator's command line. It runs inside the container.
   triager:
     description: "What reads the reports: `builtin`, `llm` or `command`."
     default: builtin
@@ -109,7 +109,7 @@ inputs:
   oidc-issuer:
     description: An enterprise's own issuer of the signers' identities. If empty, GitHub's.
   sigstore-trust-config:
-    description: The path of the config of a Sigstore instance to sign with. If empty, the public one.
+    description: The config file of a Sigstore instance to sign with. If empty, the public one.
   sigstore-trusted-root:
     description: The path of a Sigstore trust root to verify with. If empty, the public one.
   fleet-organizations:
@@ -135,7 +135,7 @@ outputs:
   warnings:
     description: The number of warnings. On a pull request, of new ones.
   misses:
-    description: The number of real vulnerabilities that the model would close. On a pull request, of new ones.
+    description: The number of real vulnerabilities wrongly closed. On a pull request, of new ones.
   catch-rate:
     description: The share of real vulnerabilities kept open, from 0 to 1. Empty if not measured.
   backed-rate:
@@ -145,15 +145,15 @@ outputs:
   folder:
     description: The folder that holds the files of the run. Empty if there is no scorecard.
   scorecard:
-    description: The path of the scorecard, in JSON.
+    description: The JSON scorecard's path.
   report:
-    description: The path of the report, in Markdown.
+    description: The Markdown report's path.
   sarif:
-    description: The path of the findings, in SARIF.
+    description: The SARIF file's path.
   comment-url:
-    description: The address of the comment, if there is one.
+    description: The comment's address, if any.
   issue-url:
-    description: The address of the tracking issue, while it is open.
+    description: The open tracking issue's address.
   pull-request-url:
     description: The address of the pull request that tmbot opened or updated.
   bundle:
