@@ -1,5 +1,6 @@
 """Clones as people have them: each gives the right result, or its cause and a remedy."""
 
+import os
 import re
 import shlex
 import shutil
@@ -137,3 +138,15 @@ def test_no_result_holds_a_path_of_this_machine(tmbot, repository, clone, tmp_pa
         assert tmbot("run", head.path, "--out", out, *flags).code in (0, 1)
         local = str(tmp_path_factory.getbasetemp())
         assert [file.name for file in out.iterdir() if local in file.read_text()] == []
+
+
+def test_a_fleet_measures_every_kind_of_folder_and_shows_no_local_path(tmbot, clone, tmp_path_factory):
+    fleet, out = tmp_path_factory.mktemp("fleet"), tmp_path_factory.mktemp("out")
+    for name, options in ((b"caf\xe8", []), (b"caf\xe9", []), (b"bare.git", ["--bare"])):
+        clone(*options).path.rename(fleet / os.fsdecode(name))
+    (fleet / "broken").symlink_to(fleet / "nowhere")
+    assert tmbot("fleet", "plan", fleet, "--out", out).code == 0
+    rows = tmbot("fleet", "run", "--out", out, "--format", "json").json["repositories"]
+    statuses = {row["name"]: row["status"] for row in rows}
+    assert statuses == {r"caf\xe8": "fail", r"caf\xe9": "fail", "bare.git": "fail", "broken": "error"}
+    assert [file.name for file in out.glob("fleet.*") if str(fleet.parent) in file.read_text()] == []

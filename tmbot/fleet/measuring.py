@@ -11,6 +11,7 @@ from tmbot.base.digest import fingerprint, sha256_hex
 from tmbot.base.errors import InputError, TmbotError
 from tmbot.base.git import Git, GitError
 from tmbot.base.target import Target, is_git_url, open_target
+from tmbot.base.tree import GitTree
 from tmbot.config import CONFIG_PATHS, read_config, select_models
 from tmbot.fleet.members import Member
 from tmbot.fleet.plan import FleetHistory, Settings
@@ -35,7 +36,11 @@ class Measurer:
         try:
             entry = self._measure(member, earlier)
         except TmbotError as error:
-            return Measurement(FleetRow.without_result(member.name, RowStatus.ERROR, str(error))), True
+            # The table is shared, so it names no folder of this machine.
+            said = (
+                str(error) if is_git_url(member.location) else str(error).replace(member.target, member.name)
+            )
+            return Measurement(FleetRow.without_result(member.name, RowStatus.ERROR, said)), True
         return entry, entry is not earlier
 
     def clone_token(self, member: Member) -> str:
@@ -50,10 +55,12 @@ class Measurer:
             and self._holds(earlier, self._inputs(member, _head(member.location, token)))
         ):
             return earlier
-        with open_target(member.location, token=token) as target:
+        with open_target(member.target, token=token) as target:
             revision = target.tree.revision
             commit = revision.commit if revision else ""
-            inputs = self._inputs(member, commit if is_remote else _folder_state(target))
+            inputs = self._inputs(
+                member, commit if isinstance(target.tree, GitTree) else _folder_state(target)
+            )
             if not is_remote and earlier and self._holds(earlier, inputs):
                 return earlier
             try:

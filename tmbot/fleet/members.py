@@ -10,6 +10,7 @@ from pathlib import Path
 from tmbot.base.data import parse_json
 from tmbot.base.errors import InputError
 from tmbot.base.files import read_text
+from tmbot.base.git import Git
 from tmbot.base.place import Place
 from tmbot.base.target import is_git_url, without_credentials
 from tmbot.base.text import shorten
@@ -27,6 +28,20 @@ class Member:
     location: str  # a git URL, or the absolute path of a folder
     kilobytes: int = 0  # if that is known
 
+    @classmethod
+    def of_folder(cls, name: str, path: str) -> "Member":
+        """A plan is JSON, so a byte that is not UTF-8 is written like `\\xe9`."""
+        name, path = (os.fsencode(text).decode(errors="backslashreplace") for text in (name, path))
+        return cls(name, path)
+
+    @property
+    def target(self) -> str:
+        """The location, with any such bytes as they are on disk."""
+        if is_git_url(self.location) or os.path.lexists(self.location):
+            return self.location
+        raw = re.sub(rb"\\x([89a-f][0-9a-f])", lambda byte: bytes([int(byte[1], 16)]), self.location.encode())
+        return os.fsdecode(raw)
+
 
 class Extra(StrEnum):
     """What a fleet leaves out unless it is asked for."""
@@ -43,7 +58,7 @@ def members_at(path: Path) -> list[Member]:
         raise InputError("there is no such file or folder", place=str(path), remedy=remedy)
     if not path.is_dir():
         return [_listed(entry, path.parent, place) for entry, place in _entries(path)]
-    if (path / ".git").exists():
+    if (path / ".git").exists() or Git.bare_at(path):
         remedy = "Give the folder that holds the checkouts, or use `tmbot run` for this one."
         raise InputError("this is one repository, and no folder of them", place=str(path), remedy=remedy)
     try:
@@ -51,7 +66,9 @@ def members_at(path: Path) -> list[Member]:
     except OSError as error:
         raise InputError(f"cannot list it: {error.strerror}", place=str(path)) from error
     # A broken link stays, so that it shows as an error and does not vanish from the table.
-    return [Member(child.name, str(child)) for child in children if child.is_symlink() or child.is_dir()]
+    return [
+        Member.of_folder(child.name, str(child)) for child in children if child.is_symlink() or child.is_dir()
+    ]
 
 
 def members_of(organization: str, sources: Sources, extras: Collection[Extra] = ()) -> list[Member]:
@@ -90,7 +107,7 @@ def _listed(entry: str, beside: Path, place: Place) -> Member:
         return Member(_name_of(entry), entry)
     # A path whose folder is gone costs only its own row.
     if (entry.startswith(("/", "./", "../")) and entry.isprintable()) or _is_folder(beside / entry):
-        return Member(Path(entry).as_posix(), os.path.realpath(beside / entry))
+        return Member.of_folder(Path(entry).as_posix(), os.path.realpath(beside / entry))
     if repository := Repository.parse(entry):
         return Member(str(repository), f"https://{PUBLIC_HOST}/{repository}")
     problem = f"expected a git URL, OWNER/NAME or a folder, found `{shorten(entry, 60)}`"
