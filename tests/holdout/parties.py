@@ -82,6 +82,9 @@ class Holdout:
             words += [word for bundle in bundles for word in (f"--{role}-bundle", bundle)]
         return self.tmbot("holdout", "evaluate", *words, *flags)
 
+    def sign_and_evaluate(self):
+        return self.evaluate([self.sign_labels()], [self.sign_predictions()])
+
     def sign_as_another_tool(self, file, job, predicate_type, predicate):
         """The statement that actions/attest makes: any predicate, and the file under its own name."""
         self.sigstore.job = job

@@ -43,6 +43,9 @@ def _number(text: str) -> float:
 
 # Strings, since argparse passes a default through `type` only if it is one.
 FLEET_FOLDER = "tmbot-fleet"
+HARNESS_PROJECTS = "tests/harness/projects.json"
+
+_HARNESS_MARKS = ("tests/harness", "tests/replay")
 
 
 def add_out_folder(parser: ArgumentParser, default: str = RESULTS_FOLDER) -> None:
@@ -61,6 +64,11 @@ def output_folder(text: str) -> Path:
     return folder
 
 
+def refuse_existing(out: Path) -> None:
+    if os.path.lexists(out):
+        raise InputError("it already exists", place=str(out), remedy="Write somewhere else, or remove it.")
+
+
 def refuse_overwriting(out: Path, *sources: Path) -> None:
     if out.resolve() in map(Path.resolve, sources):
         raise InputError("this would overwrite the input", place=str(out), remedy="Write somewhere else.")
@@ -69,5 +77,7 @@ def refuse_overwriting(out: Path, *sources: Path) -> None:
 def in_harness(path: str, near: Path | None = None) -> Path | None:
     """That part of the Alpha-Omega harness's checkout, if `near` or the working folder lies in one."""
     folders = (folder for start in (near, Path()) if start for folder in (start / "_").resolve().parents)
-    root = next((folder for folder in folders if (folder / "tests/harness").is_dir()), None)
+    root = next(
+        (folder for folder in folders if any((folder / mark).is_dir() for mark in _HARNESS_MARKS)), None
+    )
     return Path(os.path.relpath(root / path)) if root and (root / path).exists() else None

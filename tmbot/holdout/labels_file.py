@@ -47,7 +47,7 @@ def _policy(task: Task) -> Shape[Record]:
     return nested(type("ReviewPolicy", (Record,), fields, closed=True))
 
 
-_NAME = SOME_TEXT.where(plain_name, "a name")
+NAME = SOME_TEXT.where(plain_name, "a name")
 _INSIDER = FLAG.described(FLAG.expected, const=False)  # a true one is a breach that says why
 _CRITERIA = list_of(SOME_TEXT, lone=True, filled=True)
 _CONFLICTS = list_of(SOME_TEXT, lone=True).described("a list of texts, or [] for none")
@@ -66,8 +66,8 @@ class SamplingFrame(HoldoutRecord, closed=True):
 class Labeller(HoldoutRecord, closed=True):
     """A reviewer or an adjudicator."""
 
-    name = required(_NAME, key="reviewer_id")
-    organization = required(_NAME)
+    name = required(NAME, key="reviewer_id")
+    organization = required(NAME)
     implemented_detectors = required(_INSIDER)
     contributor = required(_INSIDER, key="contextsec_contributor")
     conflicts = required(_CONFLICTS, key="conflicts_of_interest")
@@ -84,8 +84,8 @@ class Reviewer(Labeller):
 
 
 class Adjudicator(Labeller):
-    name = required(_NAME, key="adjudicator_id")
-    organization = required(_NAME, key="adjudicator_organization")
+    name = required(NAME, key="adjudicator_id")
+    organization = required(NAME, key="adjudicator_organization")
     implemented_detectors = required(_INSIDER, key="adjudicator_implemented_detectors")
     contributor = required(_INSIDER, key="adjudicator_contextsec_contributor")
     conflicts = required(_CONFLICTS, key="adjudicator_conflicts_of_interest")

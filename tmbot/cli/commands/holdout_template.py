@@ -1,35 +1,86 @@
 """`tmbot holdout template`"""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from itertools import zip_longest
 from pathlib import Path
 
 from tmbot.base.data import to_json
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_file
+from tmbot.base.git import Git
+from tmbot.cli.history_options import dataset_path
 from tmbot.cli.output import add_format, print_json, print_notice
+from tmbot.cli.target import open_location
+from tmbot.cli.values import refuse_existing, whole_number
+from tmbot.history.loading import load_local_dataset
+from tmbot.holdout.labelling_view import cases_page
+from tmbot.holdout.predicted_case import SupportClass
 from tmbot.holdout.task import DISPOSITIONS, TASKS
-from tmbot.holdout.template import template
+from tmbot.holdout.template import CaseOrigin, NewCase, blank_template, new_case, template_of
+from tmbot.views.page import as_text
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--task",
-        type=str.lower,
-        choices=TASKS,
-        default=DISPOSITIONS.name,
-        help="what is labelled: the dispositions of reports (default), or ContextSec's packs",
+    add = parser.add_argument
+    text = "the reports of one case: a dataset, report files, or a clone that keeps a dataset; repeatable"
+    add(
+        "--from", dest="sources", type=Path, nargs="+", action="append", default=[], metavar="PATH", help=text
     )
-    parser.add_argument("--out", type=Path, metavar="FILE", help="a new file to write (default: print it)")
+    text = "the clone or git URL of each --from, in their order (default: the clone that holds the reports)"
+    add("--model", dest="targets", action="append", default=[], metavar="TARGET", help=text)
+    add("--seed", type=whole_number, metavar="N", help="decides the order of the reports (default: 0)")
+    text = "what is labelled: the dispositions of reports (default), or ContextSec's packs"
+    add("--task", type=str.lower, choices=TASKS, default=DISPOSITIONS.name, help=text)
+    add("--out", type=Path, metavar="FILE", help="a new file to write (default: print it)")
     add_format(parser)
 
 
 def run(arguments: Namespace) -> ExitCode:
-    manifest = template(TASKS[arguments.task])
+    _refuse_contradictions(arguments)
     if out := arguments.out:
-        if out.exists():
-            raise InputError("it already exists", place=str(out), remedy="Name a new file.")
+        refuse_existing(out)
+    pairs = enumerate(zip_longest(arguments.sources, arguments.targets), 1)
+    if cases := [_case(number, paths, target, arguments.seed or 0) for number, (paths, target) in pairs]:
+        manifest = template_of(cases, datetime.now(UTC).date())
+        print_notice(as_text(cases_page(cases)))
+    else:
+        manifest = blank_template(TASKS[arguments.task])
+    if out:
         write_file(out, to_json(manifest))
-        print_notice(f"Wrote {out}. `tmbot holdout review {out}` lists what is still to fill in.")
+        step = f"`tmbot holdout {'sheets' if cases else 'review'} {out}` lists what is still to fill in"
+        print_notice(f"Wrote {out}. {step}{', and writes each reviewer a sheet' if cases else ''}.")
     if not out or arguments.format == "json":
         print_json(manifest)
     return ExitCode.PASSED
+
+
+def _refuse_contradictions(arguments: Namespace) -> None:
+    if arguments.sources and arguments.task != DISPOSITIONS.name:
+        raise InputError("ContextSec's packs have no reports", remedy="Leave out --from or --task.")
+    if len(arguments.targets) not in (0, len(arguments.sources)):
+        raise InputError("each --model goes with one --from", remedy="Give them in pairs.")
+    if arguments.seed is not None and not arguments.sources:
+        raise InputError("--seed would be ignored", remedy="Add --from, or leave it out.")
+
+
+def _case(number: int, paths: Sequence[Path], location: str | None, seed: int) -> NewCase:
+    datasets = [load_local_dataset(_reports_at(path)) for path in paths]
+    around = Git.around((paths[0] if paths[0].is_dir() else paths[0].parent).resolve())
+    origin = CaseOrigin()
+    if named := location or (around and str(around.folder)):
+        with open_location(named) as target:
+            found = CaseOrigin.of(target)
+        # Reports may be kept in any repository, and one without a model is not theirs.
+        origin = found if location or found.support is not SupportClass.UNSUPPORTED else origin
+    return new_case(number, datasets, origin, seed)
+
+
+def _reports_at(path: Path) -> Path:
+    """A clone stands for the dataset that it keeps."""
+    if not path.is_dir():
+        return path
+    with open_location(str(path)) as target:
+        kept = dataset_path(None, target)
+    return kept if kept.exists() else path
