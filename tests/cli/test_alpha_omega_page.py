@@ -12,7 +12,5 @@ SECTIONS = (PROJECT / "docs/alpha-omega.md").read_text().split("\n## ")[1:]
 def test_each_flag_that_the_page_promises_is_in_the_help(section):
     flags = r"(?<![\w-])--?[a-z][\w-]*"
     text = parser_for(re.search("`tmbot ([a-z ]+)`", section)[1]).format_help()
-    promised = re.sub(
-        r"(?m)^\|[^|]*\|(?! the same)", "", section
-    )  # less the harness's side, where it differs
+    promised = re.sub(r"(?m)^\|[^|]*\|", "", section)  # less the harness's side of a table
     assert set() < set(re.findall(flags, promised)) <= set(re.findall(flags, text))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tmbot.base.outcome import Outcome
@@ -37,6 +37,12 @@ class StubReader:
     name = STUB
     identity = Identity(name)
     is_deterministic = True
+
+    @classmethod
+    def for_dataset(cls, dataset: Dataset) -> "StubReader":
+        """It reads nothing, so its dataset has a number in place of each text, which may well be missing."""
+        numbered = (replace(past, report=Report(f"Report {n}", "")) for n, past in enumerate(dataset.reports))
+        return cls(replace(dataset, reports=tuple(numbered), rulings=()))
 
     def read(
         self, model: ThreatModel, reports: Sequence[Report], *, repeat: int = 0, progress: Progress = silent

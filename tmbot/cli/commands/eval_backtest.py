@@ -8,6 +8,7 @@ from tmbot.base.errors import ExitCode, InputError
 from tmbot.cli.output import add_format, print_result, progress_bar
 from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import open_model
+from tmbot.cli.values import in_harness
 from tmbot.evaluation.backtest import (
     Backtest,
     PredictedLabels,
@@ -22,8 +23,8 @@ from tmbot.model.threat_model import ThreatModel
 
 
 def configure(parser: ArgumentParser) -> None:
-    text = f"a {CORPUS}, or a folder to search for them (default: .)"
-    parser.add_argument("--corpus", type=Path, default=Path(), metavar="PATH", help=text)
+    text = f"a {CORPUS}, or a folder to search for them (default: ., or the Alpha-Omega harness's)"
+    parser.add_argument("--corpus", type=Path, metavar="PATH", help=text)
     source = parser.add_mutually_exclusive_group(required=True).add_argument
     source("predictions", metavar="PREDICTIONS", nargs="?", type=Path, help="a predictions.jsonl to score")
     source("--reference", action="store_true", help="score the labels against themselves, as a wiring check")
@@ -34,10 +35,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> ExitCode:
-    corpus = load_corpus(arguments.corpus)
+    corpus = load_corpus(arguments.corpus or _usual_corpus())
     backtest = Backtest(corpus, _predictions(arguments, corpus))
     print_result(arguments.format, json=backtest_json(backtest), text=backtest_text(backtest))
     return backtest.outcome.exit_code
+
+
+def _usual_corpus() -> Path:
+    """The Alpha-Omega harness scores its own corpora, and no copy that lies elsewhere in its checkout."""
+    corpora = in_harness("tests/corpora")
+    return corpora if corpora and corpora.resolve().is_relative_to(Path.cwd()) else Path()
 
 
 def _predictions(arguments: Namespace, corpus: Sequence[CorpusItem]) -> PredictedLabels:

@@ -12,7 +12,8 @@ from tmbot.cli.history_options import add_dataset, dataset_path
 from tmbot.cli.output import add_format, print_notice, print_result, progress_bar
 from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import add_target, open_model
-from tmbot.cli.values import add_out_folder, positive_number, share
+from tmbot.cli.values import HARNESS_PROJECTS, add_out_folder, in_harness, positive_number, share
+from tmbot.config import HISTORY_FOLDER
 from tmbot.evaluation.corpus import PREDICTIONS
 from tmbot.evaluation.projects import load_model, load_projects, timestamp
 from tmbot.evaluation.replay import (
@@ -62,6 +63,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> ExitCode:
+    if arguments.target == "." and not (
+        arguments.config or arguments.history or Path(HISTORY_FOLDER).exists()
+    ):
+        arguments.config = in_harness(HARNESS_PROJECTS)
     _refuse_contradictions(arguments)
     # Everything is read first, so that a bad file is found before any reader is paid.
     subjects = _projects(arguments) if arguments.config else [_target(arguments)]
@@ -124,14 +129,16 @@ def _projects(arguments: Namespace) -> list[_Subject]:
 
 
 def _replay(arguments: Namespace, subject: _Subject, reader: Reader, progress: Progress) -> RepeatedReplay:
-    is_stub = arguments.runner == STUB
-    rulings = () if is_stub or arguments.ignore_rulings else subject.dataset.rulings
+    rulings = () if arguments.ignore_rulings else subject.dataset.rulings
     dataset = replace(subject.dataset, rulings=rulings, readings=())  # those are another reader's work
+    if arguments.runner == STUB:
+        stub = StubReader.for_dataset(dataset)
+        reader, dataset = stub, stub.dataset
     return replay_repeatedly(
         subject.name,
         subject.model,
         dataset,
-        StubReader(dataset) if is_stub else reader,
+        reader,
         repeats=arguments.repeats,
         cry_wolf_threshold=arguments.cry_wolf_threshold,
         progress=progress,

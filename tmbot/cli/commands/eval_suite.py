@@ -15,7 +15,7 @@ from tmbot.cli.llm_options import llm_from
 from tmbot.cli.output import add_format, print_notice, print_result, progress_bar
 from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import clone_token
-from tmbot.cli.values import add_out_folder, positive_number
+from tmbot.cli.values import HARNESS_PROJECTS, add_out_folder, in_harness, positive_number
 from tmbot.evaluation.projects import ListedProject, load_projects, timestamp
 from tmbot.evaluation.suite import Suite, SuiteResult
 from tmbot.evaluation.suite_view import SCORECARD, SUMMARY, suite_files, suite_json, suite_text
@@ -23,8 +23,8 @@ from tmbot.evaluation.suite_view import SCORECARD, SUMMARY, suite_files, suite_j
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    text = "the projects (default: projects.json)"
-    add("--config", type=Path, default=Path("projects.json"), metavar="FILE", help=text)
+    text = "the projects (default: projects.json, or the Alpha-Omega harness's)"
+    add("--config", type=Path, metavar="FILE", help=text)
     add("--only", default="", metavar="A,B", help="the projects to evaluate")
     text = "stub (the default) answers with goldens and labels, as a wiring check; subprocess runs --command"
     add("--runner", type=str.lower, choices=("stub", "subprocess"), help=text)
@@ -37,6 +37,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> ExitCode:
+    usual = Path("projects.json")
+    arguments.config = arguments.config or (not usual.exists() and in_harness(HARNESS_PROJECTS)) or usual
     kind = generator_kind(arguments)
     _refuse_contradictions(arguments, kind)
     drafter = optional_drafter(arguments)

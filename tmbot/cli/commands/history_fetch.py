@@ -5,17 +5,17 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from tmbot.base.errors import ExitCode, InputError, StageError
+from tmbot.base.errors import ExitCode, InputError, StageError, suggestion
 from tmbot.base.target import is_git_url, open_target, without_credentials
 from tmbot.cli.history_options import add_dataset_folder, dataset_path, dataset_to_update, save_and_report
 from tmbot.cli.output import add_format, print_notice, progress_bar
-from tmbot.cli.values import positive_number, whole_number
+from tmbot.cli.values import in_harness, positive_number, whole_number
 from tmbot.config import read_config
 from tmbot.github.environment import token_in
 from tmbot.github.repository import Repository
 from tmbot.history.dataset import FetchSpec
 from tmbot.history.fetching import fetch_dataset
-from tmbot.history.layout import read_fetch_spec
+from tmbot.history.layout import SOURCES, read_fetch_spec
 from tmbot.history.loading import local_folder
 from tmbot.history.project import repository_name
 from tmbot.history.services.osv import package_query
@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--package", action="append", default=[], metavar="ECOSYSTEM:NAME", help="ask OSV for a package too")
     add("--advisory", action="append", default=[], metavar="ID", help="ask OSV for an advisory too")
     add("--sources", type=Path, metavar="FILE", help="a sources.json to use in place of the dataset's own")
-    text = "the name that episode ids start with (default: the repository's)"
+    text = "the name that episode ids start with, or in the Alpha-Omega harness a dataset of tests/replay"
     add("--project", "--name", metavar="NAME", help=text)
     add(
         "--limit",
@@ -50,11 +50,15 @@ def run(arguments: Namespace) -> ExitCode:
         package_query(package)
     if is_remote := is_git_url(arguments.target):  # there is no need to clone it
         arguments.repo, arguments.target = arguments.repo or arguments.target, "."
+    if listed := _listed_by_the_harness(arguments):
+        arguments.history = arguments.history or listed.parent
+        arguments.sources = arguments.sources or listed
+        print_notice(f"Fetching what {arguments.sources} lists, into {arguments.history}.")
     with open_target(arguments.target) as target:
         config, path = read_config(target.tree), dataset_path(arguments.history, target)
         sources = Sources.from_environment(
             os.environ,
-            repository_url=target.repository_url(),
+            repository_url="" if listed else target.repository_url(),
             packages=tuple(arguments.package),
             advisories=tuple(arguments.advisory),
             limit=arguments.limit,
@@ -63,7 +67,8 @@ def run(arguments: Namespace) -> ExitCode:
         )
         # The manifests here say nothing of another project.
         names = {repository_name(url) for url in (arguments.repo, sources.repository_url) if url}
-        sources = sources.for_project(config, None if is_remote or len(names) > 1 else target.tree)
+        if not listed:
+            sources = sources.for_project(config, None if is_remote or len(names) > 1 else target.tree)
     if arguments.no_osv:
         sources = replace(sources, osv_url="")
     with dataset_to_update(path) as known:
@@ -81,6 +86,18 @@ def run(arguments: Namespace) -> ExitCode:
             "No published advisory was found. Try --package or --advisory, or import advisory files."
         )
     return ExitCode.PASSED
+
+
+def _listed_by_the_harness(arguments: Namespace) -> Path | None:
+    """In the Alpha-Omega harness, --project names a dataset, and the checkout is not its subject."""
+    replays = in_harness("tests/replay", near=Path(arguments.target))
+    if arguments.repo or not (arguments.project and replays):
+        return None
+    known = {file.parent.name: file for file in sorted(replays.glob(f"*/{SOURCES}"))}
+    if known and not arguments.sources and arguments.project not in known:
+        remedy = suggestion(arguments.project, known) or "Write one, or name the repository with --repo."
+        raise InputError(f"there is no {replays / arguments.project / SOURCES}", remedy=remedy)
+    return known.get(arguments.project)
 
 
 def _fetch_spec(arguments: Namespace, spec: FetchSpec) -> FetchSpec:

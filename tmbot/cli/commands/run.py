@@ -20,6 +20,7 @@ from tmbot.cli.values import add_out_folder, positive_number, share, whole_numbe
 from tmbot.history.loading import load_local_dataset
 from tmbot.history.sources import Sources
 from tmbot.job import JobOptions, Need, run_job
+from tmbot.model.discovery import NoModelError
 from tmbot.render.outputs import output_files
 from tmbot.render.report.outline import Presentation
 from tmbot.scorecard import Stage
@@ -77,7 +78,12 @@ def run(arguments: Namespace) -> ExitCode:
         options = _options(arguments, target, sources)._replace(
             base=base, trusted=tip, drafter=drafter, progress=progress
         )
-        scorecard = run_job(target, options)
+        try:
+            scorecard = run_job(target, options)
+        except NoModelError as error:
+            if not (drafter or base):
+                error.remedy += " To have this run draft one, add --generator survey, or --command."
+            raise
     shown = Presentation(scorecard)
     write_into(arguments.out, output_files(shown))
     print_scorecard(shown, arguments)
