@@ -1,4 +1,4 @@
-"""`tmbot check` on a made-up repository of 20,000 files and 20,000 commits, and on a tenth of the files."""
+"""Drift and `--base` on a made-up repository of 20,000 files and commits, and on a tenth of the files."""
 
 import json
 import subprocess
@@ -12,6 +12,7 @@ from benchmarks.measuring import TMBOT, Command, Figure, paired, run
 
 FILES = COMMITS = 20_000
 CITATIONS, LINES, RUNS, MOST_SECONDS = 100, 60, 5, 3
+MOST_TIMES = 2  # what a run with a base may cost, in plain runs
 MOVED, CHANGED, DELETED, RENAMED = range(50), range(50, 60), range(60, 65), range(65, 70)
 PLANTED = {
     "DRIFT.citation-moved": len(MOVED) + len(RENAMED),
@@ -31,6 +32,8 @@ def figures() -> Iterator[Figure]:
             check = (TMBOT, "check", folder, "--format", "json")
             found, processes = traced(check, Path(scratch, "trace"))
             cost, blame = paired(check, ("git", "-C", folder, "blame", MODEL), runs=RUNS)
+            job = (TMBOT, "run", folder, "--out", Path(scratch, "out"))
+            plain, compared = paired(job, (*job, "--base", "HEAD~1"), runs=RUNS)
         if found != PLANTED:
             sys.exit(f"The check found {found}, not {PLANTED}.")
         yield Figure(
@@ -39,6 +42,14 @@ def figures() -> Iterator[Figure]:
             f"`git blame` of the model: {blame}",
             f"under {MOST_SECONDS} s, and no more processes" if fewest else "",
             not fewest or (cost.seconds < MOST_SECONDS and processes <= fewest),
+        )
+        ratio = compared.seconds / plain.seconds
+        yield Figure(
+            f"`run --base`, {files:,} files",
+            f"{compared}, {ratio:.1f} times",
+            f"a plain run: {plain}",
+            f"at most {MOST_TIMES} times",
+            ratio <= MOST_TIMES,
         )
         fewest = processes
 

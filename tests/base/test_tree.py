@@ -1,6 +1,9 @@
+import os
+
 import pytest
 
 from tmbot.base.errors import InputError
+from tmbot.base.git import Git
 from tmbot.base.target import base_trees, open_target, tree_at
 from tmbot.base.tree import EditedTree, FolderTree
 
@@ -74,3 +77,16 @@ def test_the_base_of_a_branch_is_where_it_parted(repository):
         assert base_trees(target, "main")[0].revision.commit == parted
         with pytest.raises(InputError, match="no commit `mian`"):
             base_trees(target, "mian")
+
+
+def test_an_edit_that_keeps_a_files_size_and_time_changes_its_id(repository):
+    repository.write({"a": "old", "b": "same"})
+    for name in "ab":
+        os.utime(repository.path / name, (1_000, 1_000))
+    repository.commit()
+    before = FolderTree(repository.path).object_ids()
+    assert Git(repository.path).untouched_ids() == before
+    repository.write({"a": "new"})
+    os.utime(repository.path / "a", (1_000, 1_000))
+    after = FolderTree(repository.path).object_ids()
+    assert [name for name in "ab" if before[name] != after[name]] == ["a"]

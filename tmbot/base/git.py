@@ -1,8 +1,10 @@
 """Running git on a repository that is treated as data."""
 
 import os
+import re
 import signal
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +37,9 @@ _ENVIRONMENT = {
 }
 # Set while a hook runs, and would point every command at the hook's repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
+_INDEX_ENTRY = (
+    r"100\d{3} (\w+) 0\t([^\0]+)\0  ctime: (\d+):(\d+)\n  mtime: (\d+):(\d+)\n.*\n.*\n  size: (\d+)"
+)
 
 
 class GitError(StageError):
@@ -128,6 +133,25 @@ class Git(NamedTuple):
         """Those of a commit that a partial clone has not fetched."""
         listing = self.text("rev-list", "--objects", "--missing=print", "--no-walk", "--quiet", commit)
         return {line[1:] for line in listing.split() if line.startswith("?")}
+
+    def untouched_ids(self) -> dict[str, str]:
+        """The ids of the files under `folder` whose times and size are as git last saw them.
+
+        `git diff` would say the same, but may run the repository's filters to be sure.
+        """
+        index = self.folder / self.text("rev-parse", "--git-path", "index")
+        listing = os.fsdecode(self.run("ls-files", "-z", "--stage", "--debug"))
+        ids = {}
+        with suppress(OSError):
+            written = index.stat().st_mtime_ns
+            for name, path, *recorded in re.findall(_INDEX_ENTRY, listing):
+                with suppress(OSError):
+                    now = os.lstat(f"{self.folder}/{path}")
+                    stamps = (*divmod(now.st_ctime_ns, 10**9), *divmod(now.st_mtime_ns, 10**9), now.st_size)
+                    # One that is as new as the index could have been written again in the same tick.
+                    if now.st_mtime_ns < written and stamps == tuple(map(int, recorded)):
+                        ids[path] = name
+        return ids
 
     def commit_of(self, ref: str) -> str | None:
         """The full id of the commit that `ref` names, if this repository has it."""

@@ -72,11 +72,14 @@ class Tree(ABC):
 
     def object_ids(self) -> dict[str, str]:
         """What git calls the content of each file. Files with the same id are the same."""
+        return self._hashed(self.paths)
+
+    def _hashed(self, paths: Iterable[str]) -> dict[str, str]:
         from hashlib import sha1
 
         return {
             path: sha1(b"blob %d\0%s" % (len(content), content), usedforsecurity=False).hexdigest()
-            for path, content in self.read_many(self.paths)
+            for path, content in self.read_many(paths)
         }
 
     def is_file(self, path: str) -> bool:
@@ -167,6 +170,10 @@ class FolderTree(Tree):
         file = self.root / path
         is_on_disk = _is_inside(path) and (os.path.isfile(file) or os.path.islink(file))  # noqa: PTH113, PTH114
         return is_on_disk or posixpath.normpath(path) in self._index.left_out
+
+    def object_ids(self) -> dict[str, str]:
+        known = Git(self.root).untouched_ids() if self._index.has_tracked_files else {}
+        return known | self._hashed(self.paths.difference(known))
 
     def locate(self, path: str) -> Path:
         """Where the file is on disk, for those who write it."""

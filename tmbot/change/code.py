@@ -6,16 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tmbot.base.finding import Finding
-from tmbot.base.paths import Resolver
 from tmbot.base.place import Place
 from tmbot.base.text import decode_source
 from tmbot.base.tree import Tree
-from tmbot.change.summary import TouchedClaim
-from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
 from tmbot.rules import change as change_rules
 from tmbot.rules.effects import Effect, effects_of, is_shipped, language_of
-from tmbot.rules.source.citations import citations_in
 from tmbot.rules.source.manifests import is_manifest, runtime_dependencies
 
 
@@ -31,21 +27,6 @@ class CodeChange:
     def edits(self, place: str) -> bool:
         """Whether that file changes, or any in that folder."""
         return any(path == place or path.startswith(f"{place.rstrip('/')}/") for path in self.changed)
-
-    def touched_claims(self, model: ThreatModel) -> tuple[TouchedClaim, ...]:
-        resolver = Resolver(self.base.paths | self.head.paths, model.path)
-        own = {model.path, *(companion.path for companion in (model.sidecar, model.export) if companion)}
-        by_line = {
-            line: claim
-            for claim in model.claims
-            for line in range(claim.place.line, claim.place.end_line + 1)
-        }
-        touched: dict[Claim, set[str]] = {}
-        for citation in citations_in(model):
-            path, claim = resolver.resolve(citation.sought), by_line.get(citation.place.line)
-            if claim and path and path in self.changed and path not in own:
-                touched.setdefault(claim, set()).add(path)
-        return tuple(TouchedClaim(claim, tuple(sorted(paths))) for claim, paths in touched.items())
 
     def contradictions(self, model: ThreatModel) -> list[Finding]:
         additions = change_rules.Additions(model, self._new_effects, self._new_dependencies)

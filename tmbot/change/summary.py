@@ -6,13 +6,7 @@ from tmbot.change.claims import ClaimChange
 from tmbot.change.findings import FindingChanges
 from tmbot.change.flips import HistoryChange
 from tmbot.change.guard import GuardedEdit
-from tmbot.model.claim import Claim
-
-
-@dataclass(frozen=True)
-class TouchedClaim:
-    claim: Claim
-    paths: tuple[str, ...]  # the files that it cites and the change edits
+from tmbot.change.ties import TouchedClaim, TouchedFix
 
 
 @dataclass(frozen=True)
@@ -26,6 +20,7 @@ class Change:
     findings: FindingChanges = field(default_factory=FindingChanges)
     history: HistoryChange = field(default_factory=HistoryChange)
     touched: tuple[TouchedClaim, ...] = ()
+    fixes: tuple[TouchedFix, ...] = ()
     ignored_edits: tuple[str, ...] = ()  # what it edits that the check takes from the base
 
     @property
@@ -37,5 +32,5 @@ class Change:
         return (
             self.edits_model
             or self.edits_corrections
-            or any((self.findings.new, self.findings.mended, self.touched, self.ignored_edits))
+            or any((self.findings.new, self.findings.mended, self.touched, self.fixes, self.ignored_edits))
         )

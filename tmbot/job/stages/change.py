@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from tmbot.base.outcome import Outcome
 from tmbot.config import CONFIG_PATHS
+from tmbot.history.kind import Kind
 from tmbot.job.options import Need
 from tmbot.job.stages import Examined, Job, Results
 from tmbot.model.threat_model import CORRECTIONS_PATH
@@ -12,7 +13,9 @@ from tmbot.scorecard import Stage, StageResult
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from tmbot.history.dataset import PastReport
     from tmbot.history.rulings import StoredRuling
+    from tmbot.history.score import Result
     from tmbot.job.comparison import Comparison
 
 
@@ -26,9 +29,11 @@ def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult
     from tmbot.change.flips import HistoryChange
     from tmbot.change.guard import guarded_edits
     from tmbot.change.summary import Change
+    from tmbot.change.ties import touched_claims, touched_fixes
     from tmbot.job.review import reviewed
 
     code, before, history = comparison.code, comparison.before, earlier.get(Stage.HISTORY)
+    replayed = history.found.results if history else ()
     findings = earlier[Stage.VALIDATION].difference
     ignored = _ignored_edits(job, comparison) + ["suppressions"] * findings.edits_suppressions
     change = Change(
@@ -40,7 +45,8 @@ def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult
         guarded=guarded_edits(comparison.claims, before, _rulings(job, comparison)) if before else (),
         findings=findings,
         history=(history and history.difference) or HistoryChange(),
-        touched=code.touched_claims(comparison.after) if comparison.after else (),
+        touched=touched_claims(code, comparison.after) if comparison.after else (),
+        fixes=touched_fixes(code, _vulnerabilities(job, comparison, replayed), replayed),
         ignored_edits=tuple(ignored),
     )
     return reviewed(job, comparison, change)
@@ -50,6 +56,12 @@ def _rulings(job: Job, comparison: "Comparison") -> "Sequence[StoredRuling]":
     """They guard even where the replay is off, or its advisories cannot be fetched."""
     kept = job.datasets.kept(comparison.entry) if comparison.claims else None
     return kept.rulings if kept else ()
+
+
+def _vulnerabilities(job: Job, comparison: "Comparison", replayed: "Sequence[Result]") -> "list[PastReport]":
+    kept = job.datasets.kept(comparison.entry)
+    reports = [result.past for result in replayed] or (kept.reports if kept else ())
+    return [past for past in reports if past.kind is Kind.VULNERABILITY]
 
 
 def _ignored_edits(job: Job, comparison: "Comparison") -> list[str]:

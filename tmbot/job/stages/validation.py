@@ -27,5 +27,5 @@ def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult
     severities = job.config.severities
     was = validate(before, code.base, severities) if before else None
     now = validate(model, code.head, severities, base=was, also=code.contradictions(model) if before else ())
-    changes = split_findings(was, now)
+    changes = split_findings(was, now, () if comparison.edits_model else code.changed)
     return StageResult(now, Outcome.fail_if(job.config.fail_on.failing(changes.new)), difference=changes)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tmbot.base.text import counted
 from tmbot.history.score import State
+from tmbot.render.report.code import code_groups, code_json
 from tmbot.render.report.history import evidence
 from tmbot.render.report.parts import (
     Group,
@@ -90,14 +91,7 @@ def change_groups(change: "Change") -> Iterator[Group]:
             edits,
             pressing=is_news and effect == "closes-more" and len(edits) <= _MOST_CONSEQUENCES,
         )
-    touched = [
-        Item(
-            f"{quoted(each.claim, 110)} cites {listed([f'`{path}`' for path in each.paths])}.",
-            each.claim.place,
-        )
-        for each in change.touched
-    ]
-    yield Group(Stage.CHANGE, "Claims that cite the changed files", touched)
+    yield from code_groups(change)
 
 
 def _edit(cause: "ClaimChange") -> str:
@@ -193,7 +187,7 @@ def _json(change: "Change") -> Json:
             "mended": [finding_json(finding) for finding in findings.mended],
             "old": [finding_json(finding) for finding in findings.old],
         },
-        "touched_claims": [claim_json(each.claim) | {"cites": list(each.paths)} for each in change.touched],
+        **code_json(change),
         "ignored_edits": list(change.ignored_edits),
     }
 

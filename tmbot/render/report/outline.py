@@ -72,9 +72,10 @@ def _consequences(assessment: Assessment) -> list[Item]:
     if not assessment.change:
         return []
     from tmbot.render.report.change import consequences
+    from tmbot.render.report.code import closest_fixes
     from tmbot.render.report.review import review_notes
 
-    return [*review_notes(assessment), *consequences(assessment.change)]
+    return [*review_notes(assessment), *consequences(assessment.change), *closest_fixes(assessment.change)]
 
 
 def _other_models(assessment: Assessment) -> Iterator[Item]:
