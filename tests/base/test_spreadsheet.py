@@ -28,17 +28,16 @@ def saved(rows, separator=",", encoding="utf-8"):
 @pytest.mark.parametrize("separator", ",;\t|")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_the_separator_and_the_encoding_change_nothing(separator, encoding):
-    assert [row.cells for row in read(saved(ROWS, separator, encoding)).rows] == CELLS
+    assert [row.cells for row in read(saved(ROWS, separator, encoding))] == CELLS
 
 
 def test_titles_and_blank_rows_are_no_data_and_rows_know_their_lines():
-    sheet = read(b"sep=;\n" + saved([["Export, today"], [], *ROWS[:2], ["", ""], ROWS[2]], ";"))
-    assert sheet.above[-1].cells == ["Export, today"]
-    assert [(row.place.line, row.cells) for row in sheet.rows] == [(5, CELLS[0]), (8, CELLS[1])]
+    rows = read(b"sep=;\n" + saved([["Export, today"], [], *ROWS[:2], ["", ""], ROWS[2]], ";"))
+    assert [(row.place.line, row.cells) for row in rows] == [(5, CELLS[0]), (8, CELLS[1])]
 
 
 def test_no_cell_is_dropped():
-    [row] = read(b"text,report id,Text\none,1,two,three\n").rows
+    [row] = read(b"text,report id,Text\none,1,two,three\n")
     assert (row.cells, row.overflow) == ({"reportid": "1", "text": "one\ntwo"}, "three")
 
 
@@ -49,7 +48,7 @@ def test_a_workbook_is_read_from_whichever_sheet_has_the_table():
         table = book.add_worksheet()
         table.write_row(2, 1, ROWS[0])
         table.write_row(3, 1, [7, date(2026, 2, 1)])
-    [row] = read(content.getvalue()).rows
+    [row] = read(content.getvalue())
     assert (row.place.line, row.cells) == (4, {"reportid": "7", "text": "2026-02-01"})
 
 

@@ -23,9 +23,7 @@ def declarations(who):
 
 
 def rows_of(path):
-    return [
-        row.cells for row in read_sheet(path.read_bytes(), str(path), lambda names: "id" in names, "").rows
-    ]
+    return [row.cells for row in read_sheet(path.read_bytes(), str(path), lambda names: "id" in names, "")]
 
 
 def reports_in(path):

@@ -108,6 +108,15 @@ def test_it_says_at_once_which_cases_cannot_count_and_what_was_left_out(tmbot, p
     assert "name one with --model" in tmbot("holdout", "template", "--from", "twice.jsonl").err
 
 
+def test_reports_need_no_outcome(tmbot, tmp_path):
+    write_lines(
+        tmp_path / "inbox/new.jsonl", [{"id": "1", "title": HEAP}, {"id": "2", "title": BOMB, "body": "Big"}]
+    )
+    for source in ("inbox", "inbox/new.jsonl"):
+        [case] = tmbot("holdout", "template", "--from", tmp_path / source).json["cases"]
+        assert {report["body"] for report in case["reports"]} == {HEAP, "Big"}
+
+
 def test_a_hundred_blank_labels_are_one_line(tmbot, project, tmp_path):
     write_lines(tmp_path / "many.jsonl", [flat_report(f"issue-{each}", f"Text {each}") for each in range(50)])
     file = tmp_path / "template.json"
@@ -123,7 +132,10 @@ def test_a_sheet_has_the_reports_the_questions_once_and_the_dispositions(merge):
     assert [row["id"] for row in rows if row["id"] and not row["case"]] == ["sheet", *declarations("")]
     assert all(any(row["text"].startswith(f"{label} – ") for row in rows) for label in Disposition)
     assert not any(row["answer"] or row["reason"] for row in rows)
-    assert b"<f>" not in zipfile.ZipFile(A).read("xl/worksheets/sheet1.xml")
+    worksheet = zipfile.ZipFile(A).read("xl/worksheets/sheet1.xml").decode()
+    assert "<f>" not in worksheet
+    heights = dict(zip((row["id"] for row in rows), re.findall(r' ht="(\d+)"', worksheet), strict=True))
+    assert int(heights[reports_in(A)[BOMB]]) > 3 * int(heights["name"])
 
 
 def test_a_sheet_shows_no_label_that_the_manifest_has(tmbot, merge):
@@ -248,6 +260,7 @@ def test_labels_cannot_change_under_the_adjudicator(merge):
 
 
 def test_a_sheet_fits_only_its_cases_and_its_seat(tmbot, merge):
+    assert "has no answers yet" in tmbot("holdout", "merge", TEMPLATE, "sheets").err
     mine, copy = filled(A, "A", FIRST), filled(A, "B", SECOND, out=Path("copy.csv"))
     assert "is also the sheet of reviewer-a" in tmbot("holdout", "merge", TEMPLATE, mine, copy).err
     save(TEMPLATE, edited(load(TEMPLATE), {"cases.0.commit": "a" * 40}))

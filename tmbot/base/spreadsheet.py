@@ -21,7 +21,7 @@ _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 _FORMULA = re.compile(r'(^|[;\t\r\n])(?=[ "]*[-=+@－＝＋＠])')
 
 
-class SheetLine(NamedTuple):
+class _Line(NamedTuple):
     place: Place  # in a workbook, the line is the row's number
     cells: Sequence[str]
 
@@ -32,25 +32,21 @@ class SheetRow(NamedTuple):
     overflow: str  # what stands in no named column, as after a separator that should have been quoted
 
 
-class Sheet(NamedTuple):
-    above: list[SheetLine]  # titles, and whatever else comes before the header
-    rows: list[SheetRow]  # without the blank ones
+def read_sheet(content: bytes, path: str, is_header: HeaderTest, columns: str) -> list[SheetRow]:
+    """The rows below the header of a CSV, .xlsx, .xls or .ods file, without the blank ones.
 
-
-def read_sheet(content: bytes, path: str, is_header: HeaderTest, columns: str) -> Sheet:
-    """CSV, .xlsx, .xls or .ods. `is_header` gets a row's folded cells, and `columns` says what it wants."""
+    `is_header` gets the folded cells of a row, and `columns` says what it looks for.
+    """
     if content.startswith(_WORKBOOK_MARKS):
-        tables: Iterable[Iterable[SheetLine]] = _worksheets(content, path)
+        tables: Iterable[Iterable[_Line]] = _worksheets(content, path)
     else:
         text = decode(content, path)
         tables = [_csv_lines(text, path, _separator(text, is_header))]
     for table in tables:
         lines = (line for line in table if any(line.cells))
-        above: list[SheetLine] = []
         for line in lines:
             if is_header(names := [fold(cell) for cell in line.cells]):
-                return Sheet(above, [_row(names, each) for each in lines])
-            above.append(line)
+                return [_row(names, each) for each in lines]
     raise InputError(f"no row names the columns: expected {columns}", place=path, remedy="Add that row.")
 
 
@@ -63,7 +59,7 @@ def to_csv(rows: Iterable[Iterable[object]]) -> str:
     return output.getvalue()
 
 
-def _row(names: Sequence[str], line: SheetLine) -> SheetRow:
+def _row(names: Sequence[str], line: _Line) -> SheetRow:
     cells = dict.fromkeys(("", *names), "")
     for index, cell in enumerate(line.cells):
         name = names[index] if index < len(names) else ""
@@ -86,20 +82,20 @@ def _separator(text: str, is_header: HeaderTest) -> str:
     return min(_SEPARATORS, key=header_line)
 
 
-def _csv_lines(text: str, path: str, separator: str, *, strict: bool = True) -> Iterator[SheetLine]:
+def _csv_lines(text: str, path: str, separator: str, *, strict: bool = True) -> Iterator[_Line]:
     csv.field_size_limit(limits.DATA_BYTES)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
     start = 1
     try:
         for cells in reader:
-            yield SheetLine(Place(path, start, reader.line_num), [cell.strip() for cell in cells])
+            yield _Line(Place(path, start, reader.line_num), [cell.strip() for cell in cells])
             start = reader.line_num + 1
     except csv.Error as error:
         remedy = 'Close the quotes around each cell, and write a quote inside one as "".'
         raise InputError(f"not valid CSV: {error}", place=Place(path, start), remedy=remedy) from error
 
 
-def _worksheets(content: bytes, path: str) -> list[list[SheetLine]]:
+def _worksheets(content: bytes, path: str) -> list[list[_Line]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -109,10 +105,7 @@ def _worksheets(content: bytes, path: str) -> list[list[SheetLine]]:
         remedy = "Save it again as .xlsx, .ods or CSV, without a password."
         raise InputError(f"cannot read this workbook: {error}", place=path, remedy=remedy) from error
     return [
-        [
-            SheetLine(Place(path, number), [_as_text(cell) for cell in row])
-            for number, row in enumerate(grid, 1)
-        ]
+        [_Line(Place(path, number), [_as_text(cell) for cell in row]) for number, row in enumerate(grid, 1)]
         for grid in grids
     ]
 

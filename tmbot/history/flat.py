@@ -13,10 +13,11 @@ from tmbot.history.kind import Kind
 _OUTCOMES = {"vulnerability": Kind.VULNERABILITY, "rejected": Kind.CONTROL, "control": Kind.CONTROL}
 
 
-def read_flat(records: Iterable[Record], file_name: str) -> list[PastReport]:
+def read_flat(records: Iterable[Record], file_name: str, outcome: str | None = None) -> list[PastReport]:
+    """`outcome` is for a record that states none."""
     reports: dict[str, PastReport] = {}
     for record in records:
-        add_once(reports, _report(record, file_name), record)
+        add_once(reports, _report(record, file_name, outcome), record)
     return list(reports.values())
 
 
@@ -35,8 +36,8 @@ def too_many(place: Place | str) -> InputError:
     return InputError(problem, place=place, remedy="Split the dataset.")
 
 
-def _report(record: Record, file_name: str) -> PastReport:
-    report_id, outcome = record.text("id"), record.text("outcome")
+def _report(record: Record, file_name: str, otherwise: str | None) -> PastReport:
+    report_id, outcome = record.text("id"), record.text("outcome", otherwise)
     if fold(outcome) not in _OUTCOMES:
         raise record.wrong("outcome", "`vulnerability` or `rejected`", suggestion(outcome, _OUTCOMES))
     if (date := record.text("date", "")) and not date_in(date):  # 01/02/2024 has two readings

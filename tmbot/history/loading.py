@@ -28,10 +28,10 @@ def load_dataset(tree: Tree, path: str) -> Dataset:
     raise _missing(path)
 
 
-def load_local_dataset(path: Path) -> Dataset:
+def load_local_dataset(path: Path, *, needs_outcomes: bool = True) -> Dataset:
     """Its origin and notes go into results, which are shared, so they name no folder above the dataset."""
     folder, file = local_folder(path)
-    dataset, top = _load(folder, file), Path(folder.shown(""))
+    dataset, top = _load(folder, file, needs_outcomes), Path(folder.shown(""))
     if not top.is_absolute():
         return dataset
     short = top.relative_to(Path.cwd()) if top.is_relative_to(Path.cwd()) else Path(top.name)
@@ -87,13 +87,13 @@ def is_layout(folder: Folder, file: str) -> bool:
     return file.endswith(EPISODES) if file else folder.has(EPISODES)
 
 
-def _load(folder: Folder, file: str) -> Dataset:
+def _load(folder: Folder, file: str, needs_outcomes: bool = True) -> Dataset:
     if is_layout(folder, file):
         dataset = read_layout(folder, file or EPISODES)
         if not file and folder.has(FLAT):
             dataset = _with_flat_file(dataset, folder)
     else:
-        batch = ImportBatch()
+        batch = ImportBatch(needs_outcomes=needs_outcomes)
         gather(batch, folder, file)
         dataset = Dataset(tuple(batch.reports), folder.shown(file), notes=tuple(batch.notes))
         if not file:

@@ -45,6 +45,7 @@ class ImportBatch:
     flat: list[PastReport] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    needs_outcomes: bool = True  # if not, a report without one is taken, and its `kind` means nothing
 
     @property
     def reports(self) -> list[PastReport]:
@@ -76,9 +77,13 @@ class ImportBatch:
         if was_named:
             is_flat = not any("outcome" not in record and read_advisory(record.whole) for record in records)
         else:
-            is_flat = bool(records) and all("outcome" in record and "title" in record for record in records)
+            is_flat = bool(records) and all(
+                "title" in record and ("outcome" in record or not self.needs_outcomes) for record in records
+            )
         if is_flat:
-            self.flat += read_flat(map(Record, values), name)
+            self.flat += read_flat(
+                map(Record, values), name, None if self.needs_outcomes else "vulnerability"
+            )
         else:
             self._add_advisories(values, path)
 

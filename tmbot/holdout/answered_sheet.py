@@ -98,7 +98,9 @@ class Declarations(Record):
     """Each field is a row of the sheet, with its question."""
 
     name = required(NAME, about="Your name, as it may be published.")
-    organization = required(NAME, about="Your organization. If you have none, your name again.")
+    organization = required(
+        NAME.described("your organization"), about="Your organization. If you have none, your name again."
+    )
     contributor = required(
         _declaring(False, "Nobody who has worked on tmbot may review or adjudicate."),
         about="Have you ever contributed to tmbot, or worked on how it reads reports? Answer yes or no.",
@@ -118,7 +120,10 @@ class ReviewerDeclarations(Declarations):
         _declaring(True, "Each reviewer must label alone."),
         about="Did you label alone, without seeing the other reviewer's answers? Answer yes or no.",
     )
-    expertise = required(SOME_TEXT, about="Your expertise in a few words, such as: application security.")
+    expertise = required(
+        SOME_TEXT.described("a few words"),
+        about="Your expertise in a few words, such as: application security.",
+    )
     finished = required(
         TEXT.described("a date written YYYY-MM-DD").then(_days, set[date]()),
         about="The day on which you finished, as YYYY-MM-DD.",
@@ -167,7 +172,7 @@ class AnsweredSheet:
 
 def read_answered_sheet(path: Path) -> AnsweredSheet:
     rows: dict[str, SheetRow] = {}
-    for row in read_sheet(read_bytes(path), str(path), _COLUMNS.issubset, "Id, Text and Answer").rows:
+    for row in read_sheet(read_bytes(path), str(path), _COLUMNS.issubset, "Id, Text and Answer"):
         name = unicodedata.normalize("NFKC", row.cells["id"]).lower().strip(" .")
         asks_nothing = "" if name else row.cells["answer"] or row.cells.get("reason")
         if stray := row.overflow or asks_nothing:

@@ -101,6 +101,7 @@ class Reviewed:
         if sheet.stamp != self.stamp:
             problem = "the reviewers' labels or the cases have changed since this sheet was made"
             raise InputError(problem, place=sheet.path, remedy="Merge the sheets that it was made from.")
+        _refuse_untouched(sheet)
         faults = self.template.breaches_besides_labels
         settled = Labelling.read(sheet, Declarations, self.disagreements, faults)
         _check_independence([self.first, self.second, settled])
@@ -157,10 +158,16 @@ def read_reviews(template: Manifest, sheets: Mapping[Seat, AnsweredSheet]) -> Re
 def _returned(sheets: Mapping[Seat, AnsweredSheet], seat: Seat, stamp: str) -> AnsweredSheet:
     if not (sheet := sheets.get(seat)):
         raise InputError(f"none of these is the sheet of {seat}", remedy="Give both reviewers' sheets.")
+    _refuse_untouched(sheet)
     if sheet.stamp != stamp:
         problem = "this sheet was made from other cases: a repository, a commit or a report differs"
         raise InputError(problem, place=sheet.path, remedy="Give the template that it was made from.")
     return sheet
+
+
+def _refuse_untouched(sheet: AnsweredSheet) -> None:
+    if sheet.is_untouched:
+        raise InputError("it has no answers yet", place=sheet.path, remedy="Give the copy that came back.")
 
 
 def _check_independence(labellings: Sequence[Labelling[Any]]) -> None:

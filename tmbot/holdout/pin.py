@@ -14,9 +14,9 @@ from tmbot.triage.reading import Reader
 
 _PACKAGE = Path(__file__).parent.parent
 _PARTS = {
-    "rules_digest": ("rules",),
-    "router_digest": ("triage/router.py", "triage/gate.py", "model/vocabulary.py"),
-    "reader_digest": ("model", "triage", "llm"),  # parsing, ranking and every prompt
+    "rules_digest": ("rules", "sidecar"),
+    "router_digest": ("triage/router.py", "triage/gate.py", "triage/hedges.py", "model/vocabulary.py"),
+    "reader_digest": ("text", "model", "sidecar", "triage", "llm"),  # parsing, ranking and every prompt
     "schemas_digest": ("schemas",),
 }
 

@@ -17,10 +17,10 @@ from tmbot.holdout.cases import FrozenCase, opaque_id
 from tmbot.model.vocabulary import Disposition
 from tmbot.views.escape import terminal
 
-_TEXT_WIDTH = 100  # characters
-_LINES_IN_A_ROW = 22  # Excel hides what makes a row higher than about 27
-_WIDTHS = {"Id": 14, "Case": 10, "Text": _TEXT_WIDTH}
+_WIDTHS = {"Id": 14, "Case": 10, "Text": 100}  # in characters
 _OTHER_WIDTH = 38
+_LINE_HEIGHT = 15  # points
+_MOST_LINES = 27  # Excel has no higher row
 
 _MEANINGS = {
     Disposition.KNOWN_NON_FINDING: "the model lists this very thing as a known false positive",
@@ -87,6 +87,7 @@ class BlankSheet:
         from xlsxwriter import Workbook
 
         output, answer = io.BytesIO(), self.columns.index("Answer")
+        widths = [_WIDTHS.get(name, _OTHER_WIDTH) for name in self.columns]
         with Workbook(output, {"in_memory": True}) as book:
             as_text = {"num_format": "@", "text_wrap": True, "valign": "top"}
             plain, heading, blank = (
@@ -96,9 +97,12 @@ class BlankSheet:
             table = book.add_worksheet(self.seat)
             table.freeze_panes(1, 0)
             for column, name in enumerate(self.columns):
-                table.set_column(column, column, _WIDTHS.get(name, _OTHER_WIDTH))
+                table.set_column(column, column, widths[column])
                 table.write_string(0, column, name, heading)
             for number, row in enumerate(self.rows, 1):
+                # LibreOffice does not fit a row to its text, and would show a report's title alone.
+                lines = max(map(_height, self._cells(row), widths))
+                table.set_row(number, min(lines, _MOST_LINES) * _LINE_HEIGHT + 3)
                 asked = {answer, answer + row.wants_label} if row.id not in ("", STAMP_ROW) else ()
                 for column, cell in enumerate(self._cells(row)):
                     style = blank if column in asked else heading if row.is_heading else plain
@@ -157,15 +161,19 @@ def _reports(cases: Iterable[FrozenCase], asked: Mapping[str, Sequence[str]]) ->
 
 def _pieces(text: str) -> Iterator[str]:
     """A cell holds only so much, so a long report goes on in the rows below it."""
-    room = (_TEXT_WIDTH - 10) * _LINES_IN_A_ROW
+    width, room = _WIDTHS["Text"], _MOST_LINES - 1
     piece: list[str] = []
-    height = 0
+    used = 0
     for line in text.split("\n"):
-        for part in wrap(line, room, replace_whitespace=False, expand_tabs=False) or [""]:
-            lines = len(part) // _TEXT_WIDTH + 1
-            if height + lines > _LINES_IN_A_ROW:
+        for part in wrap(line, width * room // 2, replace_whitespace=False, expand_tabs=False) or [""]:
+            if piece and used + _height(part, width) > room:
                 yield "\n".join(piece)
-                piece, height = [], 0
+                piece, used = [], 0
             piece.append(part)
-            height += lines
+            used += _height(part, width)
     yield "\n".join(piece)
+
+
+def _height(cell: str, width: int) -> int:
+    """In lines. Words break early, and letters are often wider than a column's unit."""
+    return sum(len(line) * 10 // (width * 9) + 1 for line in cell.split("\n"))

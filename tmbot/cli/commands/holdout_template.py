@@ -66,7 +66,7 @@ def _refuse_contradictions(arguments: Namespace) -> None:
 
 
 def _case(number: int, paths: Sequence[Path], location: str | None, seed: int) -> NewCase:
-    datasets = [load_local_dataset(_reports_at(path)) for path in paths]
+    datasets = [load_local_dataset(_reports_at(path), needs_outcomes=False) for path in paths]
     around = Git.around((paths[0] if paths[0].is_dir() else paths[0].parent).resolve())
     origin = CaseOrigin()
     if named := location or (around and str(around.folder)):
