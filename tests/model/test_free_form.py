@@ -111,6 +111,10 @@ def test_threats_under_one_heading_keep_their_own_status():
     [
         ("## STRIDE\n\n- **Spoofing:** tokens are signed.\n- **Repudiation:** out of scope.", "PC"),
         ("## Current defences\n\n- Paths are normalised.\n- There is no encryption at rest.", "P?"),
+        ("## Key threats\n\n1. **Guessing.** Mitigation: a delay.\n2. **Theft:** out of scope.", "PC"),
+        ("## Uploads\n\nThese are not security boundaries:\n\n- The dry run.", "C"),
+        ("## Mitigations not in place\n\n- A delay.", "B"),
+        ("## Guarantees\n\n- A token does not provide access to other tenants.", "P"),
         ("## Recommended mitigations\n\n- Run it in a container.", "B"),
         ("## Threats\n\n### Future threats\n\n- A malicious plugin.", "B"),
         ("## Accepted risks\n\n- Timing differences.", "C"),
@@ -157,6 +161,7 @@ def test_a_yes_backs_and_a_no_closes():
         ("Hangs are out of scope. A hang in the parser is a vulnerability.", "?"),
         ("A crafted name writes outside the model folder.", "B"),
         ("Please tell us if you think this is a vulnerability.", "B"),
+        ("An expired token is not considered valid.", "B"),
         ("Not all bugs are vulnerabilities.", "B"),
     ],
 )

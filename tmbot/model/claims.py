@@ -18,7 +18,7 @@ from tmbot.model.fields import components_of, field, labelled_fields, row_fields
 from tmbot.model.free_form import takes_something_back
 from tmbot.model.implied import ENTRY_ID
 from tmbot.model.outline import Outline, Part
-from tmbot.model.sides import Topic, closes, heading_cue, heading_side, list_cue
+from tmbot.model.sides import Listing, closes, heading_cue, heading_side, list_cue
 from tmbot.model.tags import QUESTION_ID, speaks_of_silence
 from tmbot.model.threat_model import Label
 from tmbot.model.threats import with_records
@@ -106,7 +106,7 @@ def _may_be_one_entry(part: Part, entries: Sequence[Entry], is_free: bool) -> bo
     if part.role or not is_free:
         return part.role in BY_ROLE or (part.role is None and heading_cue(part.parent) is not None)
     above = heading_side(part.parent)
-    if not above or above.side is Topic.INVENTORY:
+    if not entries or not above or above.side is Listing.INVENTORY:
         return False
     return closes(above.side) or not any(map(takes_something_back, entries))
 

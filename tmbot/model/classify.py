@@ -19,12 +19,11 @@ from tmbot.model.sides import opening_of
 from tmbot.model.threat_model import Label
 from tmbot.model.vocabulary import BY_ROLE, Dialect, Disposition, Role
 from tmbot.text.phrases import contains_phrase
-from tmbot.text.sentences import sentences
 
 _NEVER_LICENSE = (Role.HEADER, Role.CHANGE_CONDITIONS, Role.OUTPUTS)
 _ASK_IN_COLUMNS = (Role.SCOPE, Role.INPUTS, Role.ADVERSARIES)
 _TRUST_COLUMN = "^ trust $, ^ trust level|decision"
-_TRUSTED = "^ =trusted, ^ fully|operator =trusted, ^ must be =trusted"
+_TRUSTED = "^ =trusted, ^ full $, ^ fully|operator =trusted, ^ must be =trusted"
 
 
 def classify_entry(
@@ -41,7 +40,7 @@ def classify_entry(
         return Classification(None, "it is struck through, or does not apply")
     told = _by_columns(entry, fields, outline) if fields else None
     if is_free and not (told and told.closes) and (structured := by_structure(entry, outline)):
-        return structured
+        return _by_name(entry, structured, labels) if structured.closes else structured
     if told and not told.disposition:
         return told
     found = _by_name(entry, told or by_position(entry, fields, outline), labels)
@@ -112,7 +111,7 @@ def _named(entry: Entry, labels: Sequence[Label]) -> list[tuple[Use, str]]:
     """The dispositions that it asserts, each with its sentence: not those that it denies or asks about."""
     return [
         (use, sentence)
-        for sentence in sentences(entry.text)
+        for sentence in entry.sentences
         for use in uses_in(sentence, labels)
         if not use.denied
         and (use.listed or use.disposition)
@@ -130,7 +129,7 @@ def _describes_what_is_in_scope(entry: Entry) -> bool:
 def _keeps_open(entry: Entry, labels: Sequence[Label]) -> bool:
     """Whether it says that its subject is in the model before it says anything that closes."""
     name = found[0] if (found := ENTRY_ID.match(entry.text)) else ""
-    said = [sentence for sentence in sentences(entry.text) if sentence[:-1] != name]
+    said = [sentence for sentence in entry.sentences if sentence[:-1] != name]
     if said and said[0].startswith(("No ", "Not ")):
         return False
     for sentence in said:

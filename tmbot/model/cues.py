@@ -62,7 +62,8 @@ _GROUPS = {
 }
 _WORDING: Mapping[Cue | None, str] = {
     # Idioms, which hold one of the other phrases and take no side.
-    None: "trusted computing|platform, not all ... vulnerability, not all ... are ... vulnerability",
+    None: "trusted computing|platform, not all ... vulnerability, not all ... are ... vulnerability, "
+    "not provide access",
     Cue.NOT_A_VULNERABILITY: """
         @not ... vulnerability|cve, @not ... security @issue|release|advisory, not a ... @issue,
         @not @judge ... valid|security|report, @not be @judge ... valid, not qualify|eligible,
@@ -74,7 +75,8 @@ _WORDING: Mapping[Cue | None, str] = {
         not ... provide|guarantee|@defend|aim|attempt|claim|promise|seek|try, cannot ... guarantee|@defend,
         not =designed|intended|meant to|as|for, not ... =considered @safe, =left to, =disclaimed,
         no promise|commitment|claim|attempt|effort, no ... guarantee, @is =claimed|promised|guaranteed,
-        not a ... sandbox|boundary|substitute|replacement,
+        not a ... sandbox|boundary|substitute|replacement, not security boundary,
+        is|unsafe|insecure by design,
         =accepted risk, =accepted|known limitation, risk =accepted, risk is =accepted
     """,
     Cue.EXCLUDED: """
@@ -98,7 +100,7 @@ _WORDING: Mapping[Cue | None, str] = {
     """,
     Cue.VULNERABILITY: """
         @is|@judge|as a ... vulnerability, @is|@judge|as a ... security @issue,
-        @is likely|usually|generally a ... vulnerability, =are|considered|as vulnerability,
+        @is likely|usually|generally a ... vulnerability, =are|considered|as|be vulnerability,
         =are|considered|as|be security|valid vulnerability|@issue, examples of ... vulnerability,
         request|assign ... cve
     """,
@@ -119,7 +121,8 @@ _HINTS = {
     """,
     Hint.LACK: """
         @is no ... @defence, ^ no @defence is|at, ^ no @defence $, @is not @safe|sufficient|enough,
-        @not ... implemented|enforced|supported, unmitigated, best effort
+        @not ... implemented|enforced|supported, unmitigated, best effort,
+        do not sandbox|isolate|validate|sanitize|sanitise|encrypt|authenticate|verify
     """,
     Hint.DUTY: """
         @party must|should|responsib*, @party ... is|are|s responsib*, responsibility of ... @party,
@@ -143,6 +146,8 @@ def _stems(text: str) -> frozenset[str]:
 _NEW_CLAUSE = _stems("and but because so if when that which is are only just ( )")
 _JUDGING, _IS = _stems(_GROUPS["judge"]), _stems(_GROUPS["is"])
 _REPORTS = _stems("report vulnerability exploit submission poc proof denial dos")
+_REPORTED = _REPORTS | _stems("attack crash issue bug cve following")
+_VALIDITY = _stems("valid invalid eligible qualify")
 _FINITE = _stems("is are")
 _STANDING = _IS | _stems("considered fall lie live sit stay — : ( ,")
 _ORDERS = _stems("do must should will please")
@@ -213,6 +218,8 @@ def _in_its_clause(mention: Mention[Cue | None]) -> Cue | None:
         return _as_judged(mention)
     if cue is Cue.CONDITION:
         holds = not _REPORTS.isdisjoint(before + said[:2])
+    elif own[-1] in _VALIDITY:  # of a report, and not of a token
+        holds = not _REPORTED.isdisjoint(said[max(mention.start - _FAR, 0) : mention.end + _NEAR])
     elif cue is Cue.NOT_A_VULNERABILITY:  # "do not disclose vulnerabilities" judges nothing
         holds = _ORDERS.isdisjoint(before[-1:]) or not _JUDGING.isdisjoint(own)
     elif cue is Cue.NOT_PROVIDED and own[0] in _IS:  # "no kind of secrecy is claimed"

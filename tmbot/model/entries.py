@@ -72,6 +72,10 @@ class Entry:
         return " ".join([*(text if text[-1:] in ".,:;?!" else f"{text}." for text in inner), last]).strip()
 
     @cached_property
+    def sentences(self) -> list[str]:
+        return sentences(self.text)
+
+    @cached_property
     def own_provenance(self) -> Provenance | None:
         return weakest(tag.provenance for tags in self.tags for tag in tags)
 
@@ -104,7 +108,7 @@ class Entry:
 
     @property
     def only_leads_in(self) -> bool:
-        return self.is_paragraph and self.text.endswith(":") and len(sentences(self.text)) == 1
+        return self.is_paragraph and self.text.endswith(":") and len(self.sentences) == 1
 
     @property
     def is_about_the_section(self) -> bool:

@@ -10,28 +10,39 @@ from tmbot.model.entries import Entry
 from tmbot.model.outline import THREAT_ID, Outline
 from tmbot.model.sides import (
     Above,
+    Listing,
     Side,
-    Topic,
     closes,
     opening_of,
     says_it_is_in_scope,
     side_above,
     side_of_title,
 )
-from tmbot.model.threats import Detail, Status, answer_in, detail_of, details_of, label_of, status_in, values
+from tmbot.model.threats import (
+    Detail,
+    ThreatStatus,
+    answer_in,
+    detail_of,
+    details_of,
+    label_of,
+    status_in,
+    values,
+)
 from tmbot.model.vocabulary import BY_ROLE, Disposition, Role
 from tmbot.text.phrases import contains_phrase
 from tmbot.text.sentences import sentences
 
 _BY_STATUS = {
-    Status.DEFENDED: Classification(Disposition.VALID, "its status says that it is defended against"),
-    Status.ACCEPTED: Classification(
+    ThreatStatus.DEFENDED: Classification(Disposition.VALID, "its status says that it is defended against"),
+    ThreatStatus.ACCEPTED: Classification(
         Disposition.PROPERTY_DISCLAIMED, "its status says that the risk is accepted"
     ),
-    Status.EXCLUDED: Classification(
+    ThreatStatus.EXCLUDED: Classification(
         Disposition.UNSUPPORTED_COMPONENT, "its status says that it is out of scope"
     ),
-    Status.OPEN: Classification.both_ways("it is a threat that is neither defended against nor accepted"),
+    ThreatStatus.OPEN: Classification.both_ways(
+        "it is a threat that is neither defended against nor accepted"
+    ),
 }
 _QUESTIONS = (  # that a column may ask, and what a no comes to
     ("vulnerability|vuln|cve|valid, security issue|bug", Disposition.KNOWN_NON_FINDING),
@@ -73,9 +84,9 @@ def by_wording(entry: Entry, outline: Outline) -> Classification:
         return by_own_words(entry, outline)
     if isinstance(above.side, Cue) and above.side.closes and above.side is not Cue.CONDITION:
         return _under_exclusions(entry, above.side, above.why)
-    if above.side is Topic.ASSUMPTIONS:
+    if above.side is Listing.ASSUMPTIONS:
         return _under_assumptions(entry, above, outline)
-    if above.side not in (Topic.INVENTORY, Cue.UNTRUSTED, Cue.CONDITION):
+    if above.side not in (Listing.INVENTORY, Cue.UNTRUSTED, Cue.CONDITION):
         return _under_promises(entry, above, outline)
     own = by_own_words(entry, outline, verdicts_only=True)
     if above.side is Cue.CONDITION and not own.closes:
@@ -136,9 +147,9 @@ def _as_threat(
     defences, statuses = values(details, Detail.DEFENCE), values(details, Detail.STATUS)
     is_row = entry.first.kind is BlockKind.ROW
     is_threat = (
-        side is Topic.THREATS or values(details, Detail.THREAT) or bool(THREAT_ID.match(entry.part.title))
+        side is Listing.THREATS or values(details, Detail.THREAT) or bool(THREAT_ID.match(entry.part.title))
     )
-    is_defended = defences and (is_row or is_threat or side is not Topic.INVENTORY)
+    is_defended = defences and (is_row or is_threat or side is not Listing.INVENTORY)
     if not (is_defended or (is_threat and (statuses or is_row))):
         return None
     if is_row and not outline.ids.isdisjoint(THREAT_ID.findall(entry.first.cells[0])):
@@ -158,13 +169,13 @@ def _by_defence(defence: str) -> Classification:
     if not any(map(str.isalpha, defence)) or contains_phrase(
         opening, "^ none|tbd|todo|planned|future, ^ n a, ^ not yet"
     ):
-        return _BY_STATUS[Status.OPEN]
+        return _BY_STATUS[ThreatStatus.OPEN]
     if contains_phrase(opening, "^ out of scope|model, ^ not applicable"):
-        return _BY_STATUS[Status.EXCLUDED]
+        return _BY_STATUS[ThreatStatus.EXCLUDED]
     if contains_phrase(
         opening, "^ =accepted, ^ risk =accepted, ^ not =mitigated|addressed|defended|prevented"
     ):
-        return _BY_STATUS[Status.ACCEPTED]
+        return _BY_STATUS[ThreatStatus.ACCEPTED]
     is_denied = any(cue.closes and cue is not Cue.TRUSTED for cue in cues_in(opening))
     if is_denied or not hints_in(" ".join(sentences(defence)[:2])).isdisjoint((Hint.LACK, Hint.DUTY)):
         return Classification.both_ways("its mitigation is partly missing, or left to others")
@@ -197,22 +208,24 @@ def _under_assumptions(entry: Entry, above: Above, outline: Outline) -> Classifi
 
 
 def _under_promises(entry: Entry, above: Above, outline: Outline) -> Classification:
-    """Its own opening outweighs the words above it. A mere topic above it gives way to any doubt."""
+    """Its own opening outweighs the words above it. A title with no verdict gives way to any doubt."""
     own = by_own_words(entry, outline)
-    is_topic = isinstance(above.side, Topic)
+    is_listing = isinstance(above.side, Listing)
     hints = hints_in(entry.text)
-    is_remark = entry.is_paragraph and not entry.first.lead and is_topic
-    if is_remark and (above.side is Topic.THREATS or entry.part.has_list):
+    is_remark = entry.is_paragraph and not entry.first.lead and is_listing
+    if is_remark and (above.side is Listing.THREATS or entry.part.has_list):
         return own
-    if above.side is Topic.THREATS and Hint.HARM not in hints | hints_in(entry.part.title):
+    if above.side is Listing.THREATS and Hint.HARM not in hints | hints_in(entry.part.title):
         return own
     if above.asks and above.side is Cue.VULNERABILITY and (entry.is_paragraph or Hint.HARM not in hints):
         return own
-    against = [cue for cue in cues_in(entry.text if is_topic else opening_of(entry)) if cue.closes]
-    if against and (is_topic or against != [Cue.CONDITION]):
-        is_plain = entry.is_paragraph or above.side is Topic.THREATS or any(cue.is_verdict for cue in against)
+    against = [cue for cue in cues_in(entry.text if is_listing else opening_of(entry)) if cue.closes]
+    if against and (is_listing or against != [Cue.CONDITION]):
+        is_plain = (
+            entry.is_paragraph or above.side is Listing.THREATS or any(cue.is_verdict for cue in against)
+        )
         return own if own.closes and is_plain else _DOUBTED
-    if is_topic and not hints.isdisjoint((Hint.LACK, Hint.DUTY)):
+    if is_listing and not hints.isdisjoint((Hint.LACK, Hint.DUTY)):
         return _DOUBTED
     if entry.part.role is Role.SCOPE and above.side is Cue.IN_SCOPE and Hint.HARM not in hints:
         return _ONLY_NAMES
@@ -247,6 +260,8 @@ def by_own_words(entry: Entry, outline: Outline, *, verdicts_only: bool = False)
     hints = hints_in(" ".join(opening))
     if Hint.ASSUMPTION in hints and Hint.HARM not in hints and not kinds:
         return Classification(Disposition.TRUSTED_INPUT, "it states an assumption")
+    if hints >= {Hint.LACK, Hint.DUTY} and not kinds:
+        return Classification(Disposition.PROPERTY_DISCLAIMED, "it leaves a missing protection to others")
     is_promise = Hint.PROMISE in hints and entry.part in outline.core and hints.isdisjoint(_NO_PROMISE)
     if is_promise or Cue.PROVIDED in kinds:
         return Classification(Disposition.VALID, "it is worded as a promise")
@@ -255,7 +270,7 @@ def by_own_words(entry: Entry, outline: Outline, *, verdicts_only: bool = False)
 
 def _has_later_exclusion(entry: Entry) -> bool:
     """`The parser and its callers. Out of scope: the demos.` is two statements, and only one excludes."""
-    first, *rest = sentences(entry.text)
+    first, *rest = entry.sentences
     labels = (label for label, colon, _ in (one.partition(": ") for one in rest) if colon)
     is_labelled = any(
         len(label.split()) <= _LONGEST_LABEL and first_cue(label) is Cue.EXCLUDED for label in labels

@@ -70,7 +70,7 @@ def _of_description(entry: Entry) -> Classification:
 
 
 def _is_excluded_adversary(entry: Entry) -> bool:
-    introduction = sentences(entry.introduction.text)[-1] if entry.introduction else ""
+    introduction = entry.introduction.sentences[-1] if entry.introduction else ""
     if contains_phrase(entry.first.lead, _LACKS) or contains_phrase(introduction, _LACKS):
         return True
     label = entry.text[:40].rpartition(":")[0]
@@ -101,7 +101,7 @@ def _is_unsupported_variant(entry: Entry, fields: Mapping[str, str]) -> bool:
 
 
 def _of_property(entry: Entry, fields: Mapping[str, str], is_free: bool) -> Classification:
-    opening = sentences(entry.text)[0].partition(";")[0]
+    opening = entry.sentences[0].partition(";")[0]
     cue = list_cue(entry) or heading_cue(entry.part) or first_cue(opening)
     if is_free and cue is None and (above := side_above(entry)) and above.side is Cue.NOT_PROVIDED:
         cue = Cue.NOT_PROVIDED

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
+from tmbot.base.text import shorten
 from tmbot.model.cues import Cue, cues_in, first_cue, is_conditional
 from tmbot.model.document import BlockKind
 from tmbot.model.entries import Entry
@@ -13,9 +14,10 @@ from tmbot.model.titles import takes_both_sides
 from tmbot.model.vocabulary import BY_ROLE, Role
 from tmbot.text.phrases import contains_phrase
 from tmbot.text.sentences import sentences
+from tmbot.text.words import has_negation
 
 
-class Topic(Enum):
+class Listing(Enum):
     """What a title of a free-form model says that the entries under it are, where it states no verdict."""
 
     DEFENCES = auto()
@@ -24,7 +26,7 @@ class Topic(Enum):
     INVENTORY = auto()  # assets, parts and plans: nothing above it speaks for them
 
 
-Side = Cue | Topic
+Side = Cue | Listing
 
 
 class Above(NamedTuple):
@@ -36,7 +38,7 @@ class Above(NamedTuple):
 # The first that fits wins, so "recommended mitigations" are no defences.
 _TITLES: tuple[tuple[Side, str], ...] = (
     (
-        Topic.INVENTORY,
+        Listing.INVENTORY,
         """
         computing base, tcb, future|roadmap|todo|recommend*, =planned, next steps, =known vulnerabilities,
         operator|user|deployer|deployment|operational|external control|mitigation|hardening|guidance
@@ -47,14 +49,16 @@ _TITLES: tuple[tuple[Side, str], ...] = (
         """
         limitation|caveat|tradeoff, trade off, ^ =limits $, known|honest =limits, =residual|accepted $,
         residual|remaining|accepted|known risk|threat|weakness|gap, risk acceptance,
-        unaddressed, not =addressed, not do $, is not $, non claim|objective|guarantee
+        unaddressed, not ... address|do|stop $, not =addressed, is not $, non claim|objective|guarantee,
+        we accept $, ^ what remains $
         """,
     ),
-    (Topic.ASSUMPTIONS, "=assumptions|assumes|assume"),
+    (Cue.NOT_A_VULNERABILITY, "not =bugs"),
+    (Listing.ASSUMPTIONS, "=assumptions|assumes|assume"),
     (Cue.EXCLUDED, "=deprioritized|deprioritised|excluded|exclusions"),
     (Cue.TRUSTED, "=trust =roots|anchors, =roots of trust, =trusted $"),
     (
-        Topic.INVENTORY,
+        Listing.INVENTORY,
         """
         =assets|actors|personas|architecture|components|diagram|testing|tests|checklist|compliance $,
         data flow, attack vector|surface $, ^ impact|likelihood|description|evidence $
@@ -62,7 +66,7 @@ _TITLES: tuple[tuple[Side, str], ...] = (
     ),
     (Cue.VULNERABILITY, "^ =vulnerabilities|covered $"),
     (
-        Topic.THREATS,
+        Listing.THREATS,
         """
         =threats|stride, threat analysis|catalog|catalogue|scenario|register|enumeration|matrix,
         abuse|attack case|scenario|story|tree, ^ =attacks|risks $,
@@ -70,7 +74,7 @@ _TITLES: tuple[tuple[Side, str], ...] = (
         """,
     ),
     (
-        Topic.DEFENCES,
+        Listing.DEFENCES,
         """
         =mitigations|mitigated|defenses|defences|protections|safeguards|countermeasures|controls,
         =invariants|guarantees|assurances, ^ mitigation|defense|defence|countermeasure|control|invariant $,
@@ -89,13 +93,13 @@ def side_of_title(title: str) -> Side | None:
     if takes_both_sides(title):
         return None
     sides = [first_cue(piece) or _named_side(piece) for piece in re.split(_CONJUNCTION, title)]
-    if Topic.ASSUMPTIONS in sides and len(set(sides)) > 1:
+    if Listing.ASSUMPTIONS in sides and len(set(sides)) > 1:
         # "Scope and assumptions" is mostly scope, and "Assumptions and limitations" all limits.
-        others = [side for side in sides if side is not Topic.ASSUMPTIONS]
+        others = [side for side in sides if side is not Listing.ASSUMPTIONS]
         return others[0] if all(map(closes, others)) else None
-    named = [side for side in sides if side not in (None, Topic.INVENTORY)]
+    named = [side for side in sides if side not in (None, Listing.INVENTORY)]
     if len(set(map(closes, named))) > 1:
-        return Topic.INVENTORY
+        return Listing.INVENTORY
     return first_cue(title) or next(filter(None, (*named, *sides)), None)
 
 
@@ -105,28 +109,30 @@ def closes(side: Side | None) -> bool:
 
 def side_above(entry: Entry) -> Above | None:
     """In a free-form model: the nearest words above the entry that say what it is."""
-    nearest = _side_of_lead_in(entry) or side_of_title(entry.caption)
+    nearest = (entry.introduction and _side_of_lead_in(entry.introduction)) or side_of_title(entry.caption)
     heading = heading_side(entry.part)
-    overruled = heading and (closes(heading.side) or heading.side is Topic.INVENTORY)
-    if nearest is None or (overruled and isinstance(nearest, Topic)):
+    overruled = heading and (closes(heading.side) or heading.side is Listing.INVENTORY)
+    if nearest is None or (overruled and isinstance(nearest, Listing)):
         return heading
     return Above(nearest, "the words above its list say so")
 
 
 @lru_cache(maxsize=64)
 def heading_side(part: Part) -> Above | None:
-    """A verdict in a heading holds for all that is under it, whatever topics its subheadings name."""
-    topic = None
+    """A verdict in a heading holds for all that is under it, whatever its subheadings list."""
+    listing = None
     for above in part.lineage:
         side = side_of_title(above.title) or _leads_into_subsections(above, part)
-        found = Above(side, f"it stands under “{above.title}”", _asks(above.title)) if side else None
+        found = (
+            Above(side, f"it stands under “{shorten(above.title, 80)}”", _asks(above.title)) if side else None
+        )
         if isinstance(side, Cue):
-            return found if side.closes or not topic or topic.side is not Topic.INVENTORY else topic
-        if above is part or not (above.is_title or side is Topic.ASSUMPTIONS):
-            topic = topic or found
+            return found if side.closes or not listing or listing.side is not Listing.INVENTORY else listing
+        if above is part or not (above.is_title or side is Listing.ASSUMPTIONS):
+            listing = listing or found
         if above.own_role or takes_both_sides(above.title):
             break
-    return topic
+    return listing
 
 
 def heading_cue(part: Part) -> Cue | None:
@@ -146,7 +152,7 @@ def list_cue(entry: Entry) -> Cue | None:
     if not entry.introduction:
         return first_cue(entry.caption)
     cues = cues_in(entry.introduction.text)
-    last = cues_in(sentences(entry.introduction.text)[-1])
+    last = cues_in(entry.introduction.sentences[-1])
     if last and not any(cue.closes for cue in last) and entry.introduction.text.endswith(":"):
         return last[-1]
     if entry.part.role in BY_ROLE and any(cue.closes for cue in cues):
@@ -158,7 +164,7 @@ def list_cue(entry: Entry) -> Cue | None:
 def opening_of(entry: Entry) -> str:
     """Its first sentence, and its second too if the first only names it."""
     named = bool(entry.first.lead) or entry.first.kind is BlockKind.HEADING
-    return " ".join(sentences(entry.text)[: 1 + named])
+    return " ".join(entry.sentences[: 1 + named])
 
 
 def says_it_is_in_scope(entry: Entry) -> bool:
@@ -166,18 +172,17 @@ def says_it_is_in_scope(entry: Entry) -> bool:
     return first_cue(opening) in (Cue.IN_SCOPE, Cue.VULNERABILITY) and not is_conditional(opening)
 
 
-def _side_of_lead_in(entry: Entry) -> Side | None:
+@lru_cache(maxsize=1)  # it is asked about for each entry of its list
+def _side_of_lead_in(lead_in: Entry) -> Side | None:
     """Only a sentence that points at the list speaks for it. With no cue, the last is read as a title."""
-    if not entry.introduction:
-        return None
-    *earlier, last = sentences(entry.introduction.text)
+    *earlier, last = lead_in.sentences
     refers_back = contains_phrase(last, "^ this|these|they|namely|specifically, example")
     pointing = (one for one in reversed(earlier) if refers_back or contains_phrase(one, _POINTS_DOWN))
     if cues := next(filter(None, map(cues_in, (last, *pointing))), None):
         return cues[-1]
     is_short = len(last.split()) <= _SHORT
     side = side_of_title(last) if is_short or last.endswith(":") else None
-    return side if is_short or side is not Topic.INVENTORY else None
+    return side if is_short or side is not Listing.INVENTORY else None
 
 
 def _asks(title: str) -> bool:
@@ -185,9 +190,16 @@ def _asks(title: str) -> bool:
 
 
 def _named_side(title: str) -> Side | None:
-    return next((side for side, phrases in _TITLES if contains_phrase(title, phrases)), None)
+    side = next((side for side, phrases in _TITLES if contains_phrase(title, phrases)), None)
+    is_denied = side in (Listing.THREATS, Listing.DEFENCES) and has_negation(title)
+    return Listing.INVENTORY if is_denied else side
 
 
 def _leads_into_subsections(above: Part, part: Part) -> Cue | None:
-    last = sentences(above.blocks[-1].text)[0] if above is not part and above.blocks else ""
-    return first_cue(last) if "following" in last else None
+    return _cue_of_following(above.blocks[-1].text) if above is not part and above.blocks else None
+
+
+@lru_cache(maxsize=8)
+def _cue_of_following(paragraph: str) -> Cue | None:
+    first = sentences(paragraph)[0]
+    return first_cue(first) if "following" in first else None

@@ -25,7 +25,7 @@ class Detail(Enum):
     THREAT = auto()
 
 
-class Status(Enum):
+class ThreatStatus(Enum):
     DEFENDED = auto()
     ACCEPTED = auto()
     EXCLUDED = auto()
@@ -38,7 +38,8 @@ _DETAILS = {
     Detail.STATUS: "status|state|disposition|decision|treatment|verdict|coverage, ^ =mitigated|addressed $",
     Detail.DEFENCE: """
         mitigation|countermeasure|defense|defence|safeguard|protection|prevention|remediation,
-        ^ =control|controls, =control|controls $, guard|gate|invariant|fix $, how ... mitigate|address|handle
+        ^ =control|controls, =control|controls $, guard|gate|invariant|fix $, how ... mitigate|address|handle,
+        =mitigated|prevented|addressed by
     """,
     Detail.THREAT: """
         threat|risk|attack|abuse|weakness|scenario|vector|stride|cwe $,
@@ -46,10 +47,14 @@ _DETAILS = {
     """,
 }
 _STATUSES = {
-    Status.EXCLUDED: "out of scope|model, not applicable, ^ n a $, ^ deprioriti*, ^ non vuln*",
-    Status.ACCEPTED: "^ accept|transfer|delegate|wontfix, risk accept, by design, not =fix, known limitation",
-    Status.OPEN: "^ not|no|none|open|todo|tbd|gap|missing|unmitigated|planned|future|proposed|defer|pending",
-    Status.DEFENDED: """
+    ThreatStatus.EXCLUDED: "out of scope|model, not applicable, ^ n a $, ^ deprioriti*, ^ non vuln*",
+    ThreatStatus.ACCEPTED: """
+        ^ accept|transfer|delegate|wontfix, risk accept, by design, not =fix, known limitation
+    """,
+    ThreatStatus.OPEN: """
+        ^ not|no|none|open|todo|tbd|gap|missing|unmitigated|planned|future|proposed|defer|pending
+    """,
+    ThreatStatus.DEFENDED: """
         mitigate|implement|fix|resolve|address|enforce|protect|prevent|cover|done|closed|partial*, in place
     """,
 }
@@ -101,11 +106,13 @@ def answer_in(cell: str) -> bool | None:
     return False if is_no else None
 
 
-def status_in(cell: str) -> Status | None:
+def status_in(cell: str) -> ThreatStatus | None:
     """Its first clause decides, but a later one may say why a threat is open: "not mitigated; accepted"."""
     first, *later = map(_status_of_clause, re.split(_CLAUSE_END, cell))
-    if first in (None, Status.OPEN):
-        return next((status for status in later if status in (Status.ACCEPTED, Status.EXCLUDED)), first)
+    if first in (None, ThreatStatus.OPEN):
+        return next(
+            (status for status in later if status in (ThreatStatus.ACCEPTED, ThreatStatus.EXCLUDED)), first
+        )
     return first
 
 
@@ -116,7 +123,7 @@ def with_records(part: Part, entries: Sequence[Entry]) -> Iterator[Entry]:
         yield from _joined(part, (part.heading,), entries)
         return
     for run in _runs(entries):
-        is_named = _starts_record(run[0]) and len(run) > 1
+        is_named = len(run) > 1 and (_is_name(run[0]) or _detail(run[0]) is Detail.THREAT)
         yield from _joined(part, (), run) if is_named and _is_record(run) else run
 
 
@@ -128,15 +135,16 @@ def _with_colon(block: Block) -> str:
     return text
 
 
-def _status_of_clause(clause: str) -> Status | None:
+def _status_of_clause(clause: str) -> ThreatStatus | None:
     named = next((status for status, phrases in _STATUSES.items() if contains_phrase(clause, phrases)), None)
-    return named or {True: Status.DEFENDED, False: Status.OPEN, None: None}[answer_in(clause)]
+    return named or {True: ThreatStatus.DEFENDED, False: ThreatStatus.OPEN, None: None}[answer_in(clause)]
 
 
 def _runs(entries: Sequence[Entry]) -> list[list[Entry]]:
     runs: list[list[Entry]] = []
     for entry in entries:
-        if not runs or (_starts_record(entry) and not all(map(_is_name, runs[-1]))):
+        follows_a_name = runs and len(runs[-1]) == 1 and _is_name(runs[-1][0])
+        if not runs or _is_name(entry) or (_detail(entry) is Detail.THREAT and not follows_a_name):
             runs.append([])
         runs[-1].append(entry)
     return runs
@@ -146,19 +154,21 @@ def _is_name(entry: Entry) -> bool:
     return (entry.is_caption and not entry.text.endswith(":")) or bool(ENTRY_ID.match(entry.text))
 
 
-def _starts_record(entry: Entry) -> bool:
-    return _is_name(entry) or _detail(entry) is Detail.THREAT
-
-
 def _detail(entry: Entry) -> Detail | None:
     return None if entry.first.kind is BlockKind.ROW else detail_of(label_of(entry.first))
 
 
 def _is_record(entries: Sequence[Entry]) -> bool:
     """Whether they give one defence or one status. Several belong to several threats."""
-    details = [_detail(entry) for entry in entries]
-    most = max(details.count(Detail.DEFENCE), details.count(Detail.STATUS))
-    return most == 1 and sum(len(entry.blocks) for entry in entries) <= _MOST_BLOCKS
+    if sum(len(entry.blocks) for entry in entries) > _MOST_BLOCKS:
+        return False
+    details: list[Detail | None] = []
+    for entry in entries:
+        within = list(map(detail_of, details_of(entry)))
+        if not entry.is_paragraph and Detail.DEFENCE in within and _detail(entry) is not Detail.DEFENCE:
+            return False  # that item or row is a record by itself
+        details += within if entry.first.kind is not BlockKind.ROW else ()
+    return max(details.count(Detail.DEFENCE), details.count(Detail.STATUS)) == 1
 
 
 def _joined(part: Part, heading: tuple[Block, ...], entries: Sequence[Entry]) -> list[Entry]:
