@@ -28,7 +28,7 @@ inputs:
     description: Whether to create check runs and set the commit status. Without them, findings are annotated from the log.
     default: "true"
   accept-label:
-    description: The label with which a maintainer accepts a change that fails.
+    description: The label with which a maintainer accepts a change that fails or needs review.
     default: tmbot-accept
   out:
     description: The workspace's folder for the scorecard and reports.
@@ -129,7 +129,7 @@ outputs:
   ok:
     description: "`true` unless the model failed or could not be checked. An accepted change is `true`."
   accepted:
-    description: "`true` if the change failed and the label accepts it."
+    description: "`true` if a maintainer has accepted the change."
   errors:
     description: The number of errors. On a pull request, of new ones.
   warnings:

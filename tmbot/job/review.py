@@ -3,12 +3,11 @@
 import shlex
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from tmbot.base.errors import InputError
 from tmbot.base.outcome import Outcome
 from tmbot.base.target import Target
-from tmbot.change.review import Review
 from tmbot.change.summary import Change
 from tmbot.config import CONFIG_PATHS, HISTORY_FOLDER, ModelEntry, ReviewPolicy, read_config
 from tmbot.history.score import RulingState
@@ -21,9 +20,19 @@ if TYPE_CHECKING:
     from tmbot.job.comparison import Comparison
 
 
+class ChangeReview(NamedTuple):
+    """What a change asks of a maintainer, and what stands in the way of merging it."""
+
+    is_required: bool = False  # by the settings
+    renewal: str = ""  # the command that renews the rulings on the claims that it edits
+    breakages: tuple[str, ...] = ()  # what no run could read once the change is merged
+    merged_into: str = ""  # the tip of the base, if the change fares worse there than where it branched off
+    unmerged_because: str = ""  # why it could not be tried there
+
+
 def reviewed(job: Job, comparison: "Comparison", change: Change) -> StageResult:
     is_required = job.config.review is ReviewPolicy.REQUIRED
-    review = Review(is_required, _renewal(job, comparison, change), tuple(_breakages(job, comparison)))
+    review = ChangeReview(is_required, _renewal(job, comparison, change), tuple(_breakages(job, comparison)))
     if review.breakages:  # every later run would stop at it, so it is not for anyone to accept
         return StageResult(change, Outcome.FAIL, Outcome.ERROR, review)
     if change.guarded or (change.needs_review and is_required):

@@ -9,7 +9,7 @@ from tmbot import __version__
 from tmbot.base.outcome import Outcome
 from tmbot.base.place import Place
 from tmbot.base.text import shorten
-from tmbot.render.report.outline import Outline, Presentation
+from tmbot.render.report.outline import Presentation, ReportOutline
 from tmbot.render.report.parts import Group, Item, capitalized
 from tmbot.scorecard import Stage
 from tmbot.views import escape
@@ -117,7 +117,7 @@ class _Page:
     def say(self, *paragraphs: str) -> None:
         self._parts += (f"{paragraph}\n\n" for paragraph in paragraphs)
 
-    def summarize(self, outline: Outline) -> None:
+    def summarize(self, outline: ReportOutline) -> None:
         self.say(*(f"> {_sentence(item, self._blob_url)}" for item in outline.consequences))
         rows = (
             f"| {row.stage.capitalize()} | {_MARKS[row.outcome]}&nbsp;{row.result.replace(' ', '&nbsp;')} "

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tmbot.base.text import squeeze
-from tmbot.render.report.outline import Outline, Presentation
+from tmbot.render.report.outline import Presentation, ReportOutline
 from tmbot.render.report.parts import Group, Item
 from tmbot.scorecard import Stage
 
@@ -15,7 +15,7 @@ def render_text(shown: Presentation, *, verbose: bool = False) -> str:
     return "\n\n".join("\n".join(_lines(outline, verbose)) for _, outline in shown.outlines)
 
 
-def _lines(outline: Outline, verbose: bool) -> Iterator[str]:
+def _lines(outline: ReportOutline, verbose: bool) -> Iterator[str]:
     yield outline.about
     for group in outline.groups:
         yield ""

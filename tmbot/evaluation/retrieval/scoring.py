@@ -172,9 +172,11 @@ class Retrieval:
 
     @property
     def outcome(self) -> Outcome:
-        """Rows that pass do not make up for one that was not evaluated."""
-        if self.broken:
-            return Outcome.FAIL
+        return Outcome.FAIL if self.broken else self.measured
+
+    @property
+    def measured(self) -> Outcome:
+        """Rows that pass or fail do not make up for one that was not evaluated."""
         return Outcome.worst(
             Outcome.PASS if score.outcome is Outcome.FAIL else score.outcome for score in self.scores
         )

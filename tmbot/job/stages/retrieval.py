@@ -37,6 +37,4 @@ def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult
 
 
 def _result(retrieval: Retrieval) -> StageResult:
-    """Rows that pass or fail do not make up for one that was not evaluated."""
-    ends = (Outcome.PASS if each.outcome is Outcome.FAIL else each.outcome for each in retrieval.scores)
-    return StageResult(retrieval, Outcome.fail_if(retrieval.broken), Outcome.worst(ends))
+    return StageResult(retrieval, Outcome.fail_if(retrieval.broken), retrieval.measured)

@@ -12,7 +12,7 @@ from tmbot.render.annotations import Annotation
 from tmbot.render.html.margin import Note, notes_by_line
 from tmbot.render.html.timeline import Timeline, timeline_of
 from tmbot.render.report.change import change_groups
-from tmbot.render.report.outline import Outline, Presentation
+from tmbot.render.report.outline import Presentation, ReportOutline
 from tmbot.render.report.parts import Group, cited
 from tmbot.scorecard import Assessment, Stage
 from tmbot.views.templates import fill
@@ -36,7 +36,7 @@ class Matrix:
 class ModelView:
     model: ThreatModel
     outcome: str
-    outline: Outline
+    outline: ReportOutline
     parts: dict[str, list[Group]]  # by the part of the page that lists them
     notes: dict[int, list[Note]]  # by line
     headings: set[int]  # the lines that begin a section
@@ -51,7 +51,7 @@ def render_html(shown: Presentation) -> str:
     return fill("render/html/report.html", scorecard=shown.scorecard, views=views, cited=cited)
 
 
-def _view(assessment: Assessment, outline: Outline, annotations: Iterable[Annotation]) -> ModelView:
+def _view(assessment: Assessment, outline: ReportOutline, annotations: Iterable[Annotation]) -> ModelView:
     model = assessment.model
     used = {tag.provenance.basis for tag in model.tags}
     return ModelView(
@@ -68,7 +68,7 @@ def _view(assessment: Assessment, outline: Outline, annotations: Iterable[Annota
     )
 
 
-def _parts(assessment: Assessment, outline: Outline) -> dict[str, list[Group]]:
+def _parts(assessment: Assessment, outline: ReportOutline) -> dict[str, list[Group]]:
     of_change = {group.title for group in change_groups(assessment.change)} if assessment.change else ()
     parts = defaultdict(list)
     for group in outline.groups:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _MOST_OTHERS = 20
 
 
-class Outline(NamedTuple):
+class ReportOutline(NamedTuple):
     verdict: str
     consequences: list[Item]
     rows: list[Row]
@@ -35,7 +35,7 @@ class Presentation:
         self.scorecard = scorecard
 
     @cached_property
-    def outlines(self) -> list[tuple[Assessment, Outline]]:
+    def outlines(self) -> list[tuple[Assessment, ReportOutline]]:
         return [(assessment, _outline_of(assessment)) for assessment in self.scorecard.assessments]
 
     @cached_property
@@ -45,7 +45,7 @@ class Presentation:
         return annotations_of(self.scorecard)
 
 
-def _outline_of(assessment: Assessment) -> Outline:
+def _outline_of(assessment: Assessment) -> ReportOutline:
     model = assessment.model
     # What the change does is read first, and what is merely left open last.
     stages = sorted(assessment.stages, key=lambda stage: (stage is not Stage.CHANGE, stage is Stage.GAPS))
@@ -58,7 +58,7 @@ def _outline_of(assessment: Assessment) -> Outline:
         f"and {counted(closing, 'claim')} that could close a report.",
         provenance_mix(assessment),
     )
-    return Outline(
+    return ReportOutline(
         verdict(assessment),
         [*_consequences(assessment), *_other_models(assessment)],
         rows(assessment),

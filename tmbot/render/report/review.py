@@ -10,8 +10,8 @@ from tmbot.scorecard import Assessment, Stage
 from tmbot.views.shapes import Json
 
 if TYPE_CHECKING:
-    from tmbot.change.review import Review
     from tmbot.change.summary import Change
+    from tmbot.job.review import ChangeReview
 
 
 def review_failures(assessment: Assessment) -> Iterator[str]:
@@ -75,6 +75,6 @@ def review_json(assessment: Assessment) -> Json:
     }
 
 
-def _review(assessment: Assessment) -> "Review":
-    review: Review = assessment.stages[Stage.CHANGE].difference
+def _review(assessment: Assessment) -> "ChangeReview":
+    review: ChangeReview = assessment.stages[Stage.CHANGE].difference
     return review
