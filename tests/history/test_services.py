@@ -310,6 +310,14 @@ def test_the_apache_site_is_asked_for_no_other_project_and_is_not_counted_on(dat
     assert "503" in dataset.asked[1].failure
 
 
+def test_a_github_that_refuses_everything_leaves_the_sources_that_need_no_word_from_it(databases):
+    databases.apache = {"unpacker": [apache_record(1, "Apache Unpacker")]}
+    databases.github.inject(Fault(refusal(403, "Forbidden")), path="/repos", times=2)
+    dataset = fetch_dataset(databases.sources(repository_url="https://github.com/apache/unpacker"))
+    assert (list(held(dataset)), databases.osv_requests) == (["CVE-2099-0001"], [])
+    assert "not known to be public" in dataset.notes[0]
+
+
 def test_a_feed_is_read_and_what_it_withdraws_is_removed(databases, project, tmbot, monkeypatch):
     shared = osv_record("OWN-2099-1", affected=in_repositories((REPOSITORY, FIX), (OTHER, FIX)))
     databases.feed = [shared, None, cve_record("CVE-2099-0002")]

@@ -88,8 +88,7 @@ class _Fetch:
             yield Feed(url, self.osv.client, self.project, sources.feed_hosts)
         repository = self.github.repository if self.github and self.github.is_public else None
         is_public = bool(repository and repository.host == PUBLIC_HOST)
-        apache = apache_repository(spec.repository_url)
-        if sources.apache_url and apache and (is_public or not self.github):
+        if sources.apache_url and (apache := apache_repository(spec.repository_url)):
             yield ApacheSite(sources.apache_url, brief, apache, self.project)
         for package in spec.packages:
             yield OsvByPackage(self.osv, [package], is_required=True)
@@ -106,6 +105,8 @@ class _Fetch:
             )
         if is_public:
             yield OsvByRepository(self.unnamed_osv, f"https://{PUBLIC_HOST}/{repository}")
+        elif self.github:
+            self.inquiry.notes.append("OSV is not asked by repository: this one is not known to be public.")
 
     def _vulnerabilities(self) -> list[PastReport]:
         sources, inquiry, known = self.sources, self.inquiry, self.before.reports
