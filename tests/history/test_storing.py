@@ -66,3 +66,15 @@ def test_ignored_texts_are_warned_of_when_written_and_named_when_missed(tmbot, p
     project.commit()
     run = tmbot("run", "--ref", "HEAD")
     assert "`reports` in .gitignore:2" in " ".join(run.err.split())
+
+
+def test_rulings_and_an_import_at_once_all_count(tmbot, project, tmp_path):
+    tmbot(
+        "history", "import", write_lines(tmp_path / "1.jsonl", [flat_report(name, "Text.") for name in "abc"])
+    )
+    commands = [["ratify", name, "--backed-by", "Bounds"] for name in "abc"]
+    commands.append(["import", write_lines(tmp_path / "2.jsonl", [flat_report("d", "Text.")])])
+    running = [subprocess.Popen([sys.executable, "-m", "tmbot", "history", *command]) for command in commands]
+    assert [process.wait() for process in running] == [0] * 4
+    dataset = load_local_dataset(project.path / ".tmbot/history")
+    assert (len(dataset.reports), [ruling.id for ruling in dataset.rulings]) == (4, ["a", "b", "c"])
