@@ -4,14 +4,14 @@ GitHub does not record which commit either was about. The `labeled` event does, 
 tmbot's own comment records since when it has been about the present head.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain
 
 from tmbot.action.context import Context
 from tmbot.action.instruction import ACCEPT, PREFIX, find_instruction
-from tmbot.github.comments import Conversation, StickyComment
+from tmbot.github.comments import Comment, Conversation, StickyComment
 from tmbot.github.pulls import PullRequest, can_write
 from tmbot.render.report.parts import capitalized
 
@@ -50,23 +50,26 @@ def acceptance_of(context: Context, pull: PullRequest, head: str | None) -> Acce
     if head not in (None, pull.head):
         return Acceptance(hint=hint)
     may_write = cache(partial(can_write, context.github, context.event.repository))
-    stamp = cache(sticky_comment(context, pull.number).stamp)
+    comments = cache(_conversation(context, pull.number).comments)
+
+    def is_about_head(consent: _Consent) -> bool:
+        stamp = sticky_comment(context, pull.number).stamp(comments())
+        return stamp is not None and stamp.head == pull.head and stamp.since <= consent.time
+
     refusals = []
-    for consent in chain(_label(context, pull), _comments(context, pull)):
-        if not may_write(consent.login):
-            refusals.append(
-                f"{consent.name} does not count: whoever {consent.verb} it has no write permission."
-            )
-        elif consent.names_head or (
-            (seen := stamp()) and seen.head == pull.head and seen.since <= consent.time
-        ):
-            note = f"`{consent.login}` {consent.verb} {consent.name}, which holds for {pull.head[:12]} alone."
-            return Acceptance(note, consent.time)
-        else:
+    for consent in chain(_label(context, pull), _comments(comments)):
+        if not (consent.names_head or is_about_head(consent)):
             refusals.append(
                 f"{consent.name} does not count: it came before this commit was checked. "
                 f"{consent.again} to accept this one."
             )
+        elif not may_write(consent.login):
+            refusals.append(
+                f"{consent.name} does not count: whoever {consent.verb} it has no write permission."
+            )
+        else:
+            note = f"`{consent.login}` {consent.verb} {consent.name}, which holds for {pull.head[:12]} alone."
+            return Acceptance(note, consent.time)
     return Acceptance(capitalized(refusals[0])) if refusals else Acceptance(hint=hint)
 
 
@@ -89,9 +92,9 @@ def _label(context: Context, pull: PullRequest) -> Iterator[_Consent]:
     yield _Consent(labelling.login, labelling.time, f"the label `{label}`", "set", again, names_head)
 
 
-def _comments(context: Context, pull: PullRequest) -> Iterator[_Consent]:
+def _comments(fetch: Callable[[], Sequence[Comment]]) -> Iterator[_Consent]:
     """Newest first. Others can edit a comment, so one that has been edited is nobody's word."""
-    for comment in reversed(_conversation(context, pull.number).comments()):
+    for comment in reversed(fetch()):
         is_own_word = comment.created_at == comment.updated_at and comment.user.type != "Bot"
         instruction = is_own_word and find_instruction(comment.body)
         if instruction and instruction.name == ACCEPT:

@@ -103,11 +103,10 @@ def _as_posted(context: Context, subject: Subject, check: CheckRun) -> CheckRun:
 
 def _keep_comment(context: Context, pull: PullRequest, verdict: Verdict) -> None:
     comment = sticky_comment(context, pull.number)
-    earlier = comment.stamp()
-    since = earlier.since if earlier and earlier.head == pull.head else context.started
+    since = min(context.started, verdict.accepted_at or context.started)
     url = comment.keep(
         context.runner.redact(verdict.comment),
-        CommentStamp(pull.head, min(since, verdict.accepted_at or since), context.started),
+        CommentStamp(pull.head, since, context.started),
         is_current=lambda: context.pulls.latest(pull).head == pull.head,
         create=verdict.is_worth_a_comment,
     )

@@ -1,9 +1,9 @@
 """Comments on an issue or a pull request: one that is kept up to date, and answers that are sent once."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tmbot.base.records import Record, nested, optional, required
@@ -44,12 +44,11 @@ class Conversation:
     def comments(self) -> list[Comment]:
         return list(self.github.records(Comment, self._comments, needs=self._needs("read")))
 
-    def own_comments(self, marker: str) -> list[Comment]:
+    def own_comments(self, marker: str, among: Sequence[Comment] | None = None) -> list[Comment]:
         """Oldest first. Anyone can type a marker, so the author counts too."""
         logins = self.github.logins  # asked for first, so that the list is fresh when it is acted on
-        return [
-            item for item in self.comments() if item.body.startswith(marker) and item.user.login in logins
-        ]
+        comments = self.comments() if among is None else among
+        return [item for item in comments if item.body.startswith(marker) and item.user.login in logins]
 
     def add(self, body: str, landed: Callable[[], Any]) -> Any:
         needs = self._needs("write")
@@ -107,8 +106,8 @@ class StickyComment:
     conversation: Conversation
     key: str
 
-    def stamp(self) -> CommentStamp | None:
-        return next((version.stamp for version in self._posted()), None)
+    def stamp(self, comments: Sequence[Comment]) -> CommentStamp | None:
+        return next((version.stamp for version in self._posted(comments)), None)
 
     def keep(
         self, text: str, stamp: CommentStamp, *, is_current: Callable[[], bool], create: bool = True
@@ -120,8 +119,10 @@ class StickyComment:
         """
         if not is_current():
             return ""
-        ours = _Version(text, stamp)
         posted = self._posted()
+        if posted and posted[0].stamp.head == stamp.head:
+            stamp = replace(stamp, since=min(stamp.since, posted[0].stamp.since))
+        ours = _Version(text, stamp)
         if not posted and create:
             self.conversation.add(self._body(ours), lambda: (self._posted() or None) if is_current() else [])
             posted = self._posted()  # another run may have added one in the same moment
@@ -150,9 +151,9 @@ class StickyComment:
             f"{self._marker}head={stamp.head} since={stamp.since} started={stamp.started} -->\n{version.text}"
         )
 
-    def _posted(self) -> list[_Version]:
+    def _posted(self, among: Sequence[Comment] | None = None) -> list[_Version]:
         versions = []
-        for comment in self.conversation.own_comments(self._marker):
+        for comment in self.conversation.own_comments(self._marker, among):
             # A comment that was edited in the browser comes back with CRLF.
             marker, _, text = comment.body.replace("\r\n", "\n").partition("\n")
             found = re.search(r"head=(\w+) since=(\d+) started=(\d+)", marker)
