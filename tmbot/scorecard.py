@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+from tmbot.base.certainty import Certainties
 from tmbot.base.errors import ExitCode
 from tmbot.base.finding import Finding
 from tmbot.base.outcome import Outcome
@@ -169,6 +170,12 @@ class Scorecard(NamedTuple):
         histories = (each.history for each in self.assessments if each.history)
         rates = [history.if_measured(rate_of(history)) for history in histories]
         return Rate(sum(rate.count for rate in rates), sum(rate.total for rate in rates))
+
+    def certainties(self, state: State | None = None) -> Certainties:
+        """Of the vulnerabilities that `pooled` counts, or of those in one state."""
+        histories = (each.history for each in self.assessments if each.history)
+        counts = (history.certainties(state) for history in histories if not history.unmeasured_because)
+        return Certainties(*map(sum, zip(*counts, strict=True)))
 
     def decide(self, *, accepted: bool = False) -> Decision:
         """The result, for the command line, the action and fleets alike.

@@ -85,7 +85,8 @@ def _uncovered(
         yield from (_Uncovered(model, miss) for miss in assessment.own_misses)
         for result in assessment.vulnerabilities(State.NO_ROUTE):
             entry = _Uncovered(model, result)
-            if known.isdisjoint(result.past.ids) or not tracked.isdisjoint(map(entry.key, result.past.ids)):
+            is_listed = not tracked.isdisjoint(map(entry.key, result.past.ids))
+            if result.wants_a_property and (is_listed or known.isdisjoint(result.past.ids)):
                 yield entry
 
 
@@ -101,10 +102,10 @@ def _text(listed: Sequence[_Uncovered], blob_url: str) -> str:
 def _line(entry: _Uncovered, blob_url: str) -> str:
     routing, advisory = entry.result.routing, markdown(shorten(titled(entry.result), 200))
     if not routing.claim:
-        return f"- {advisory}, in {code(entry.model)}"
+        return f"- {advisory}, in {code(entry.model)} ({routing.certainty})"
     place = routing.claim.place
     claim = f"{markdown(cited(routing.claim))}, [{code(str(place))}]({source_url(place, blob_url)})"
-    return f"- {advisory}: {code(routing.label)} by the {claim}"
+    return f"- {advisory}: {code(routing.label)} by the {claim} ({routing.certainty})"
 
 
 def _that_fit(lines: Sequence[str]) -> Iterator[str]:

@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
+from tmbot.base.certainty import Certainties
 from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.records import Record, nested, optional, required
 from tmbot.base.shapes import COUNT, NUMBER, SOME_TEXT, TEXT, TEXTS, list_of, one_of
 from tmbot.base.stats import Rate
 from tmbot.base.text import counted, shorten
+from tmbot.history.score import State, certainties_of
 from tmbot.scorecard import Assessment, Scorecard, Stage
 
 _NOTE_WIDTH = 400
 _NAMED_MISSES = 3
+_UNCOUNTED = Certainties()
 
 
 class RowStatus(StrEnum):
@@ -46,6 +49,17 @@ _RATE = (
 )
 
 
+class _CertaintiesRecord(Record):
+    confirmed = required(COUNT)
+    read = required(COUNT)
+    guessed = required(COUNT)
+
+
+_CERTAINTIES = nested(_CertaintiesRecord).then(
+    lambda counts: Certainties(counts.confirmed, counts.read, counts.guessed), Certainties()
+)
+
+
 class _FiguresRecord(Record):
     models = optional(TEXTS, about="Their paths.")
     errors = required(COUNT)
@@ -57,6 +71,8 @@ class _FiguresRecord(Record):
     catch = required(_RATE, about="Vulnerabilities kept open.")
     backed = required(_RATE, about="Vulnerabilities that a property backs.")
     cry_wolf = required(_RATE, about="Rejected reports called valid.")
+    certainty = optional(_CERTAINTIES, about="Of all the vulnerabilities. An older table has none.")
+    backed_certainty = optional(_CERTAINTIES, about="Of the backed ones.")
 
 
 class RowRecord(Record):
@@ -84,6 +100,8 @@ class Figures:
     catch: Rate
     backed: Rate
     cry_wolf: Rate
+    certainty: Certainties = _UNCOUNTED
+    backed_certainty: Certainties = _UNCOUNTED
 
     @classmethod
     def of(cls, scorecard: Scorecard) -> "Figures":
@@ -100,10 +118,14 @@ class Figures:
             catch=scorecard.pooled(lambda history: history.catch),
             backed=scorecard.pooled(lambda history: history.backed),
             cry_wolf=scorecard.pooled(lambda history: history.cry_wolf),
+            certainty=scorecard.certainties(),
+            backed_certainty=scorecard.certainties(State.BACKED),
         )
 
     def as_json(self) -> dict[str, object]:
-        return {name: each.as_json() if isinstance(each, Rate) else each for name, each in vars(self).items()}
+        rates = {name: each.as_json() for name, each in vars(self).items() if isinstance(each, Rate)}
+        counts = {name: each._asdict() for name, each in vars(self).items() if isinstance(each, Certainties)}
+        return vars(self) | rates | counts
 
     @classmethod
     def read(cls, record: _FiguresRecord) -> "Figures":
@@ -156,7 +178,8 @@ def _reasons(assessment: Assessment) -> Iterator[str]:
     history = assessment.history
     if misses := [result.past.id for result in assessment.own_misses]:
         more = f" and {len(misses) - _NAMED_MISSES} more" if len(misses) > _NAMED_MISSES else ""
-        yield f"It would close {', '.join(misses[:_NAMED_MISSES])}{more}."
+        counts = certainties_of(assessment.own_misses)
+        yield f"It would close {', '.join(misses[:_NAMED_MISSES])}{more} ({counts})."
     if history and history.cries_wolf_too_often:
         yield "It calls too many rejected reports valid."
     for stage, outcome in assessment.outcomes.items():

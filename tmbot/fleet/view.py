@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from tmbot import __version__
+from tmbot.base.certainty import Certainties
 from tmbot.base.data import to_json
 from tmbot.base.errors import ExitCode
 from tmbot.base.outcome import Outcome
@@ -36,6 +37,8 @@ _CSV_RATES = ("catch", "backed", "cry_wolf")
 _CSV_COLUMNS = (
     *("name", "status", "note", "repo", "commit", "models", "misses", *_CSV_COUNTS),
     *(f"{rate}_{part}" for rate in _CSV_RATES for part in ("rate", "count", "total")),
+    *Certainties._fields,
+    *(f"backed_{name}" for name in Certainties._fields),
 )
 
 
@@ -57,6 +60,11 @@ def warnings(table: FleetTable) -> Iterator[str]:
         listed = ", ".join(map(str, numbers))
         yield f"Shards {listed} are missing." if len(numbers) > 1 else f"Shard {listed} is missing."
     yield from (f"Not used: {reason}" for reason in table.ignored)
+    if guessing := sum(row.figures.certainty.are_guesses_alone for row in table.rows if row.figures):
+        yield (
+            f"For {counted(guessing, 'repository', 'repositories')} the history is a first reading. "
+            "`tmbot history read` or `ratify` firms it up."
+        )
     if table.outcome is Outcome.NOT_MEASURED and table.is_unmeasured:
         lacking = "history to replay" if any(row.figures for row in table.rows) else "a threat model"
         yield f"Nothing was measured, as no repository has {lacking}."
@@ -64,16 +72,18 @@ def warnings(table: FleetTable) -> Iterator[str]:
 
 def fleet_text(table: FleetTable) -> str:
     """The verdict comes last, where a terminal leaves it in view."""
-    rows = [(row.name, _WORDS[row.status], *_cells(row, _short)[:-2]) for row in table.rows]
+    rows = [(row.name, _WORDS[row.status], *_cells(row, _short)[:-2], _certainty(row)) for row in table.rows]
     notes = [f"{row.name}: {row.note}" for row in table.rows if row.status in _WRONG]
-    sections = [Section(_TITLE, rows=[("Repository", "Result", *_COUNTS, _RATES[0]), *rows])]
+    sections = [Section(_TITLE, rows=[("Repository", "Result", *_COUNTS, _RATES[0], "Certainty"), *rows])]
     sections += [Section("What went wrong", notes)] if notes else []
     return "\n".join([as_text(sections), *warnings(table), headline(table)])
 
 
 def fleet_markdown(table: FleetTable) -> str:
-    rows = [(row.name, _WORDS[row.status], *_cells(row, str), row.note) for row in table.rows]
-    names = ("Repository", "Result", *_COUNTS, *_RATES, "Why")
+    rows = [
+        (row.name, _WORDS[row.status], *_cells(row, str), _certainty(row), row.note) for row in table.rows
+    ]
+    names = ("Repository", "Result", *_COUNTS, *_RATES, "Certainty", "Why")
     return as_markdown([Section(_TITLE, [headline(table), *warnings(table)], [names, *rows])])
 
 
@@ -86,7 +96,7 @@ def fleet_html(table: FleetTable) -> str:
         words=_WORDS,
         counts=_COUNTS,
         rates=_RATES,
-        rows=[(row, _counts(row), _rates(row)) for row in table.rows],
+        rows=[(row, _counts(row), _rates(row), _certainty(row)) for row in table.rows],
     )
 
 
@@ -137,6 +147,10 @@ def _cells(row: FleetRow, shown: Callable[[Rate], str]) -> list[str]:
     return [*counts, *(shown(rate) if rate.total else _NOTHING for rate in _rates(row))]
 
 
+def _certainty(row: FleetRow) -> str:
+    return (str(row.figures.certainty) if row.figures else "") or _NOTHING
+
+
 def _short(rate: Rate) -> str:
     return f"{rate.count} of {rate.total}"
 
@@ -148,6 +162,9 @@ def _csv_cells(row: FleetRow) -> dict[str, object]:
         cells |= {
             name: getattr(found, name) for name in _CSV_COUNTS if name != "exposed" or found.catch.total
         }
+        if any(found.certainty):
+            cells |= found.certainty._asdict()
+            cells |= {f"backed_{name}": count for name, count in found.backed_certainty._asdict().items()}
     for name, rate in zip(_CSV_RATES, _rates(row), strict=True):
         if rate.total:
             cells |= {f"{name}_rate": rate.value, f"{name}_count": rate.count, f"{name}_total": rate.total}

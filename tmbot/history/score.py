@@ -1,9 +1,10 @@
 """What a replay found."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
-from tmbot.base.certainty import Certainty
+from tmbot.base.certainty import Certainties, Certainty
 from tmbot.base.outcome import Outcome
 from tmbot.base.stats import Rate
 from tmbot.history.kind import Kind
@@ -62,6 +63,11 @@ class Result(NamedTuple):
         return self.past.contested
 
     @property
+    def wants_a_property(self) -> bool:
+        """Once a maintainer has ruled that it has no route, tmbot stops asking for one."""
+        return self.state is State.NO_ROUTE and self.certainty is not Certainty.CONFIRMED
+
+    @property
     def is_scored(self) -> bool:
         return not self.routing.failure and not self.is_set_aside
 
@@ -73,6 +79,10 @@ class Result(NamedTuple):
     def cries_wolf(self) -> bool:
         alarmed = self.routing.disposition is not None and self.routing.disposition.alarms
         return self.past.kind is Kind.CONTROL and self.is_scored and alarmed
+
+
+def certainties_of(results: Iterable[Result]) -> Certainties:
+    return Certainties.of(result.certainty for result in results)
 
 
 class HistoryScore(NamedTuple):
@@ -90,6 +100,10 @@ class HistoryScore(NamedTuple):
 
     def scored(self, kind: Kind) -> list[Result]:
         return [result for result in self.results if result.past.kind is kind and result.is_scored]
+
+    def certainties(self, state: State | None = None) -> Certainties:
+        """Of the vulnerabilities that are scored, or of those in one state."""
+        return certainties_of(each for each in self.scored(Kind.VULNERABILITY) if state in (None, each.state))
 
     @property
     def misses(self) -> list[Result]:

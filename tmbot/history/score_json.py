@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from tmbot.history.kind import Kind
-from tmbot.history.score import HistoryScore, Result
+from tmbot.history.score import HistoryScore, Result, State
 from tmbot.views.shapes import (
     Json,
     claim_json,
@@ -33,6 +33,11 @@ def history_json(history: HistoryScore) -> Json:
         "backed_rate": rates["backed"].value,
         "cry_wolf_threshold": history.cry_wolf_threshold,
         "rates": {name: rate.as_json() for name, rate in rates.items()},
+        "certainty": {
+            "vulnerabilities": history.certainties()._asdict(),
+            "backed": history.certainties(State.BACKED)._asdict(),
+            "misses": history.certainties(State.CLOSED)._asdict(),
+        },
         "results": [_result(result) for result in history.results],
         **_replay_card(history),
     }

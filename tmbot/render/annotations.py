@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tmbot.base import limits
 from tmbot.base.finding import Severity
 from tmbot.base.place import Place
-from tmbot.render.report.parts import cited, titled
+from tmbot.render.report.parts import as_sure_as, cited, titled
 from tmbot.scorecard import Assessment, Scorecard, Stage
 
 
@@ -31,7 +31,8 @@ def _annotations(assessment: Assessment) -> Iterator[Annotation]:
     for miss in assessment.own_misses:
         match = miss.routing.match
         place = match.claim.place if match else assessment.model.place()
-        message = f"{titled(miss)} is a real vulnerability, and would be closed as {miss.routing.label}."
+        closed = as_sure_as([miss], f"it would be closed as {miss.routing.label}")
+        message = f"{titled(miss)} is a real vulnerability, and {closed}."
         title = f"Would close {miss.past.id}"
         yield Annotation(
             Stage.HISTORY,

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from tmbot.base.outcome import Outcome
+from tmbot.history.score import State
 from tmbot.scorecard import Scorecard
 
 _LABEL = "threat model"
-_GREEN, _RED, _AMBER, _GREY = "1a7f37", "cf222e", "9a6700", "6e7781"
+_GREEN, _RED, _AMBER, _BLUE, _GREY = "1a7f37", "cf222e", "9a6700", "0969da", "6e7781"
 _CHARACTER_WIDTH = 6.4
 _PADDING = 6
 
@@ -30,7 +31,12 @@ class Badge:
             return cls("could not run", _AMBER)
         if scorecard.outcome is Outcome.NOT_MEASURED or not backed.total:
             return cls("not measured", _GREY)
-        return cls(f"passing, backs {backed.count} of {backed.total}", _GREEN)
+        counts, share = scorecard.certainties(), f"{backed.count} of {backed.total}"
+        if counts.are_guesses_alone:
+            return cls(f"first reading, may back {share}", _BLUE)
+        how = scorecard.certainties(State.BACKED)
+        # A guess never turns it green.
+        return cls(f"passing, backs {share}" + f" ({how})" * any(how), _BLUE if counts.guessed else _GREEN)
 
     def endpoint(self) -> dict[str, object]:
         return {"schemaVersion": 1, "label": _LABEL, "message": self.message, "color": self.colour}

@@ -54,7 +54,7 @@ def _routes(assessment: Assessment) -> Iterator[Note]:
         routed = defaultdict(list)
         for result in assessment.vulnerabilities(state):
             if claim := result.routing.claim:
-                routed[claim.place].append(titled(result))
+                routed[claim.place].append(f"{titled(result)} [{result.certainty}]")
         for place, names in routed.items():
             yield Note(
                 place,

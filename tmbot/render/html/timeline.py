@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tmbot.base.certainty import Certainty
 from tmbot.history.kind import Kind
 from tmbot.history.score import Result, State
 from tmbot.model.claim import Claim
@@ -12,8 +13,8 @@ from tmbot.scorecard import Assessment
 
 _MOST_PERIODS = 14
 _EARLIER, _UNDATED = "earlier", "undated"
-_EXPOSED = "exposed"
-_LANES = (State.CLOSED, State.ESCALATED, State.NO_ROUTE, State.BACKED, State.UNSCORED, _EXPOSED)
+_EXPOSED, _GUESSED = "exposed", "guessed"
+_LANES = (State.CLOSED, State.ESCALATED, State.NO_ROUTE, _GUESSED, State.BACKED, State.UNSCORED, _EXPOSED)
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,12 @@ class Advisory:
     number: int  # for its anchor, which an id may not be fit for
     result: Result
     exposed_to: Claim | None
+
+    @property
+    def lane(self) -> str:
+        """A backing that is only guessed is not shown in green."""
+        is_guess = self.result.state is State.BACKED and self.result.certainty is Certainty.GUESSED
+        return _GUESSED if is_guess else self.result.state
 
 
 @dataclass(frozen=True)
@@ -45,7 +52,7 @@ def timeline_of(assessment: Assessment) -> Timeline | None:
     for advisory in advisories:
         result = advisory.result
         period = _period_of(_when(result), periods)
-        lanes[result.state][period].append(Mark(advisory, result.routing.claim))
+        lanes[advisory.lane][period].append(Mark(advisory, result.routing.claim))
         if advisory.exposed_to:
             lanes[_EXPOSED][period].append(Mark(advisory, advisory.exposed_to))
     used = {period for lane in lanes.values() for period in lane}

@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from tmbot.base.certainty import Certainty
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted
-from tmbot.history.score import HistoryScore, Result, RulingState, State
+from tmbot.history.score import HistoryScore, Result, RulingState, State, certainties_of
 from tmbot.history.score_json import history_json
 from tmbot.render.report.parts import (
     VULNERABILITIES,
     Group,
     Item,
     StageView,
+    as_sure_as,
     capitalized,
     cited,
     quoted,
@@ -26,6 +28,18 @@ from tmbot.views.shapes import (
 if TYPE_CHECKING:
     from tmbot.triage.reading import Match
 
+_STATES = {
+    State.CLOSED: "wrongly closed",
+    State.BACKED: "backed",
+    State.ESCALATED: "escalated",
+    State.NO_ROUTE: "with no route",
+}
+_BACKED = {
+    Certainty.CONFIRMED: "Backed by a property, as a maintainer confirmed",
+    Certainty.READ: "Backed by a property, as an LLM or agent read it",
+    Certainty.GUESSED: "Perhaps backed by a property, by tmbot's guess",
+}
+
 
 def _groups(assessment: Assessment) -> Iterator[Group]:
     history = assessment.history
@@ -37,7 +51,8 @@ def _groups(assessment: Assessment) -> Iterator[Group]:
         return Group(Stage.HISTORY, title, items, pressing)
 
     own = {result.past.id for result in assessment.own_misses}
-    yield group("Real vulnerabilities that it would close", assessment.own_misses, pressing=True)
+    guessed = ", by tmbot's guess" * certainties_of(assessment.own_misses).are_guesses_alone
+    yield group(f"Real vulnerabilities that it would close{guessed}", assessment.own_misses, pressing=True)
     yield group(
         "Wrongly closed on the base too", (miss for miss in history.misses if miss.past.id not in own)
     )
@@ -52,7 +67,9 @@ def _groups(assessment: Assessment) -> Iterator[Group]:
     yield group(
         "No route: no property was found for these", assessment.vulnerabilities(State.NO_ROUTE), brief=True
     )
-    yield group("Backed by a property", assessment.vulnerabilities(State.BACKED), brief=True)
+    for certainty, title in _BACKED.items():
+        backed = (each for each in assessment.vulnerabilities(State.BACKED) if each.certainty is certainty)
+        yield group(title, backed, brief=True)
     outdated = (
         result for result in history.results if result.ruling_state in (RulingState.STALE, RulingState.LOST)
     )
@@ -69,7 +86,13 @@ def _groups(assessment: Assessment) -> Iterator[Group]:
 def explained(result: Result) -> Item:
     """The routing, with all its evidence."""
     routing = result.routing
-    details = [*evidence(routing.match)] if routing.match else [Item("The reader cited no claim.")]
+    details = [*evidence(routing.match)] if routing.match else []
+    if routing.uncited:
+        details.append(Item("The reader cited no claim."))
+    if routing.hedge:
+        details.append(
+            Item(f"The claim is hedged (“{routing.hedge}”), so it leaves this case to a maintainer.")
+        )
     if question := routing.blocked_by:
         details.append(Item(f"It closes for good once {question.id} confirms that claim.", question.place))
     if routing.backing and routing.backing != routing.match:
@@ -78,8 +101,8 @@ def explained(result: Result) -> Item:
     return Item(f"{titled(result)}: `{routing}`{_remarks(result)}", details=tuple(details))
 
 
-def evidence(match: "Match") -> Iterator[Item]:
-    yield Item(f"{capitalized(cited(match.claim))}: {quoted(match.claim)}", match.claim.place)
+def evidence(match: "Match", width: int = 160) -> Iterator[Item]:
+    yield Item(f"{capitalized(cited(match.claim))}: {quoted(match.claim, width)}", match.claim.place)
     if match.evidence:
         yield Item(match.evidence)
 
@@ -93,13 +116,21 @@ def _exposed(result: Result) -> Item:
 
 
 def _brief(result: Result) -> Item:
-    claim = result.routing.claim
-    details = (Item(f"{capitalized(cited(claim))}: {quoted(claim, 80)}", claim.place),) if claim else ()
-    return Item(f"{titled(result)}{_remarks(result)}", details=details)
+    routing = result.routing
+    details = [*evidence(routing.match, 80)] if routing.match else []
+    details += [
+        Item(f"Its exception holds. {each.evidence}", each.claim.place) for each in routing.exception_holds
+    ]
+    details += [Item(f"To check: {fact}") for fact in routing.to_check]
+    details += [Item(f"No flaw is shown: {routing.no_flaw}")] * bool(routing.no_flaw)
+    return Item(f"{titled(result)}{_remarks(result)}", details=tuple(details))
 
 
 def _remarks(result: Result) -> str:
     remarks = (
+        f"read by {result.read_by}"
+        if result.read_by and result.certainty is Certainty.READ
+        else result.certainty,
         result.routing.failure and f"unscored: {result.routing.failure}",
         result.routing.uncited and "uncited",
         result.ruling_state
@@ -116,14 +147,21 @@ def _remarks(result: Result) -> str:
 def _rates(history: HistoryScore) -> Iterator[str]:
     if not history.unmeasured_because:
         yield f"Catch, vulnerabilities kept open: {history.catch}"
-        yield f"Backed by a property: {history.backed}"
+        backed = history.certainties(State.BACKED)
+        yield f"Backed by a property: {history.backed}" + (f"; {backed}" if any(backed) else "")
         threshold = history.cry_wolf_threshold
         limit = "" if threshold is None else f"; the threshold is {threshold:.0%}"
         yield f"Cry-wolf, rejected reports called valid: {history.cry_wolf}{limit}"
         if history.controls_closed.total:
             yield f"Rejected reports closed: {history.controls_closed}"
     verified = "verified" if history.verified else "unverified"
-    yield f"Read by the {history.reader} reader, from {history.origin} ({verified})."
+    tokens = f" It used {counted(history.tokens, 'token')}." if history.tokens else ""
+    yield f"The reports are from {history.origin} ({verified}): {str(certainties_of(history.results)) or 'none scored'}."
+    if (
+        not all(result.read_by or result.certainty is Certainty.CONFIRMED for result in history.results)
+        or tokens
+    ):
+        yield f"The {history.reader} reader read those with no ruling or recorded reading.{tokens}"
     yield from map(capitalized, history.notes)
 
 
@@ -133,22 +171,29 @@ def _summary(assessment: Assessment) -> str:
         return history.error or history.unmeasured_because
     if assessment.outcomes[Stage.HISTORY] is Outcome.NOT_MEASURED:
         return f"{counted(len(history.results), 'report')} read, and {history.unmeasured_because}"
-    names = {State.CLOSED: "wrongly closed", State.BACKED: "backed", State.ESCALATED: "escalated"}
-    counts = {name: len(assessment.vulnerabilities(state)) for state, name in names.items()} | {
-        "with no route": len(assessment.vulnerabilities(State.NO_ROUTE)),
-        "unscored": sum(result.state is State.UNSCORED for result in history.results),
-    }
-    tally = ", ".join(
-        f"{count:,} {name}" for name, count in counts.items() if count or name in ("wrongly closed", "backed")
+    all_counts = history.certainties()
+    is_mixed = max(all_counts) < sum(all_counts)
+    parts = []
+    for state, name in _STATES.items():
+        counts = history.certainties(state)
+        if any(counts) or state in (State.CLOSED, State.BACKED):
+            parts.append(f"{sum(counts):,} {name}" + (f" ({counts})" if is_mixed and any(counts) else ""))
+    if unscored := sum(result.state is State.UNSCORED for result in history.results):
+        parts.append(f"{unscored:,} unscored")
+    total = counted(history.catch.total, "vulnerability", "vulnerabilities")
+    alike = (
+        "" if is_mixed else "".join(f", all {name}" for name, count in all_counts._asdict().items() if count)
     )
     exposed = f"; {len(assessment.exposed):,} exposed" if assessment.exposed else ""
-    return f"{counted(history.catch.total, 'vulnerability', 'vulnerabilities')}: {tally}{exposed}"
+    return f"{total}{alike}: {', '.join(parts)}{exposed}"
 
 
 def _failures(assessment: Assessment) -> Iterator[str]:
     change, history = assessment.change, assessment.history
     if misses := assessment.own_misses:
-        yield f"it would {'now ' if change else ''}close {counted(len(misses), *VULNERABILITIES)}"
+        yield as_sure_as(
+            misses, f"it would {'now ' if change else ''}close {counted(len(misses), *VULNERABILITIES)}"
+        )
     if change and (lost := [flip for flip in change.history.flips if flip.fails and not flip.is_new_miss]):
         yield f"it no longer backs {counted(len(lost), *VULNERABILITIES)}"
     cries_wolf = change.history.newly_cries_wolf if change else history and history.cries_wolf_too_often

@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from tmbot.base.place import Place
 from tmbot.base.text import shorten
-from tmbot.history.score import Result
+from tmbot.history.score import Result, certainties_of
 from tmbot.model.claim import Claim
-from tmbot.model.vocabulary import Disposition, Role
+from tmbot.model.vocabulary import ClaimKind, Disposition, Role
 from tmbot.scorecard import Assessment, Stage
-from tmbot.triage.duty import is_duty
 from tmbot.views.shapes import Json
 
 VULNERABILITIES = ("real vulnerability", "real vulnerabilities")
@@ -78,7 +77,7 @@ def view_of(stage: Stage) -> StageView:
 
 
 def kind_of(claim: Claim) -> str:
-    if is_duty(claim):
+    if claim.kind is ClaimKind.DUTY:
         return "duty of the operator or caller"
     return _KINDS.get(
         claim.disposition or Disposition.MODEL_GAP, "header line" if claim.role is Role.HEADER else "claim"
@@ -110,6 +109,14 @@ def excerpt(text: str, width: int) -> str:
 def titled(result: Result) -> str:
     title = excerpt(result.past.report.title, 90)
     return f"{result.past.id} ({title})" if title else result.past.id
+
+
+def as_sure_as(results: Iterable[Result], statement: str) -> str:
+    """A statement about some results. A guess is never worded as fact."""
+    counts = certainties_of(results)
+    if counts.are_guesses_alone:
+        return f"tmbot guesses that {statement}"
+    return f"{statement} ({counts})" if any(counts) else statement
 
 
 def listed(names: Sequence[str], most: int = 3, *, by: str = "and") -> str:

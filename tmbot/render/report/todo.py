@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted
-from tmbot.history.score import Result, RulingState, State
+from tmbot.history.score import Result, RulingState, State, certainties_of
 from tmbot.model.claim import Claim
 from tmbot.model.vocabulary import Role
 from tmbot.render.report.gaps import weight
@@ -34,9 +34,11 @@ def next_steps(assessment: Assessment) -> list[Item]:
 def _mend_misses(assessment: Assessment) -> Iterator[Item]:
     misses, change = assessment.own_misses, assessment.change
     for claim, _ in Counter(miss.routing.claim for miss in misses).most_common(2):
-        ids = _ids([miss for miss in misses if miss.routing.claim == claim])
+        closed = [miss for miss in misses if miss.routing.claim == claim]
+        ids = _ids(closed)
         if claim:
-            yield Item(f"Narrow the {cited(claim)}, which closes {ids}.", claim.place)
+            closes = "may close" if certainties_of(closed).are_guesses_alone else "closes"
+            yield Item(f"Narrow the {cited(claim)}, which {closes} {ids}.", claim.place)
         else:
             yield Item(f"Find the claim that closes {ids}, and narrow it.")
     if (
@@ -80,11 +82,16 @@ def _cover_history(assessment: Assessment) -> Iterator[Item]:
     told = {result.routing.claim for result in (*assessment.own_misses, *escalated)}
     exposures = [(result, result.routing.exposed_to[0].claim) for result in assessment.exposed]
     yield from _look_at([(result, claim) for result, claim in exposures if claim not in told])
-    unrouted = assessment.vulnerabilities(State.NO_ROUTE)
+    unrouted = [each for each in assessment.vulnerabilities(State.NO_ROUTE) if each.wants_a_property]
     if unrouted and Role.PROPERTIES_PROVIDED not in assessment.gaps.unsaid:
         yield Item(
             f"tmbot found no property that covers {_ids(unrouted)}. Add one, or point to one that it missed: "
             f"`tmbot history ratify {unrouted[0].past.id} --backed-by LINE`."
+        )
+    if guessed := assessment.history.certainties().guessed if assessment.history else 0:
+        yield Item(
+            f"Firm up {counted(guessed, 'guess', 'guesses')} with an LLM (`tmbot history read`), "
+            "your agent (`tmbot mcp`), or your own rulings (`tmbot history ratify`)."
         )
     results = assessment.history.results if assessment.history else ()
     if outdated := [

@@ -8,7 +8,7 @@ from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted
 from tmbot.history.score import State
 from tmbot.render.report.gaps import left_open
-from tmbot.render.report.parts import VULNERABILITIES, listed, view_of
+from tmbot.render.report.parts import VULNERABILITIES, as_sure_as, listed, view_of
 from tmbot.render.report.review import unproven
 from tmbot.scorecard import Assessment, Stage
 
@@ -18,6 +18,7 @@ _RESULTS = {
     Outcome.ERROR: "could not run",
     Outcome.NOT_MEASURED: "not measured",
 }
+_FIRST_READING = "this is a first reading: firm it up with `tmbot history read` or `ratify`"
 
 
 class Row(NamedTuple):
@@ -29,6 +30,16 @@ class Row(NamedTuple):
 
 def verdict(assessment: Assessment) -> str:
     """Completes "Threat model ...", without a full stop."""
+    return _finding(assessment) + (f"; {_FIRST_READING}" if _is_a_first_reading(assessment) else "")
+
+
+def _is_a_first_reading(assessment: Assessment) -> bool:
+    """A change that leaves the model alone does not answer for how its history is read."""
+    history, change = assessment.history, assessment.change
+    return bool(history and history.certainties().are_guesses_alone and (not change or change.claims))
+
+
+def _finding(assessment: Assessment) -> str:
     if assessment.outcome is Outcome.FAIL:
         return f"failed: {listed(_failures(assessment))}"
     measured = {stage: result.measured for stage, result in assessment.stages.items()}
@@ -76,16 +87,28 @@ def _reservations(assessment: Assessment) -> Iterator[str]:
     if change:
         flips = change.history.vulnerabilities_now(State.ESCALATED)
         if waiting := [flip for flip in flips if flip.base.state is not State.CLOSED]:
-            yield f"this change would close {counted(len(waiting), *VULNERABILITIES)} once it is confirmed"
+            closes = f"this change would close {counted(len(waiting), *VULNERABILITIES)} once it is confirmed"
+            yield as_sure_as((flip.head for flip in waiting), closes)
         if change.history.exposures:
             yield f"this change exposes {counted(len(change.history.exposures), *VULNERABILITIES)} to closing"
         if history and history.misses:
-            yield f"it would still close {counted(len(history.misses), *VULNERABILITIES)}"
+            yield as_sure_as(
+                history.misses, f"it would still close {counted(len(history.misses), *VULNERABILITIES)}"
+            )
     elif history and history.is_constant:
         yield "the reader gave one constant answer, which shows little"
     elif history and any(result.routing.uncited for result in history.results):
         vulnerabilities = counted(history.catch.total, *VULNERABILITIES)
         yield f"the reader closes none of {vulnerabilities}, though it cites no claim"
     elif history:
-        yield f"it backs {history.backed.count} of {counted(history.backed.total, *VULNERABILITIES)}"
-        yield "closes none" + (f" ({len(assessment.exposed)} exposed)" if assessment.exposed else "")
+        backs = f"it backs {history.backed.count} of {counted(history.backed.total, *VULNERABILITIES)}"
+        counts, backed = history.certainties(), history.certainties(State.BACKED)
+        is_mixed = counts.guessed and not counts.are_guesses_alone
+        asides = [f"{counts.guessed:,} only guessed"] if is_mixed else []
+        asides += [f"{len(assessment.exposed):,} exposed"] if assessment.exposed else []
+        yield (
+            f"tmbot guesses that {backs}"
+            if counts.are_guesses_alone
+            else backs + f" ({backed})" * any(backed)
+        )
+        yield "closes none" + (f" ({', '.join(asides)})" if asides else "")
