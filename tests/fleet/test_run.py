@@ -35,7 +35,7 @@ def test_each_repository_gets_its_own_row_worst_first(fleet, tmbot, checkouts, o
         ("sound", "pass"),
     ]
     found = rows(run.json)
-    assert found["closing"]["note"] == "It would close EXAMPLE-2."
+    assert found["closing"]["note"] == "It would close EXAMPLE-2 (1 guessed)."
     assert found["broken"]["note"].startswith(".github/tmbot.yml:")
     alone = tmbot("run", checkouts / "closing", "--out", out / "alone", "--format", "json").json
     assert found["closing"]["figures"]["catch"]["value"] == alone["history"]["catch_rate"] == 0.5

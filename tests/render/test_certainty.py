@@ -21,7 +21,7 @@ def shown(tmbot, tmp_path, monkeypatch):
     monkeypatch.chdir(project)
 
     def shown(*flags):
-        out = tmp_path / "out"
+        out = tmp_path / ".out"
         markdown = tmbot("run", "--format", "markdown", "--out", out, *flags).out
         badge = json.loads((out / "badge.json").read_text())
         return markdown, (badge["message"], badge["color"] == "1a7f37"), (out / "report.html").read_text()
@@ -74,10 +74,7 @@ def test_the_scorecard_gives_the_tokens_used(shown, tmbot):
 
 def test_a_fleet_counts_them_apart(shown, tmbot, tmp_path):
     tmbot("history", "ratify", "one", "--backed-by", "Bounds")
-    (tmp_path / "list.txt").write_text("project\n")
-    run = tmbot(
-        "fleet", "run", "--list", tmp_path / "list.txt", "--out", tmp_path / "fleet", "--format", "json"
-    )
+    run = tmbot("fleet", "run", tmp_path, "--out", tmp_path / "fleet", "--format", "json")
     assert run.json["repositories"][0]["figures"]["certainty"] == {"confirmed": 1, "read": 0, "guessed": 1}
     assert all(
         "1 confirmed, 1 guessed" in (tmp_path / "fleet" / name).read_text()

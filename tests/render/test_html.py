@@ -71,7 +71,7 @@ def test_the_keyboard_leads_from_a_miss_on_the_timeline_to_the_claim_that_closes
 
 def test_a_backed_mark_leads_to_a_claim_that_names_its_advisory(visit):
     page = visit(FIXTURES / "pastebox")
-    mark = page.locator(".timeline tr.backed a").first
+    mark = page.locator(".timeline tr.guessed a").first
     mark.click()
     assert mark.get_attribute("title").partition(":")[0] in page.locator(":target + p.backed").inner_text()
 
@@ -116,7 +116,7 @@ def test_a_spec_model_has_its_matrix_and_every_link_leads_somewhere(visit):
 
 @pytest.mark.parametrize(
     ("removed", "message"),
-    [({}, "passing, backs 2 of 4"), ({".tmbot/history/reports.jsonl": None}, "not measured")],
+    [({}, "first reading, may back 2 of 4"), ({".tmbot/history/reports.jsonl": None}, "not measured")],
 )
 def test_the_badge_says_what_was_measured(tmbot, repository, tmp_path, removed, message):
     commit_project(repository, **removed)

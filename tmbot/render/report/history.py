@@ -156,11 +156,9 @@ def _rates(history: HistoryScore) -> Iterator[str]:
             yield f"Rejected reports closed: {history.controls_closed}"
     verified = "verified" if history.verified else "unverified"
     tokens = f" It used {counted(history.tokens, 'token')}." if history.tokens else ""
-    yield f"The reports are from {history.origin} ({verified}): {str(certainties_of(history.results)) or 'none scored'}."
-    if (
-        not all(result.read_by or result.certainty is Certainty.CONFIRMED for result in history.results)
-        or tokens
-    ):
+    counts = certainties_of(history.results)
+    yield f"The reports are from {history.origin} ({verified})" + f": {counts}" * any(counts) + "."
+    if tokens or not all(each.read_by or each.certainty is Certainty.CONFIRMED for each in history.results):
         yield f"The {history.reader} reader read those with no ruling or recorded reading.{tokens}"
     yield from map(capitalized, history.notes)
 

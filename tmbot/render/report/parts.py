@@ -112,10 +112,10 @@ def titled(result: Result) -> str:
 
 
 def as_sure_as(results: Iterable[Result], statement: str) -> str:
-    """A statement about some results. A guess is never worded as fact."""
+    """A statement about some results, with how they are known."""
     counts = certainties_of(results)
     if counts.are_guesses_alone:
-        return f"tmbot guesses that {statement}"
+        return f"{statement} (a guess)"
     return f"{statement} ({counts})" if any(counts) else statement
 
 
