@@ -17,9 +17,9 @@ from tmbot.model.threat_model import Tag, ThreatModel
 from tmbot.model.vocabulary import Basis
 
 _PIECE = re.compile(r'["“](?P<quote>[^"“”]+)["”]|`(?P<code>[^`]*)`|(?P<end>;|\w+://\S+)|(?P<word>[\w./@+-]+)')
-_GAP = re.compile(r"…|\.(?: ?\.){2,}|\[[^\]]*\]")  # words that are left out, or an editor's own
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
-_MARKUP = re.compile(r"\]\([^()\s]*\)|\]\[[^\][]*\]|</?[A-Za-z][^<>]*>|&\w+;|:\w+:(?=`)|\{@\w+|\\[nt]")
+_GAP = r"…|\.(?: ?\.){2,}|\[[^\]]*\]"  # words that are left out, or an editor's own
+_WORD = r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+"
+_MARKUP = r"\]\([^()\s]*\)|\]\[[^\][]*\]|</?[A-Za-z][^<>]*>|&\w+;|:\w+:(?=`)|\{@\w+|\\[nt]"
 _LINE = attrgetter("line")
 
 
@@ -102,19 +102,19 @@ def _searchable(raw: bytes, *, is_model: bool) -> tuple[str, str]:
     """As it is written, and as it is shown. A tag is no evidence for itself."""
     text = decode_source(raw)
     text = without_tags(text) if is_model else text
-    return _words(text), _words(_MARKUP.sub(" ", text))
+    return _words(text), _words(re.sub(_MARKUP, " ", text))
 
 
 def _words(text: str) -> str:
     """Case, wrapping, punctuation and the marks of a comment are forgiven. Half a word is not."""
-    return f" {' '.join(_WORD.findall(text.casefold()))} "
+    return f" {' '.join(re.findall(_WORD, text.casefold()))} "
 
 
 def _says(text: str, quote: str) -> bool:
     if _words(quote) in text:
         return True
     end = 0
-    for piece in filter(str.strip, map(_words, _GAP.split(quote))):
+    for piece in filter(str.strip, map(_words, re.split(_GAP, quote))):
         if (start := text.find(piece, end)) < 0:
             return False
         end = start + len(piece) - 1

@@ -12,13 +12,21 @@ from tmbot.model.threat_model import ThreatModel
 
 def all_rules() -> dict[str, Rule[Any]]:
     from tmbot.rules import change, prose, suppressions
-    from tmbot.rules.source import catalogue as source
+    from tmbot.rules.source import source_rules
     from tmbot.sidecar import compat
     from tmbot.sidecar import rules as sidecar
     from tmbot.sidecar.export import rules as export
 
-    families = (prose, sidecar, export, source, change, suppressions, compat)
-    return {rule.id: rule for family in families for rule in family.RULES}
+    families = (
+        prose.RULES,
+        sidecar.RULES,
+        export.RULES,
+        source_rules(),
+        change.RULES,
+        suppressions.RULES,
+        compat.RULES,
+    )
+    return {rule.id: rule for family in families for rule in family}
 
 
 def find_rule(rule_id: str) -> Rule[Any]:
