@@ -6,9 +6,7 @@ from functools import lru_cache
 from tmbot.model.claim import Claim
 from tmbot.triage.quotations import exceptions_in
 
-_MOSTLY = (
-    r"(?:usually|typically|generally|normally|probably|(?:un)?likely|mostly|ordinarily|rarely|seldom|often)"
-)
+_MOSTLY = r"(?:usually|typically|generally|normally|probably|(?:un)?likely|mostly|ordinarily|rarely|seldom)"
 _BETWEEN = r"(?:not|an?|be|is|are|we|do|does|will|going|to|this|it|these|such)"
 _JUDGED = r"(?:consider|treat|regard|clos|reject|declin|accept|count|qualif)"
 _VERDICT = (

@@ -84,7 +84,6 @@ _ENTRIES = list_of(object_of(claim=TEXT, claim_quote=TEXT, report_quote=TEXT, wh
 SCHEMA = object_of(**{stance.value: _ENTRIES for stance in Stance}, no_flaw=TEXT)
 SCREENING_SCHEMA = object_of(applies=_ENTRIES, doubtful=_ENTRIES)
 
-_WHO_IS_TRUSTED = (Role.TRUST_BOUNDARIES, Role.ADVERSARIES)
 _MARKUP_TOKENS = 12  # an id, a tag, and the ends of lines
 
 
@@ -96,15 +95,15 @@ class Listing:
 
     @classmethod
     def whole(cls, model: ThreatModel) -> "Listing":
-        """Background is kept only beside a claim that it may qualify, or where it says who is trusted."""
-        routing = {claim.section for claim in model.claims if claim.disposition}
-        return cls(
-            tuple(
-                claim
-                for claim in model.claims
-                if tag_of(claim) or claim.section in routing or claim.role in _WHO_IS_TRUSTED
-            )
-        )
+        """Background is kept only next to a claim that it may qualify, or where it says who attacks."""
+        claims = model.claims
+
+        def matters(at: int) -> bool:
+            claim, around = claims[at], claims[max(at - 1, 0) : at + 2]
+            is_beside = any(other.disposition and other.section == claim.section for other in around)
+            return is_beside or claim.duty or claim.role is Role.ADVERSARIES
+
+        return cls(tuple(claim for at, claim in enumerate(claims) if matters(at)))
 
     def only(self, claims: Iterable[Claim]) -> "Listing":
         return Listing(tuple(filter(set(claims).__contains__, self.claims)))

@@ -67,17 +67,23 @@ class Quotation(NamedTuple):
         return len(quoted) >= max(1, min(_FEWEST_WORDS, len(telling)))
 
 
-def cells_of(claim: Claim) -> dict[str, str]:
-    """A table row's cells by their columns, without which it means little. Empty for any other claim."""
-    cells = {column.capitalize(): without_tags(cell) for column, cell in claim.fields.items()}
-    cells = {column: cell for column, cell in cells.items() if fold(cell)}
-    is_row = " | " in claim.text and all(fold(cell) in fold(claim.text) for cell in cells.values())
-    return cells if is_row and len(cells) > 1 else {}
+def cells_of(claim: Claim) -> list[str]:
+    """A table row's cells, each after its column, without which it means little. Empty for other claims."""
+    if " | " not in claim.text or not claim.fields:
+        return []
+    unused = {column: fold(without_tags(cell)) for column, cell in claim.fields.items() if fold(column)}
+    cells = []
+    for cell in filter(fold, claim.text.split(" | ")):
+        fitting = [column for column, folded in unused.items() if folded and folded in fold(cell)]
+        column = max(fitting, key=lambda column: len(unused[column]), default="")
+        unused.pop(column, None)
+        cells.append(f"{column.capitalize()}: {cell}" if column else cell)
+    return cells
 
 
 def with_headings(claim: Claim) -> str:
     """The claim as a reader is shown it."""
-    return " | ".join(f"{column}: {cell}" for column, cell in cells_of(claim).items()) or claim.text
+    return " | ".join(cells_of(claim)) or claim.text
 
 
 def exceptions_in(text: str) -> tuple[Span, ...]:

@@ -63,7 +63,7 @@ def _asking(routing: Routing) -> str:
 
 def _quotation(claim: Claim) -> str:
     if cells := cells_of(claim):
-        return "\n".join(f"- {column}: {shorten(cell, _LONGEST_QUOTE)}" for column, cell in cells.items())
+        return "\n".join(f"- {shorten(cell, _LONGEST_QUOTE)}" for cell in cells)
     return f"“{shorten(claim.text, _LONGEST_QUOTE)}”"
 
 
