@@ -14,7 +14,7 @@ from tmbot.action.inputs import Inputs
 from tmbot.action.publishing import publish
 from tmbot.action.runner import Runner
 from tmbot.action.subject import Subject
-from tmbot.action.verdict import Verdict
+from tmbot.action.verdict import Publication
 from tmbot.base.data import Data
 from tmbot.base.errors import ExitCode
 from tmbot.base.place import Place
@@ -68,7 +68,7 @@ def run(project, started, annotations, sleep=lambda seconds: None):
     github = project.github.client(retry=retry, timeout=TIMEOUT_SECONDS)
     context = Context(Inputs(), event, Runner({}), github, retry, Path(), started, {})
     return publish(
-        context, Subject.of_pull(pull), pull.head, Verdict(ExitCode.FAILED, "", "", text, checks, {})
+        context, Subject.of_pull(pull), pull.head, Publication(ExitCode.FAILED, "", "", text, checks, {})
     )
 
 

@@ -7,7 +7,7 @@ from tmbot.action.context import Context
 from tmbot.action.publishing import publish
 from tmbot.action.subject import Subject, subjects_of
 from tmbot.action.trees import Trees, trees_of
-from tmbot.action.verdict import Verdict, verdict_on, verdict_on_error, verdict_without_model
+from tmbot.action.verdict import Publication, verdict_on, verdict_on_error, verdict_without_model
 from tmbot.authoring.judge import judge_model
 from tmbot.base.errors import ExitCode, StageError, TmbotError
 from tmbot.github.checks import Level
@@ -62,7 +62,7 @@ def job_options(context: Context, trees: Trees) -> JobOptions:
     )
 
 
-def conclude(context: Context, subject: Subject, trees: Trees, scorecard: Scorecard) -> Verdict:
+def conclude(context: Context, subject: Subject, trees: Trees, scorecard: Scorecard) -> Publication:
     acceptance = _acceptance(context, subject) if scorecard.has_objection else Acceptance()
     scorecard = scorecard._replace(commit=trees.commit)
     return verdict_on(scorecard, context.inputs, trees.blob_url, acceptance, trees.fallback_reason)

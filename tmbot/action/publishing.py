@@ -8,7 +8,7 @@ from tmbot.action.acceptance import sticky_comment
 from tmbot.action.context import Context
 from tmbot.action.runner import Output
 from tmbot.action.subject import Subject
-from tmbot.action.verdict import Verdict
+from tmbot.action.verdict import Publication
 from tmbot.base.errors import StageError
 from tmbot.github.checks import CheckRun, Checks, Level
 from tmbot.github.comments import CommentStamp
@@ -23,7 +23,7 @@ _NO_STATUS = (
 )
 
 
-def publish(context: Context, subject: Subject, commit: str, verdict: Verdict) -> bool:
+def publish(context: Context, subject: Subject, commit: str, verdict: Publication) -> bool:
     """Whether GitHub took all that it was sent. What it refuses is said in the log and the summary."""
     runner, inputs = context.runner, context.inputs
     runner.log(verdict.log)
@@ -62,7 +62,7 @@ def try_to(context: Context, task: str, write: Callable[[], object], *, is_fork:
 
 
 def _report_on_commit(
-    context: Context, subject: Subject, commit: str, verdict: Verdict, *, is_fork: bool
+    context: Context, subject: Subject, commit: str, verdict: Publication, *, is_fork: bool
 ) -> tuple[bool, bool]:
     """Whether the check runs were delivered, and whether the status was."""
     checks = Checks(context.github, context.event.repository, commit, context.started, context.event.run_url)
@@ -101,7 +101,7 @@ def _as_posted(context: Context, subject: Subject, check: CheckRun) -> CheckRun:
     )
 
 
-def _keep_comment(context: Context, pull: PullRequest, verdict: Verdict) -> None:
+def _keep_comment(context: Context, pull: PullRequest, verdict: Publication) -> None:
     comment = sticky_comment(context, pull.number)
     since = min(context.started, verdict.accepted_at or context.started)
     url = comment.keep(

@@ -32,7 +32,7 @@ _ROOM_FOR_NOTES = 4_096  # in the step summary, for what GitHub then refuses
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Publication:
     exit_code: ExitCode
     log: str
     summary: str
@@ -46,7 +46,7 @@ class Verdict:
 
 def verdict_on(
     scorecard: Scorecard, inputs: Inputs, blob_url: str, acceptance: Acceptance, fallback_reason: str = ""
-) -> Verdict:
+) -> Publication:
     """`fallback_reason` says what could not be compared. With one, the check is at best neutral."""
     shown = Presentation(scorecard)
     found = shown.annotations
@@ -69,7 +69,7 @@ def verdict_on(
     whole = CheckRun(inputs.name, _conclusion(scorecard, decision, fallback_reason), _title(title), comment)
     stages = _stage_checks(shown, inputs.name, blob_url, found[: checks.MOST_ANNOTATIONS], exit_code)
     verdict = {Output.OK: exit_code is ExitCode.PASSED, Output.ACCEPTED: acceptance.is_given}
-    return Verdict(
+    return Publication(
         exit_code,
         log="\n".join([render_text(shown), *notices, acceptance.hint]),
         summary=page(SUMMARY_BYTES - _ROOM_FOR_NOTES),
@@ -82,22 +82,22 @@ def verdict_on(
     )
 
 
-def verdict_without_model(error: TmbotError, inputs: Inputs) -> Verdict:
+def verdict_without_model(error: TmbotError, inputs: Inputs) -> Publication:
     return _bare(Outcome.NOT_MEASURED, ExitCode.PASSED, "⚪", "No threat model to check", error, inputs)
 
 
-def verdict_on_error(error: TmbotError, inputs: Inputs) -> Verdict:
+def verdict_on_error(error: TmbotError, inputs: Inputs) -> Publication:
     return _bare(Outcome.ERROR, error.exit_code, "⚠️", "The threat model could not be checked", error, inputs)
 
 
 def _bare(
     outcome: Outcome, code: ExitCode, mark: str, title: str, error: TmbotError, inputs: Inputs
-) -> Verdict:
+) -> Publication:
     passes = code is ExitCode.PASSED
     text = f"### {mark} {title}\n\n{markdown(shorten(str(error), _LONGEST_ERROR))}\n"
     check = CheckRun(inputs.name, Conclusion.NEUTRAL if passes else Conclusion.FAILURE, title, text)
     values: dict[Output, object] = {Output.OUTCOME: outcome, Output.OK: passes, Output.ACCEPTED: False}
-    return Verdict(code, title, text, text, [check], values, is_worth_a_comment=not passes)
+    return Publication(code, title, text, text, [check], values, is_worth_a_comment=not passes)
 
 
 def _headline(scorecard: Scorecard, decision: Decision, acceptance: Acceptance) -> str:

@@ -176,6 +176,8 @@ class FleetRow:
 
 def _reasons(assessment: Assessment) -> Iterator[str]:
     history = assessment.history
+    if assessment.outcomes[Stage.VALIDATION] is Outcome.NOT_MEASURED:
+        yield f"No property and no closing claim was read in {assessment.model.path}."
     if misses := [result.past.id for result in assessment.own_misses]:
         more = f" and {len(misses) - _NAMED_MISSES} more" if len(misses) > _NAMED_MISSES else ""
         counts = certainties_of(assessment.own_misses)

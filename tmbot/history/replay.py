@@ -78,6 +78,8 @@ def replay(
 ) -> HistoryScore:
     score = HistoryScore(
         reader=reader.name,
+        can_back=bool(model.properties),
+        can_close=bool(model.closing_claims),
         origin=dataset.origin,
         verified=dataset.verified,
         cry_wolf_threshold=cry_wolf_threshold,

@@ -96,6 +96,8 @@ class HistoryScore(NamedTuple):
     skipped: str = ""  # why there was nothing to replay
     error: str = ""  # why the stage, or part of it, could not run
     project: str = ""  # as the dataset names it
+    can_back: bool = False  # the model has a property
+    can_close: bool = False  # and a closing claim
     tokens: int = 0  # what an LLM charged for this replay
 
     def scored(self, kind: Kind) -> list[Result]:
@@ -138,15 +140,20 @@ class HistoryScore(NamedTuple):
         """Why the replay says nothing about the model, if it does not."""
         if self.skipped:
             return self.skipped
-        if not any(result.past.kind is Kind.VULNERABILITY for result in self.results):
-            return "there is no vulnerability to score"
-        if not self.scored(Kind.VULNERABILITY):
+        scored = [result for result in self.results if result.is_scored]
+        has_vulnerabilities = any(result.past.kind is Kind.VULNERABILITY for result in self.results)
+        if has_vulnerabilities and not self.scored(Kind.VULNERABILITY):
             return "every vulnerability has no text, could not be read or is set aside"
-        if all(
-            result.routing.disposition is Disposition.MODEL_GAP for result in self.results if result.is_scored
-        ):
-            return "no report was routed to any claim"
-        return ""
+        if not scored:
+            return "there is no report to score"
+        # Where nothing could be backed, that nothing was closed either is the answer.
+        asks_only_of_closing = self.only_closes or (self.can_close and not has_vulnerabilities)
+        is_unrouted = all(result.routing.disposition is Disposition.MODEL_GAP for result in scored)
+        return "no report was routed to any claim" if is_unrouted and not asks_only_of_closing else ""
+
+    @property
+    def only_closes(self) -> bool:
+        return self.can_close and not self.can_back
 
     def if_measured(self, rate: Rate) -> Rate:
         """A replay that measured nothing would catch everything, so it has no rates to show."""

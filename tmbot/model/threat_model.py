@@ -132,6 +132,19 @@ class ThreatModel:
     def claim_set(self) -> frozenset[Claim]:
         return frozenset(self.claims)
 
+    @cached_property
+    def properties(self) -> tuple[Claim, ...]:
+        return tuple(claim for claim in self.claims if claim.disposition is Disposition.VALID)
+
+    @cached_property
+    def closing_claims(self) -> tuple[Claim, ...]:
+        return tuple(claim for claim in self.claims if claim.closes)
+
+    @property
+    def can_settle_a_report(self) -> bool:
+        """False if neither a property nor a closing claim was read."""
+        return bool(self.properties or self.closing_claims)
+
     def place(self, line: int = 1, end_line: int = 0) -> Place:
         return self.document.place(line, end_line)
 

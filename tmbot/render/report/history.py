@@ -16,6 +16,7 @@ from tmbot.render.report.parts import (
     as_sure_as,
     capitalized,
     cited,
+    closed_controls,
     quoted,
     titled,
 )
@@ -169,6 +170,8 @@ def _summary(assessment: Assessment) -> str:
         return history.error or history.unmeasured_because
     if assessment.outcomes[Stage.HISTORY] is Outcome.NOT_MEASURED:
         return f"{counted(len(history.results), 'report')} read, and {history.unmeasured_because}"
+    if not history.catch.total and history.controls_closed.total:
+        return f"no vulnerability; {closed_controls(history)}"
     all_counts = history.certainties()
     is_mixed = max(all_counts) < sum(all_counts)
     parts = []

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tmbot.base.text import counted
 from tmbot.config import CONFIG_PATHS
-from tmbot.model.vocabulary import Disposition
 from tmbot.render.report.gaps import provenance_mix
 from tmbot.render.report.parts import Group, Item, listed, view_of
 from tmbot.render.report.todo import next_steps
@@ -50,8 +49,7 @@ def _outline_of(assessment: Assessment) -> ReportOutline:
     # What the change does is read first, and what is merely left open last.
     stages = sorted(assessment.stages, key=lambda stage: (stage is not Stage.CHANGE, stage is Stage.GAPS))
     groups = [group for stage in stages for group in view_of(stage).groups(assessment)]
-    properties = sum(claim.disposition is Disposition.VALID for claim in model.claims)
-    closing = sum(claim.closes for claim in model.claims)
+    properties, closing = len(model.properties), len(model.closing_claims)
     about = (
         f"The model is `{model.path}`, chosen because {assessment.chosen_because}.",
         f"It is in the {model.dialect} dialect, with {counted(properties, 'property', 'properties')} "

@@ -8,13 +8,15 @@ from importlib import import_module
 from typing import NamedTuple
 
 from tmbot.base.place import Place
-from tmbot.base.text import shorten
-from tmbot.history.score import Result, certainties_of
+from tmbot.base.text import counted, shorten
+from tmbot.history.kind import Kind
+from tmbot.history.score import HistoryScore, Result, certainties_of
 from tmbot.model.claim import Claim
 from tmbot.model.vocabulary import ClaimKind, Disposition, Role
 from tmbot.scorecard import Assessment, Stage
 from tmbot.views.shapes import Json
 
+NOTHING_READ = "no property and no closing claim was read"
 VULNERABILITIES = ("real vulnerability", "real vulnerabilities")
 
 _KINDS = {
@@ -132,3 +134,9 @@ def role_name(role: Role) -> str:
 
 def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def closed_controls(history: HistoryScore) -> str:
+    rate = history.controls_closed
+    closes = f"it closes {rate.count:,} of {counted(rate.total, 'rejected report')}"
+    return as_sure_as(history.scored(Kind.CONTROL), closes)

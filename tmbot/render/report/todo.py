@@ -26,7 +26,7 @@ def next_steps(assessment: Assessment) -> list[Item]:
     steps = [*steps[: max(_MOST_STEPS - len(own), 1)], *own]
     if change := assessment.change:
         steps += _look_at([(exposure.result, exposure.match.claim) for exposure in change.history.exposures])
-    elif assessment.model.claims:  # or the finding that there are none has said it all
+    elif assessment.model.can_settle_a_report:  # or validation has said it all
         steps += [*_cover_history(assessment), *_close_gaps(assessment)]
     return steps[:_MOST_STEPS]
 
@@ -70,6 +70,8 @@ def _mend_findings(assessment: Assessment) -> Iterator[Item]:
 
 def _mend_history(assessment: Assessment) -> Iterator[Item]:
     history = assessment.history
+    if not assessment.model.can_settle_a_report:
+        return
     if history and history.error and history.results:
         yield Item(capitalized(history.error))
     elif history and history.outcome is Outcome.NOT_MEASURED and not (history.results or assessment.change):

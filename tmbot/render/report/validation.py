@@ -7,7 +7,8 @@ from tmbot.base.finding import Finding, Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.place import Place
 from tmbot.base.text import counted
-from tmbot.render.report.parts import Group, Item, StageView, listed
+from tmbot.config import CONFIG_PATHS
+from tmbot.render.report.parts import NOTHING_READ, Group, Item, StageView, listed
 from tmbot.scorecard import Assessment, Stage
 from tmbot.views.shapes import (
     Json,
@@ -72,7 +73,8 @@ def _summary(assessment: Assessment) -> str:
         "turned off": validation.turned_off,
     }
     own = ", ".join(parts) or f"no {new}findings"
-    return ", ".join([own, *(f"{count:,} {name}" for name, count in extras.items() if count)])
+    tally = ", ".join([own, *(f"{count:,} {name}" for name, count in extras.items() if count)])
+    return tally if assessment.model.can_settle_a_report else f"{NOTHING_READ}; {tally}"
 
 
 def _failures(assessment: Assessment) -> Iterator[str]:
@@ -82,6 +84,16 @@ def _failures(assessment: Assessment) -> Iterator[str]:
     elif failing := assessment.failing_findings:
         noun = "error" if all(finding.severity is Severity.ERROR for finding in failing) else "finding"
         yield f"it has {counted(len(failing), f'new {noun}' if change else noun)}"
+
+
+def _steps(assessment: Assessment) -> Iterator[Item]:
+    if not assessment.model.can_settle_a_report and not assessment.failing_findings:
+        yield Item(
+            "Say what the project guarantees, and what is out of scope, each under a heading of its own. "
+            "If it does, `tmbot model claims` shows how it was read, and corrects that. "
+            f"If this is not the model, name the right file under `models:` in {CONFIG_PATHS[0]}.",
+            assessment.model.place(),
+        )
 
 
 def _json(assessment: Assessment) -> Json:
@@ -96,7 +108,7 @@ def _json(assessment: Assessment) -> Json:
 
     return {
         "present": not (assessment.change and assessment.change.deletes_model),
-        "ok": assessment.outcomes[Stage.VALIDATION] is Outcome.PASS,
+        "ok": assessment.stages[Stage.VALIDATION].objection is Outcome.PASS,
         "findings": [finding_json(finding) for finding in validation.shown],
         "omitted": len(validation.findings) - len(validation.shown),
         "suppressed": [
@@ -108,4 +120,4 @@ def _json(assessment: Assessment) -> Json:
     }
 
 
-VIEW = StageView(_summary, _groups, _json, _failures)
+VIEW = StageView(_summary, _groups, _json, _failures, _steps)

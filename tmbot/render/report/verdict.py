@@ -6,9 +6,17 @@ from typing import NamedTuple
 from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted
+from tmbot.history.kind import Kind
 from tmbot.history.score import State
 from tmbot.render.report.gaps import left_open
-from tmbot.render.report.parts import VULNERABILITIES, as_sure_as, listed, view_of
+from tmbot.render.report.parts import (
+    NOTHING_READ,
+    VULNERABILITIES,
+    as_sure_as,
+    closed_controls,
+    listed,
+    view_of,
+)
 from tmbot.render.report.review import unproven
 from tmbot.scorecard import Assessment, Stage
 
@@ -49,6 +57,8 @@ def _finding(assessment: Assessment) -> str:
     if assessment.change and assessment.change.needs_review:
         reasons = listed(list(_reservations(assessment))) or unproven(assessment.change)
         return f"needs review: {reasons}{shortfall}"
+    if not assessment.model.can_settle_a_report:
+        return f"not measured: {NOTHING_READ} in it"
     if shortfall:
         return _validity(assessment) + shortfall
     return f"passed: {listed(list(_reservations(assessment))) or _validity(assessment, 'it ')}"
@@ -95,11 +105,19 @@ def _reservations(assessment: Assessment) -> Iterator[str]:
             yield as_sure_as(
                 history.misses, f"it would still close {counted(len(history.misses), *VULNERABILITIES)}"
             )
+    elif history and not history.catch.total:
+        yield closed_controls(history)
+        yield "there is no vulnerability to replay"
     elif history and history.is_constant:
         yield "the reader gave one constant answer, which shows little"
     elif history and any(result.routing.uncited for result in history.results):
         vulnerabilities = counted(history.catch.total, *VULNERABILITIES)
         yield f"the reader closes none of {vulnerabilities}, though it cites no claim"
+    elif history and history.only_closes:
+        closes = f"it closes none of {counted(history.catch.total, *VULNERABILITIES)}"
+        exposed = f" ({len(assessment.exposed):,} exposed)" if assessment.exposed else ""
+        yield as_sure_as(history.scored(Kind.VULNERABILITY), closes + exposed)
+        yield "it has no property to back them"
     elif history:
         backs = f"it backs {history.backed.count} of {counted(history.backed.total, *VULNERABILITIES)}"
         counts, backed = history.certainties(), history.certainties(State.BACKED)
