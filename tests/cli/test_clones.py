@@ -150,3 +150,8 @@ def test_a_fleet_measures_every_kind_of_folder_and_shows_no_local_path(tmbot, cl
     statuses = {row["name"]: row["status"] for row in rows}
     assert statuses == {r"caf\xe8": "fail", r"caf\xe9": "fail", "bare.git": "fail", "broken": "error"}
     assert [file.name for file in out.glob("fleet.*") if str(fleet.parent) in file.read_text()] == []
+
+
+def test_init_keeps_the_settings_that_a_sparse_checkout_leaves_out(tmbot, repository, clone):
+    repository.commit({".github/tmbot.yml": "fail-on: never\n"})
+    assert tmbot("init", clone("--sparse").path, "--format", "json").json["kept"] == [".github/tmbot.yml"]

@@ -72,7 +72,8 @@ def run(arguments: Namespace) -> ExitCode:
     kept = tuple(
         path
         for path in files
-        if os.path.lexists(places[path]) and not (arguments.force and path in replaceable)
+        if (os.path.lexists(places[path]) or tree.is_file(path))
+        and not (arguments.force and path in replaceable)
     )
     if ignores := ignoring_results(tree):
         files[IGNORE_FILE] = ignores
