@@ -2,7 +2,7 @@ import re
 import shutil
 import subprocess
 import zipfile
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 from xml.dom import minidom
 
@@ -36,6 +36,7 @@ ORGANIZERS_PART = {
 }
 A, B, ADJUDICATOR = (Path("sheets", f"{seat}.xlsx") for seat in ("reviewer-a", "reviewer-b", "adjudicator"))
 TEMPLATE = Path("template.json")
+SERIAL = str((TODAY - date(1899, 12, 30)).days)
 
 
 @pytest.fixture
@@ -81,6 +82,12 @@ def test_a_template_holds_the_reports_and_nothing_of_how_they_ended(tmbot, proje
     assert not re.search("CVE-2026|issue-|rejected|vulnerability", run.out)
     assert "3 reports in 1 case; 3 can count towards a headline" in run.err
     assert not list(violations(Data("", run.json), "holdout-labels"))
+
+
+def test_reports_are_a_repositorys_own_only_if_they_are_its_dataset(tmbot, project, inbox):
+    elsewhere = write_lines(project.path / "vendor/reports.jsonl", REPORTS)
+    for reports, repository in ((project.path / ".tmbot/history", ORIGIN), (elsewhere, "")):
+        assert tmbot("holdout", "template", "--from", reports).json["cases"][0]["repository"] == repository
 
 
 def test_the_seed_alone_decides_the_order(tmbot, tmp_path):
@@ -209,7 +216,9 @@ def test_the_way_that_a_sheet_was_saved_changes_nothing(merge, saved):
     assert labels_by_title("annotator_a", "reasons") == {BOMB: "See §1.12"}
 
 
-@pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %B %Y", "%b %d, %Y", "%d-%b-%y"])
+@pytest.mark.parametrize(
+    "form", ["%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %B %Y", "%b %d, %Y", "%d-%b-%y", SERIAL]
+)
 def test_a_date_may_come_back_in_the_order_of_any_country(merge, form):
     merge()
     assert merge(settle(), first=FIRST | {"finished": TODAY.strftime(form)}).code == 0

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from enum import StrEnum
 from pathlib import Path
 from time import strptime
@@ -34,6 +34,7 @@ LABELS, REASONS = "labels", "reasons"
 _STAMP = re.compile(rf"({'|'.join(Seat)}) ([0-9a-f]{{16}})")
 _COLUMNS = {"id", "text", "answer"}
 _NO_CONFLICT = ("-", "–", "none", "no", "na", "noconflict", "noconflicts")
+_SERIAL_ZERO = date(1899, 12, 30)
 _ORDERS = ("%d %m {}", "%m %d {}", "%d %b {}", "%b %d {}", "%d %B {}", "%B %d {}")
 
 
@@ -86,6 +87,8 @@ def _days(text: str) -> set[date]:
     for form in ("%Y %m %d", *(order.format(year) for order in _ORDERS for year in ("%Y", "%y"))):
         with suppress(ValueError):
             days.add(date(*strptime(parts, form)[:3]))
+    if re.fullmatch("[0-9]{5}", text):  # the cell has lost its format
+        days.add(_SERIAL_ZERO + timedelta(days=int(text)))
     if not days:
         raise Misfit
     return days

@@ -9,14 +9,13 @@ from pathlib import Path
 from tmbot.base.data import to_json
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_file
-from tmbot.base.git import Git
 from tmbot.cli.history_options import dataset_path
 from tmbot.cli.output import add_format, print_json, print_notice
 from tmbot.cli.target import open_location
 from tmbot.cli.values import refuse_existing, whole_number
+from tmbot.config import HISTORY_FOLDER
 from tmbot.history.loading import load_local_dataset
 from tmbot.holdout.labelling_view import cases_page
-from tmbot.holdout.predicted_case import SupportClass
 from tmbot.holdout.task import DISPOSITIONS, TASKS
 from tmbot.holdout.template import CaseOrigin, NewCase, blank_template, new_case, template_of
 from tmbot.views.page import as_text
@@ -28,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--from", dest="sources", type=Path, nargs="+", action="append", default=[], metavar="PATH", help=text
     )
-    text = "the clone or git URL of each --from, in their order (default: the clone that holds the reports)"
+    text = "the clone or git URL of each --from, in their order (default: the clone whose dataset it is)"
     add("--model", dest="targets", action="append", default=[], metavar="TARGET", help=text)
     add("--seed", type=whole_number, metavar="N", help="decides the order of the reports (default: 0)")
     text = "what is labelled: the dispositions of reports (default), or ContextSec's packs"
@@ -66,21 +65,23 @@ def _refuse_contradictions(arguments: Namespace) -> None:
 
 
 def _case(number: int, paths: Sequence[Path], location: str | None, seed: int) -> NewCase:
-    datasets = [load_local_dataset(_reports_at(path), needs_outcomes=False) for path in paths]
-    around = Git.around((paths[0] if paths[0].is_dir() else paths[0].parent).resolve())
-    origin = CaseOrigin()
-    if named := location or (around and str(around.folder)):
-        with open_location(named) as target:
-            found = CaseOrigin.of(target)
-        # Reports may be kept in any repository, and one without a model is not theirs.
-        origin = found if location or found.support is not SupportClass.UNSUPPORTED else origin
-    return new_case(number, datasets, origin, seed)
+    datasets = [load_local_dataset(_dataset_kept_in(path) or path, needs_outcomes=False) for path in paths]
+    if not (location := location or _keeper_of(paths[0].resolve())):
+        return new_case(number, datasets, CaseOrigin(), seed)
+    with open_location(location) as target:
+        return new_case(number, datasets, CaseOrigin.of(target), seed)
 
 
-def _reports_at(path: Path) -> Path:
-    """A clone stands for the dataset that it keeps."""
-    if not path.is_dir():
-        return path
-    with open_location(str(path)) as target:
-        kept = dataset_path(None, target)
-    return kept if kept.exists() else path
+def _dataset_kept_in(folder: Path) -> Path | None:
+    if not (folder / ".git").exists() and not (folder / HISTORY_FOLDER).exists():
+        return None
+    with open_location(str(folder)) as target:
+        return kept if (kept := dataset_path(None, target)).exists() else None
+
+
+def _keeper_of(reports: Path) -> str | None:
+    """Reports may lie in any repository, so they are taken as its own only if they are its dataset."""
+    for folder in (reports, *reports.parents):
+        if kept := _dataset_kept_in(folder):
+            return str(folder) if folder == reports or reports.is_relative_to(kept.resolve()) else None
+    return None
