@@ -46,11 +46,11 @@ def test_a_wrong_key_is_named_as_the_cause():
 
 
 def test_a_report_is_routed_or_else_unscored_for_the_llms_own_mistake(tmp_path):
-    model, llm = read_small_model(tmp_path), real_llm(context=2000)
+    model, llm = read_small_model(tmp_path), real_llm(reply_tokens=400)
     [reading] = LlmReader(llm).read(model, [OVERFLOW])
-    ruling = route(model, reading)
-    print(f"\n{ruling}, for {llm.budget.spent} tokens: {ruling.failure or ruling.match}")  # noqa: T201
+    routing = route(model, reading)
+    print(f"\n{routing}, for {llm.budget.spent} tokens: {routing.failure or routing.match}")  # noqa: T201
     assert llm.budget.spent > 300
-    assert ruling.disposition or ruling.failure.startswith(
-        ("the LLM cited", "the LLM quoted", "the LLM's answer was")
+    assert routing.disposition or routing.failure.startswith(
+        ("the reader cited", "the reader quoted", "the LLM's answer")
     )

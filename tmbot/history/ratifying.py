@@ -47,10 +47,6 @@ def to_ruling(past: PastReport, verdict: Verdict, model: ThreatModel) -> StoredR
     )
 
 
-def with_verdict(dataset: Dataset, past: PastReport, verdict: Verdict, model: ThreatModel) -> Dataset:
-    return with_rulings(dataset, [(to_ruling(past, verdict, model), past)])
-
-
 def with_rulings(dataset: Dataset, rulings: Iterable[tuple[StoredRuling, PastReport]]) -> Dataset:
     for ruling, past in rulings:
         dataset = replace(dataset, rulings=(*without_ruling(dataset, past).rulings, ruling))

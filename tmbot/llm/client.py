@@ -15,10 +15,9 @@ from tmbot.base.progress import Progress, silent
 from tmbot.base.retry import RetryPolicy
 from tmbot.base.text import shorten
 from tmbot.base.threads import in_threads
-from tmbot.llm.budget import Budget
 from tmbot.llm.prompt import Answer, Prompt, quoted
 from tmbot.llm.providers import WIRES
-from tmbot.llm.settings import KEY_VARIABLE, LlmSettings
+from tmbot.llm.settings import KEY_VARIABLE, Budget, LlmSettings
 
 if TYPE_CHECKING:
     from tmbot.llm.endpoint import Endpoint

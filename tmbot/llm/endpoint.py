@@ -9,10 +9,9 @@ from tmbot.base.errors import StageError
 from tmbot.base.http import JsonClient, RefusedError
 from tmbot.base.retry import RetryPolicy, TransientError
 from tmbot.base.text import shorten
-from tmbot.llm.budget import Budget
 from tmbot.llm.prompt import Prompt
 from tmbot.llm.providers import WIRES, Completion, Extra
-from tmbot.llm.settings import KEY_VARIABLE, SECONDS, SLOW_SECONDS, SMALLEST_CONTEXT, LlmSettings
+from tmbot.llm.settings import KEY_VARIABLE, SECONDS, SLOW_SECONDS, SMALLEST_CONTEXT, Budget, LlmSettings
 from tmbot.text.words import WORD
 
 _OUTAGE = 5  # calls in a row that failed every retry

@@ -1,7 +1,9 @@
 """Precedence, and then the provenance gate. Whatever a reader says, this is what decides."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from tmbot.base.certainty import Certainty
 from tmbot.base.shapes import as_choice
@@ -10,10 +12,26 @@ from tmbot.model.threat_model import Question, ThreatModel
 from tmbot.model.vocabulary import Disposition
 from tmbot.triage.duty import can_expose
 from tmbot.triage.gate import CloseStatus, gate
-from tmbot.triage.hedges import hedge_of
+from tmbot.triage.quotations import exceptions_in
 from tmbot.triage.reading import Match, Reading
 
 MOST_EXPOSURES = 3
+
+_MOSTLY = r"(?:usually|typically|generally|normally|probably|(?:un)?likely|mostly|ordinarily|rarely|seldom)"
+_BETWEEN = r"(?:not|an?|be|is|are|we|do|does|will|going|to|this|it|these|such)"
+_JUDGED = r"(?:consider|treat|regard|clos|reject|declin|accept|count|qualif)"
+_VERDICT = (
+    rf"(?:{_JUDGED}|trusted|out[ -]of|outside|exclu|unsupported|non-|vulnerabilit|security|by[ -]design)"
+)
+# The doubt has to be about the verdict: "callers typically pass a path" hedges nothing.
+_HEDGE = re.compile(
+    rf"\b(?:{_MOSTLY},? (?:{_BETWEEN} ){{0,5}}{_VERDICT}\w*"
+    rf"|not (?:necessarily|automatically|always) (?:an? )?{_VERDICT}\w*"
+    rf"|(?:we (?:may|might)|(?:may|might) (?:not )?be|tends? (?:not )?to(?: be)?) (?:not )?{_JUDGED}\w*"
+    rf"|(?:may|might) (?:not )?be (?:an? )?(?:vulnerabilit|out[ -]of[ -])\w*"
+    r"|case[ -]by[ -]case|in (?:most|many) cases|chances are|at (?:[\w'’]+ ){1,3}discretion)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -121,7 +139,7 @@ def _status(model: ThreatModel, match: Match) -> CloseStatus:
 
 def _hedge(match: Match) -> str:
     """A claim that says "usually" leaves each case to a maintainer, unless one has ruled on this one."""
-    return "" if match.certainty is Certainty.CONFIRMED else hedge_of(match.claim)
+    return "" if match.certainty is Certainty.CONFIRMED else _hedge_of(match.claim)
 
 
 def _exposures(matches: Iterable[Match], winner: Match | None) -> tuple[Match, ...]:
@@ -154,3 +172,13 @@ def _is_in(model: ThreatModel, claim: Claim) -> bool:
 def _open_question(model: ThreatModel, claim: Claim) -> Question | None:
     named = map(model.question, claim.provenance.questions if claim.provenance else ())
     return next((question for question in named if question and not question.answered), None)
+
+
+@lru_cache(maxsize=1024)
+def _hedge_of(claim: Claim) -> str:
+    """The words that hedge it, if any. A hedge in its exception leaves the rule as firm as it was."""
+    text = f"{claim.context}\n\n{claim.text}"
+    for found in _HEDGE.finditer(text):
+        if not any(start <= found.start() < end for start, end in exceptions_in(text)):
+            return found[0]
+    return ""

@@ -9,7 +9,7 @@ from tmbot.base.tree import Tree
 # Labelled reports would give the answers away, and an agent would obey the repository's settings for it.
 _WITHHELD = re.compile(
     r"(?:^|/)(?:\.(?:git|tmbot|claude|codex|copilot|agents)|\.github/(?:hooks|skills|agents)|tmbot-out)/"
-    r"|(?:^|/)(?:corpus|corpus\.draft|episodes|reports|predictions|rulings)\.jsonl?$"
+    r"|(?:^|/)(?:corpus|corpus\.draft|episodes|reports|predictions|rulings|readings)\.jsonl?$"
     r"|(?:^|/)(?:\.mcp\.json|(?:AGENTS|CLAUDE)\.md)$",
     re.IGNORECASE,
 )
