@@ -15,7 +15,7 @@ from tmbot.triage.reading import Reader
 _PACKAGE = Path(__file__).parent.parent
 _PARTS = {
     "rules_digest": ("rules", "sidecar"),
-    "router_digest": ("triage/router.py", "triage/gate.py", "triage/hedges.py", "model/vocabulary.py"),
+    "router_digest": ("triage/router.py", "triage/gate.py", "triage/quotations.py", "model/vocabulary.py"),
     "reader_digest": ("text", "model", "sidecar", "triage", "llm"),  # parsing, ranking and every prompt
     "schemas_digest": ("schemas",),
 }
