@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tmbot.base.place import Place
 from tmbot.base.text import squeeze
 from tmbot.model.claim import Claim
+from tmbot.model.fields import is_unresolved
 from tmbot.model.threat_model import Question, Section, ThreatModel
 from tmbot.model.vocabulary import Basis, Dialect, Disposition, Role
 from tmbot.triage.gate import CloseStatus, gate
@@ -59,6 +60,7 @@ class Gaps(NamedTuple):
     provenance: Mapping[Basis, int]  # tags of each kind
     open_questions: tuple[OpenQuestion, ...]  # those that block the most come first
     unconfirmed: tuple[Claim, ...]  # closing claims that only escalate
+    unresolved: tuple[Claim, ...]  # rows of the contract matrix that take no side
     dangling: tuple[DanglingTag, ...]
     missing_sections: tuple[Role, ...]
     thin_sections: tuple[Section, ...]
@@ -77,6 +79,7 @@ def find_gaps(model: ThreatModel) -> Gaps:
         provenance={basis: kinds[basis] for basis in reversed(Basis)},
         open_questions=_open_questions(model, unconfirmed),
         unconfirmed=tuple(unconfirmed),
+        unresolved=tuple(claim for claim in model.claims if is_unresolved(claim.fields)),
         dangling=tuple(
             DanglingTag(question_id, tag.provenance.basis, model.place(tag.line))
             for tag in model.tags

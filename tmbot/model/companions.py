@@ -11,22 +11,29 @@ from tmbot.model.threat_model import Companion
 
 _STANDARD_STEM = "threat-model"
 PROSE, SIDECAR, EXPORT = f"{_STANDARD_STEM}.md", f"{_STANDARD_STEM}.yaml", f"{_STANDARD_STEM}.json"
+_SIDECAR_SUFFIXES, _EXPORT_SUFFIXES = (".yaml", ".yml"), (".json",)
 
 
 def read_sidecar(tree: Tree, model_path: str) -> Companion | None:
-    return _read(tree, model_path, (".yaml", ".yml"))
+    return _read(tree, model_path, _SIDECAR_SUFFIXES)
 
 
 def read_export(tree: Tree, model_path: str) -> Companion | None:
-    return _read(tree, model_path, (".json",))
+    return _read(tree, model_path, _EXPORT_SUFFIXES)
 
 
-def _read(tree: Tree, model_path: str, suffixes: tuple[str, ...]) -> Companion | None:
+def companion_paths(
+    model_path: str, suffixes: tuple[str, ...] = _SIDECAR_SUFFIXES + _EXPORT_SUFFIXES
+) -> list[str]:
+    """Where they would be, likeliest first."""
     folder, name = posixpath.split(model_path)
     own_stem = posixpath.splitext(name)[0]
     stems = (own_stem, _STANDARD_STEM) if "threat" in own_stem.lower() else (_STANDARD_STEM,)
-    paths = (posixpath.join(folder, stem + suffix) for stem in stems for suffix in suffixes)
-    if not (path := next(filter(tree.is_file, paths), None)):
+    return [posixpath.join(folder, stem + suffix) for stem in stems for suffix in suffixes]
+
+
+def _read(tree: Tree, model_path: str, suffixes: tuple[str, ...]) -> Companion | None:
+    if not (path := next(filter(tree.is_file, companion_paths(model_path, suffixes)), None)):
         return None
     from tmbot.base.data import Data, parse_json, parse_yaml
 

@@ -68,6 +68,12 @@ def scope_field(fields: Mapping[str, str]) -> str | None:
     return None
 
 
+def is_unresolved(fields: Mapping[str, str]) -> bool:
+    """Whether it is a row of the contract matrix that takes no side yet."""
+    status = field(fields, "status") if field(fields, "^ dimension") else None
+    return bool(status and contains_phrase(status, "^ unresolved"))
+
+
 def tier_of(fields: Mapping[str, str]) -> Tier | None:
     said = (field(fields, "tier, severity") or "").lower()
     if contains_phrase(said, "security critical, ^ critical|high"):

@@ -14,6 +14,15 @@ TABLE = (
 )
 
 
+def test_the_optional_sidecar_may_be_deleted(repository):
+    text = model("`threat-model.yaml` and `settings.yaml` hold the same facts.")
+    files = {"threat-model.yaml": "a: 1\n", "settings.yaml": "b: 2\n"}
+    repository.commit({MODEL: text, "src/main.py": code(), **files})
+    repository.commit(dict.fromkeys(files))
+    (finding,) = findings_of(repository)
+    assert "`settings.yaml`" in finding.message
+
+
 def summary(place):
     return [(finding.rule, finding.severity) for finding in findings_of(place)]
 

@@ -7,6 +7,8 @@ from tmbot.base.place import Place
 from tmbot.base.text import counted
 from tmbot.gaps import Gaps, OpenQuestion
 from tmbot.history.score import State
+from tmbot.model.claim import Claim
+from tmbot.model.fields import field
 from tmbot.model.vocabulary import Disposition
 from tmbot.render.report.parts import (
     Group,
@@ -36,6 +38,8 @@ def _groups(assessment: Assessment) -> Iterator[Group]:
         if claim not in asked
     ]
     yield Group(Stage.GAPS, "Unconfirmed closing claims that name no open question", unasked)
+    unresolved = [Item(_unresolved_row(claim), claim.place) for claim in gaps.unresolved]
+    yield Group(Stage.GAPS, "Unresolved rows of the contract matrix", unresolved)
     dangling = [
         Item(f"This tag names {tag.question_id}, which is not asked.", tag.place) for tag in gaps.dangling
     ]
@@ -75,6 +79,12 @@ def _questions(entries: Sequence[OpenQuestion]) -> list[Item]:
     return items
 
 
+def _unresolved_row(row: Claim) -> str:
+    return excerpt(
+        f"{field(row.fields, 'component') or row.section}: {field(row.fields, '^ dimension')}", 110
+    )
+
+
 def _sections(gaps: Gaps) -> Iterator[Item]:
     if unsaid := [role_name(role) for role in gaps.unsaid]:
         yield Item(f"There is no section on {listed(unsaid, len(unsaid), by='or')}.")
@@ -89,6 +99,7 @@ def left_open(assessment: Assessment) -> list[str]:
     counts = (
         (len(gaps.open_questions), "open question", ""),
         (len(gaps.unconfirmed), "unconfirmed closing claim", ""),
+        (len(gaps.unresolved), "unresolved row", ""),
         (len(gaps.dangling), "dangling tag", ""),
         (len(gaps.unsaid), "missing section", ""),
         (len(gaps.thin_sections), "thin section", ""),
@@ -120,6 +131,7 @@ def _json(assessment: Assessment) -> Json:
             for entry in gaps.open_questions
         ],
         "unconfirmed_closing_claims": [claim.place.line for claim in gaps.unconfirmed],
+        "unresolved_rows": [claim.place.line for claim in gaps.unresolved],
         "dangling_inferred": list(dict.fromkeys(tag.question_id for tag in gaps.dangling)),
         "missing_sections": list(gaps.missing_sections),
         "thin_sections": [section.role for section in gaps.thin_sections],

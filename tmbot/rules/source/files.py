@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tmbot.base import paths
 from tmbot.base.finding import Severity
+from tmbot.model.companions import companion_paths
 from tmbot.model.document import Link
 from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_WARNING, Problem, rule
 from tmbot.model.vocabulary import Dialect
@@ -31,7 +32,10 @@ _PAGE_SUFFIXES = ("", "htm", "html")  # what a site generator makes of a documen
 def file_gone(facts: Facts) -> Iterator[Problem]:
     lost = facts.history.lost if facts.citations else {}
     reported = {(link.line, paths.name_of(path)) for link, path in _broken_links(facts)}  # by DRIFT.link-gone
+    optional = set(companion_paths(facts.model.path))
     for citation in facts.citations:
+        if not citation.first and not optional.isdisjoint(facts.resolver.readings(citation.sought)):
+            continue  # the spec dialect names both, whether or not the project keeps them
         key = citation.place.line, paths.name_of(citation.sought.rstrip("/"))
         if key not in reported and (problem := _gone(facts, citation, lost.get(citation))):
             reported.add(key)
