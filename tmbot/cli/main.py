@@ -27,6 +27,7 @@ COMMANDS = {
     "history ratify": "record your own ruling on a past report",
     "model claims": "list each passage and how it is read, and correct that",
     "model draft": "write a first model from the source",
+    "model answer": "write the answer to an open question into the model",
     "model sidecar": "derive threat-model.yaml, the sidecar, from the model",
     "model export": "write threat-model.json, a flat view for other tools",
     "model judge": "grade a model against the rubric, with an LLM",

@@ -9,8 +9,6 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-import yaml
-
 from tmbot.base.digest import sha256_hex
 from tmbot.base.place import Place
 from tmbot.model.claim import Provenance
@@ -33,12 +31,13 @@ from tmbot.sidecar.vocabulary import (
     Taint,
     is_obligation,
 )
+from tmbot.sidecar.yaml_edits import to_yaml
 from tmbot.text.sentences import sentences
 
 Fields = dict[str, Any]
+Identity = tuple[type[Entry], str, str]  # a record's kind, and the owner and name of its statement
 
 _BANNER = "# Derived from the prose by `tmbot model sidecar`. The prose wins every disagreement.\n"
-_NEVER_WRAP = 1_000_000
 _TITLE_WORDS = re.compile(r"\b(the |security )?threat[ -]model( for| of)?\b", re.IGNORECASE)
 _NO_DEPENDENCIES = re.compile(r"\b(no|zero)[ -](runtime |third-party |external )*dependenc", re.IGNORECASE)
 _NO_FLAGS = re.compile(r"\bno security[ -]relevant (build )?(flag|option)s?\b", re.IGNORECASE)
@@ -54,6 +53,7 @@ class Omission(NamedTuple):
 class Derivation(NamedTuple):
     value: Fields
     omissions: tuple[Omission, ...]  # in the order of the prose
+    by_claim: Mapping[Identity, Fields]  # the records within `value`
 
     @property
     def records(self) -> int:
@@ -74,12 +74,7 @@ def derive_sidecar(model: ThreatModel) -> Derivation:
         found[key] = [one.value for one in Disposition]
     omissions = sorted((*writer.omissions, *_empty_lists(model, found), *_unrecorded(model, writer)))
     in_order = {field.key: found[field.key] for field in Sidecar.table.values() if field.key in found}
-    return Derivation(in_order, tuple(omissions))
-
-
-def to_yaml(value: object) -> str:
-    """YAML that diffs well: one field to a line."""
-    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=_NEVER_WRAP)
+    return Derivation(in_order, tuple(omissions), writer.by_claim)
 
 
 class Writer:
@@ -89,6 +84,7 @@ class Writer:
         self.model = model
         self.prose = model.once(ProseIndex)
         self.omissions: list[Omission] = []
+        self.by_claim: dict[Identity, Fields] = {}
         self.recorded: set[Place] = set()
         self._obligations = names.Namer()
 
@@ -100,7 +96,11 @@ class Writer:
             if field.applies_to(values):
                 fields[field.key] = value
         self.recorded.add(statement.claim.place)
-        return self._stated(statement.claim.place, key, f"{statement.owner} {statement.name}".strip(), fields)
+        record = self._stated(
+            statement.claim.place, key, f"{statement.owner} {statement.name}".strip(), fields
+        )
+        self.by_claim[kind, statement.owner, statement.name] = record
+        return record
 
     def header(self) -> Fields:
         model, file_name = self.model, posixpath.basename(self.model.path)
@@ -248,19 +248,6 @@ class Writer:
         if unsaid:
             self.omissions.append(Omission(place, key, name, tuple(unsaid)))
         return stated
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-    def represent_mapping(self, tag: str, mapping: Any, flow_style: bool | None = None) -> yaml.MappingNode:
-        node = super().represent_mapping(tag, mapping, flow_style=False)
-        for key, value in node.value:
-            is_words = isinstance(value, yaml.SequenceNode) and all(one.id == "scalar" for one in value.value)
-            if key.value.endswith("provenance") or (is_words and not key.value.startswith("disposition")):
-                value.flow_style = True
-        return node
 
 
 def _plain(value: object) -> object:

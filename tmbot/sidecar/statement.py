@@ -180,16 +180,18 @@ class Statement:
         return self.symptoms or tuple(filter(None, [own_words]))
 
     @property
-    def kind(self) -> PropertyKind | None:
+    def kind(self) -> str | None:
         """Of a property: the one that is stated, or that opens its title."""
         stated = re.search(r"\bKind: ([^.]{1,40})", self.claim.text)
         if said := stated[1] if stated else self.field("kind"):
-            return opening_choice(said, PropertyKind)
+            own = re.fullmatch(rf"{EXTENSION_PREFIX}[\w-]+", names.plain(said))
+            return own[0] if own else opening_choice(said, PropertyKind)
         return next((kind for kind in PropertyKind if f"{self.name}-".startswith(f"{kind}-")), None)
 
     @property
     def is_false_friend(self) -> bool | None:
-        if (said := answer(self.field("false friend"))) is not None:
+        stated = self.field("false friend") or self.claim.text.partition("False friend: ")[2]
+        if (said := answer(stated)) is not None:
             return said
         return bool(re.search("(?i)false.friend", f"{self.claim.context} {self.claim.name}")) or None
 

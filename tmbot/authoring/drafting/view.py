@@ -79,7 +79,9 @@ def _lines(draft: "Draft", written: Sequence[str]) -> Iterator[str]:
     questions = _open_questions(draft)
     yield f"The draft is valid, and has {counted(len(questions), 'open question')}."
     yield _reach(draft)
-    step = "answer the questions at its end, from the top" if questions else "read it through"
+    step = (
+        "answer its questions from the top, with `tmbot model answer Q1`" if questions else "read it through"
+    )
     yield f"Next: {step}. `tmbot check` shows what is left."
 
 

@@ -117,7 +117,8 @@ def _close_gaps(assessment: Assessment) -> Iterator[Item]:
     for entry in blocking[:2] or gaps.open_questions[:1]:
         question = entry.question
         which = f", which {weight(entry)}" if weight(entry) else ""
-        yield Item(f"Answer {question.id}{which}: {excerpt(question.text, 120)}", question.place)
+        asked = f"Answer {question.id}{which}: {excerpt(question.text, 120)}"
+        yield Item(f"{asked} `tmbot model answer {question.id}` writes it in.", question.place)
     if gaps.unconfirmed and not blocking:
         claims = counted(len(gaps.unconfirmed), "closing claim")
         yield Item(

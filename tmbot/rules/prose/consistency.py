@@ -8,6 +8,7 @@ from tmbot.base.finding import Severity
 from tmbot.base.text import counted
 from tmbot.model.claim import Claim
 from tmbot.model.document import BlockKind
+from tmbot.model.fields import is_unresolved
 from tmbot.model.labels import MOST_LABELS, disposition_of, uses_in
 from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 from tmbot.model.threat_model import ThreatModel
@@ -94,11 +95,15 @@ def accepted_is_confirmed(model: ThreatModel) -> Iterator[Problem]:
     remedy="If the answer confirms the claim, retag it `(maintainer, YYYY-MM)`. If not, correct the claim.",
 )
 def answered_question(model: ThreatModel) -> Iterator[Problem]:
+    if not any(question.answered for question in model.questions):
+        return
     waiting: dict[str, list[int]] = {}
+    unresolved = {claim.place for claim in model.claims if is_unresolved(claim.fields)}  # these are gaps
     for tag in model.tags:
         questions = [model.question(name) for name in tag.provenance.questions]
         if (
             questions
+            and model.place(tag.line) not in unresolved
             and not tag.provenance.basis.is_confirmed
             and all(one and one.answered for one in questions)
         ):

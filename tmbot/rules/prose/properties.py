@@ -36,7 +36,7 @@ _EXAMPLES = range(2, 5)
     summary="A property with a grave symptom says what voids it.",
     why="If a flag or a call turns the guarantee off, reports that use it are otherwise routed as valid.",
     remedy="""Add `Voided by:` with the `file:line` that turns the property off, or `nothing` and the
-    `grep` command that shows so.""",
+    `grep` command that shows so. `not yet checked` is a warning.""",
 )
 def property_voids(model: ThreatModel) -> Iterator[Problem]:
     for claim, text in _properties(model):
@@ -46,6 +46,9 @@ def property_voids(model: ThreatModel) -> Iterator[Problem]:
         searched = re.search(r"\b(?:nothing|none)\b", voids) and re.search(r"\b(?:grep|rg|ag)\b", voids)
         if not voids:
             yield Problem(claim.place, f"“{claim.title}” does not say what voids it.")
+        elif re.match(r"\W*not yet checked", voids):
+            message = f"Nobody has checked what voids “{claim.title}”."
+            yield Problem(claim.place, message, severity=Severity.WARNING)
         elif not searched and not re.search(_LOCATOR, voids):
             yield Problem(
                 claim.place, f"What voids “{claim.title}” has neither a `file:line` nor a search command."

@@ -9,7 +9,7 @@ from tmbot.base.text import shorten, squeeze
 from tmbot.model.claim import Provenance
 from tmbot.model.rule import ALWAYS_NOTE, ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 from tmbot.model.tags import HEDGE
-from tmbot.model.threat_model import Tally, ThreatModel
+from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Basis, Dialect, Role
 from tmbot.rules.prose.places import MOST_RELATED, heading_of, visible_matches
 
@@ -83,7 +83,7 @@ def confidence_matches(model: ThreatModel) -> Iterator[Problem]:
         f"The header says {_written(stated)}, and the body has {_written(found)}.",
         subject="counts",
         remedy="Correct the counts, or run `tmbot check --fix`." if is_spec else "Correct the counts.",
-        fix=tuple(_recount(model, tally, found)) if is_spec else (),
+        fix=tuple(recount(model, found)) if is_spec else (),
     )
 
 
@@ -158,8 +158,10 @@ def _written(counts: Counter[Basis]) -> str:
     )
 
 
-def _recount(model: ThreatModel, tally: Tally, found: Counter[Basis]) -> Iterator[Edit]:
+def recount(model: ThreatModel, found: Counter[Basis]) -> Iterator[Edit]:
     """An edit for each wrong number, if the counts are written plainly enough to be sure of them."""
+    if not (tally := model.tally):
+        return
     written: dict[str, tuple[int, str]] = {}
     for line, text in enumerate(model.lines[tally.line - 1 :][:_TALLY_LINES], tally.line):
         for count in re.finditer(rf"(?<![\w.])\d{{1,9}} ({'|'.join(_KINDS)})", text):

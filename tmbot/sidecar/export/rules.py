@@ -15,7 +15,7 @@ from tmbot.sidecar.export import agreement, form
 from tmbot.sidecar.export.building import build_export
 from tmbot.sidecar.export.exported import Exported
 from tmbot.sidecar.export.stamp import stamp_of_export
-from tmbot.sidecar.links import Links, links_of
+from tmbot.sidecar.links import links_of
 
 RULES = rules_in(form, agreement)
 
@@ -23,8 +23,8 @@ RULES = rules_in(form, agreement)
 def check(model: ThreatModel) -> Iterator[Finding]:
     if not model.export or _is_of_another_tool(model, model.export):
         return
-    links, findings = links_of(model), findings_in(model, model.export)
-    fix = _rewritten(links, model.export) if findings and links else ()
+    findings = findings_in(model, model.export)
+    fix = regenerate(model) if findings else ()
     if fix and all(finding.fix for finding in findings):
         yield from findings  # each has a smaller edit of its own
     else:
@@ -54,9 +54,12 @@ def _is_of_another_tool(model: ThreatModel, export: Companion) -> bool:
     )
 
 
-def _rewritten(links: Links, export: Companion) -> tuple[Edit, ...]:
+def regenerate(model: ThreatModel) -> tuple[Edit, ...]:
     """A new export of the same commit, provided that it is sound and so is the sidecar that it comes from."""
-    model, value = links.model, build_export(links, stamp_of_export(export))
+    links, export = links_of(model), model.export
+    if not links or not export or _is_of_another_tool(model, export):
+        return ()
+    value = build_export(links, stamp_of_export(export))
     if findings_in(model, Companion(export.path, b"", Data(export.path, value))):
         return ()
     if any(finding.severity is Severity.ERROR and not finding.fix for finding in sidecar_rules.check(model)):

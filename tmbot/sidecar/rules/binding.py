@@ -36,7 +36,7 @@ def prose_version(links: Links) -> Iterator[Problem]:
         yield Problem(
             field.place, f"`prose_version` names `{name}`, and the prose is `{own_name}`.", "name", remedy
         )
-    elif written.lower() != digest and written.lower() not in _checkout_digests(links.model.raw):
+    elif not is_bound(links):
         message = "The prose has changed since the sidecar was bound to it."
         if _disagrees(links):
             remedy = "Mend what the other SC findings show; until then `--fix` does not renew the hash."
@@ -47,6 +47,12 @@ def prose_version(links: Links) -> Iterator[Problem]:
             yield Problem(
                 field.place, message, "hash", fix=(Edit(lines, f"sha256:{written}", f"sha256:{digest}"),)
             )
+
+
+def is_bound(links: Links) -> bool:
+    """Whether the hash is that of this prose."""
+    written = text_of(links.sidecar.prose_version).rpartition("@sha256:")[2].lower()
+    return written == sha256_hex(links.model.raw) or written in _checkout_digests(links.model.raw)
 
 
 def _checkout_digests(raw: bytes) -> Iterator[str]:
