@@ -29,7 +29,7 @@ test-install: $(VENV)/.run  ## Install a wheel and a git URL elsewhere, and run 
 test-image: $(VENV)/.test  ## Build the image and run it as a runner would; needs root and buildah
 	PATH="$(abspath $(BIN)):$$PATH" scripts/test-image
 
-test-llm: $(VENV)/.test  ## Try the LLM triager on a real llama.cpp server; see docs/triagers.md
+test-llm: $(VENV)/.test  ## Try the LLM reader on a real llama.cpp server; see docs/readers.md
 	PATH="$(abspath $(BIN)):$$PATH" scripts/llama-check
 
 fuzz: $(VENV)/.test  ## Run the property tests on many more inputs, unseeded

@@ -54,7 +54,7 @@ inputs:
     description: "What reads the reports: `builtin`, `llm` or `command`."
     default: builtin
   triage-command:
-    description: The program of the command triager, with its arguments. It runs inside the action's container.
+    description: The program of the command reader, with its arguments. It runs inside the action's container.
   triage-timeout:
     description: The seconds that one LLM call or one run of the command may take.
     default: "300"

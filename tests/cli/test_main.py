@@ -13,7 +13,8 @@ from tmbot.cli.main import COMMANDS, main, parser_for
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_takes_json_and_explains_its_flags(command):
     actions = parser_for(command)._actions
-    assert "json" in next(action for action in actions if action.dest == "format").choices
+    if command != "mcp":  # its output is the protocol's
+        assert "json" in next(action for action in actions if action.dest == "format").choices
     assert all(action.help for action in actions)
 
 

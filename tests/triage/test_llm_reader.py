@@ -146,6 +146,11 @@ def test_a_long_model_is_cut_to_the_claims_most_like_the_report_and_says_so(tmp_
     assert len(llm.calls[0].instructions + llm.calls[0].material) <= 2250 * 3
 
 
+def test_a_report_that_is_there_twice_is_paid_for_once(model):
+    with fake_llm(citing()) as llm:
+        assert [each.tokens for each in LlmReader(llm.client()).read(model, [OVERFLOW] * 2)] == [100, 0]
+
+
 def test_a_report_too_long_for_the_context_is_unscored_and_not_cut(model):
     with fake_llm(citing()) as llm:
         assert "no room" in rule(model, llm, Report("Log", "line\n" * 5000), context=2000).failure

@@ -142,7 +142,7 @@ def _backed(
     ]
     if left := len(results) - len(backed):
         notes.append(f"Left for `tmbot history ratify` to ask about: {left}.")
-    if sys.stdin.isatty():
+    if sys.stdin and sys.stdin.isatty():
         verdicts = walk(backed, model)
     else:
         verdicts = ((result.past, Verdict.agreeing_with(result.routing, model)) for result in backed)
