@@ -9,7 +9,8 @@ from typing import Any
 from tmbot.authoring.generator_kinds import GeneratorKind
 from tmbot.base.data import Data
 from tmbot.base.errors import InputError
-from tmbot.base.records import Record, as_flag
+from tmbot.base.records import Record
+from tmbot.base.shapes import as_flag
 from tmbot.base.tree import RESULTS_FOLDER
 from tmbot.job import Need
 from tmbot.llm.settings import LlmSettings, Provider

@@ -15,10 +15,8 @@ from tmbot.base import shapes
 from tmbot.base.data import Data, parse_json_values
 from tmbot.base.errors import suggestion
 from tmbot.base.place import Place
-from tmbot.base.shapes import Choice as Choice
-from tmbot.base.shapes import Fault, Misfit, Other, Schema, Shape, T, Value, folded
+from tmbot.base.shapes import Choice, Fault, Misfit, Other, Schema, Shape, T, Value, folded
 from tmbot.base.shapes import as_choice as as_choice
-from tmbot.base.shapes import as_flag as as_flag
 
 Declared = TypeVar("Declared", bound="Record")
 

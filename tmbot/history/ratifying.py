@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tmbot.base.errors import InputError, suggestion
 from tmbot.base.files import write_file
-from tmbot.base.records import as_choice
+from tmbot.base.shapes import as_choice
 from tmbot.base.stored import locked
 from tmbot.base.text import fold, shorten
 from tmbot.history.dataset import Dataset, PastReport
