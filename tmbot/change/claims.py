@@ -1,44 +1,43 @@
-"""Which claims a change adds, removes and edits, and whether each lets the model close more."""
+"""The edits that a change makes to a model, each told by the claim or the passage that it is in."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
+from typing import NamedTuple
 
+from tmbot.change.edit_direction import Direction, Effect, direction_of, is_slight
+from tmbot.change.harmless import DELETED_WHOLE, heads_only, is_deleted_whole, proof_of
+from tmbot.change.pieces import Piece, Shape
+from tmbot.change.versions import Version, Versions
 from tmbot.model.claim import Claim
-from tmbot.model.matching import compare, pair_claims
-from tmbot.model.reach import Reach
+from tmbot.model.matching import is_reworded, pair_claims
 from tmbot.model.threat_model import ThreatModel
-from tmbot.model.vocabulary import Disposition, ModelStatus, Policy, Role, Tier
+from tmbot.model.vocabulary import ModelStatus, Policy, Role
 from tmbot.sidecar.claims import SECTION, policy_claim, sidecar_claims
 from tmbot.sidecar.links import links_of
 
-
-class Effect(StrEnum):
-    """The riskiest first."""
-
-    CLOSES_MORE = "closes-more"
-    CLOSES_LESS = "closes-less"
-    NEUTRAL = "neutral"
-
-    @property
-    def rank(self) -> int:
-        return list(Effect).index(self)
+_NOUNS = {Shape.HEADING: "heading", Shape.COLUMNS: "table's header", Shape.CODE: "code block"}
 
 
 @dataclass(frozen=True)
 class ClaimChange:
+    """One edit. Words that are no claim, such as a heading, are given as a claim that licenses nothing."""
+
     before: Claim | None
     after: Claim | None
-    effect: Effect
+    effect: Effect = Effect.CLOSES_MORE
+    is_sure: bool = False  # of the effect
     reasons: tuple[str, ...] = ()  # how it was edited
+    proof: str = ""  # why it is harmless
+    noun: str = ""  # what is edited, if that is no claim
+    was: str = ""  # the part that differs, with its tags
+    now: str = ""
+    touches: tuple[Claim, ...] = ()  # the base's passages whose words or context it edits
+    moves_the_gate: bool = False  # it sets the policy or the status, and so bears on every close
 
     @property
     def needs_review(self) -> bool:
-        return not (self.before and self.before.closes and not self.after)
-
-    @property
-    def touches(self) -> tuple[Claim, ...]:
-        return (self.before,) if self.before else ()
+        return not self.proof
 
     @property
     def kind(self) -> str:
@@ -56,141 +55,211 @@ class ClaimChange:
     def is_in_sidecar(self) -> bool:
         return self.claim.section == SECTION
 
-    @property
-    def moves_the_gate(self) -> bool:
-        return self.claim.role is Role.HEADER and self.effect is not Effect.NEUTRAL and not self.is_in_sidecar
 
-
-_Edit = tuple[Effect, str]
-
-_REACH = {
-    Reach.SAME: "reworded",
-    Reach.WIDER: "wider",
-    Reach.NARROWER: "narrower",
-    Reach.UNCLEAR: "reworded, so it may cover other cases",
-}
+class _PieceEdit(NamedTuple):
+    old: Piece | None
+    new: Piece | None
+    reasons: tuple[str, ...] = ()
+    proof: str = ""
 
 
 def changed_claims(base: ThreatModel | None, head: ThreatModel | None) -> tuple[ClaimChange, ...]:
     """The riskiest first. None stands for a side that has no model."""
-    pairs = pair_claims(base.claims if base else (), head.claims if head else ())
-    if base and head and base.dialect is not head.dialect:
-        pairs = [(before, after) for before, after in pairs if not _is_only_read_otherwise(before, after)]
-    changes = [change for before, after in pairs if (change := _change(before, after))]
     if base and head:
-        changes += [*_header_changes(base, head), *_sidecar_changes(base, head, changes)]
-    return tuple(sorted(changes, key=lambda change: (change.effect.rank, change.claim.place)))
+        changes = _with_header(base, head, list(_prose_changes(Versions(base, head))))
+        changes += _sidecar_changes(base, head, changes)
+    else:
+        pairs = pair_claims(base.claims if base else (), head.claims if head else ())
+        changes = [_change(before, after) for before, after in pairs]
+    return tuple(sorted(changes, key=lambda one: (bool(one.proof), one.effect.rank, one.claim.place)))
 
 
-def _is_only_read_otherwise(before: Claim | None, after: Claim | None) -> bool:
-    """Renumbering can take a model out of its dialect, and each dialect reads the same words its own way."""
-    if not before or not after or (before.role and after.role and before.role is not after.role):
-        return False
-    return _change(replace(before, disposition=after.disposition), after) is None
+def _change(before: Claim | None, after: Claim | None, reasons: Iterable[str] = ()) -> ClaimChange:
+    effect, is_sure, signs = direction_of(before, after)
+    was, now = (claim.text if claim else "" for claim in (before, after))
+    touches = (before,) if before else ()
+    return ClaimChange(before, after, effect, is_sure, (*reasons, *signs), was=was, now=now, touches=touches)
 
 
-def _change(before: Claim | None, after: Claim | None) -> ClaimChange | None:
-    if not before or not after:
-        return ClaimChange(before, after, _effect(_stance(after) - _stance(before)))
-    edits = list(_edits(before, after))
-    if not edits:
-        return None
-    riskiest = min((effect for effect, _ in edits), key=lambda effect: effect.rank)
-    return ClaimChange(before, after, riskiest, tuple(reason for _, reason in edits))
+def _proven(change: ClaimChange, proof: str) -> ClaimChange:
+    effect = Effect.CLOSES_LESS if proof == DELETED_WHOLE else Effect.NEUTRAL
+    return replace(change, effect=effect, is_sure=True, reasons=(proof,), proof=proof)
 
 
-def _edits(before: Claim, after: Claim) -> Iterator[_Edit]:
-    stance = _stance(after)
-    if before.disposition is not after.disposition:
-        yield _effect(stance - _stance(before)), _relicensed(before.disposition, after.disposition)
-        if stance != _stance(before):
-            return
-    if raised := _strength(after) - _strength(before):
-        was, now = (claim.provenance.basis if claim.provenance else "untagged" for claim in (before, after))
-        effect = _effect(raised) if after.closes else Effect.NEUTRAL
-        yield effect, f"provenance {'raised' if raised > 0 else 'lowered'}: {was} to {now}"
-    if before.tier is not after.tier:
-        lowered = after.tier is Tier.CORRECTNESS_ONLY or before.tier is Tier.SECURITY_CRITICAL
-        tiers = f"{before.tier or 'none'} to {after.tier or 'none'}"
-        if lowered:
-            yield Effect.CLOSES_MORE, f"tier lowered: {tiers}"
-        else:
-            yield Effect.CLOSES_LESS, f"tier raised: {tiers}"
-    difference = compare(before, after)
-    if difference.reworded:
-        # Where the direction is unclear, assume the one that would close a vulnerability.
-        unclear = int(after.closes or (stance != 0 and difference.in_substance))
-        direction = {Reach.SAME: 0, Reach.WIDER: stance, Reach.NARROWER: -stance, Reach.UNCLEAR: unclear}
-        yield _effect(direction[difference.reach]), _REACH[difference.reach] if stance else "reworded"
-
-
-def _relicensed(was: Disposition | None, now: Disposition | None) -> str:
-    if was and now:
-        return f"now licenses `{now}`, not `{was}`"
-    return f"now licenses `{now}`" if now else f"no longer licenses `{was}`"
-
-
-def _header_changes(base: ThreatModel, head: ThreatModel) -> Iterator[ClaimChange]:
-    """The policy and the status move the provenance gate for every claim at once."""
-    if base.policy is not head.policy:
-        before, after = (
-            _header(side, "Triage policy", side.policy, side.policy_line) for side in (base, head)
+def _prose_changes(versions: Versions) -> Iterator[ClaimChange]:
+    base, head = versions.base, versions.head
+    groups: dict[tuple[Claim | None, Claim | None], list[_PieceEdit]] = defaultdict(list)
+    for edit in _piece_edits(versions):
+        groups[_claims_of(edit, versions)].append(edit)
+    deleted = {
+        before for before, after in groups if before and not after and is_deleted_whole(before, versions)
+    }
+    gone = {piece for claim in deleted for piece in base.parts[claim]}
+    for (before, after), edits in groups.items():
+        old, new = [one.old for one in edits if one.old], [one.new for one in edits if one.new]
+        # One block can hold a run of claims, and all of them must be gone with it.
+        is_deleted = before in deleted and all(one.closes for piece in old for one in base.claims_at(piece))
+        if not after and not is_deleted and all(heads_only(piece, gone, base) for piece in old):
+            continue
+        reasons = dict.fromkeys(reason for edit in edits for reason in edit.reasons)
+        change = replace(
+            _change(before, after, reasons or ["reworded"] * bool(before and after)),
+            noun=_noun((new or old)[0], head if new else base),
+            was=" ".join(piece.text for piece in old),
+            now=" ".join(piece.text for piece in new),
+            touches=_touched(before, old, new, versions),
         )
-        yield ClaimChange(before, after, _effect_of(head.policy), (f"was {base.policy}",))
+        if change.effect is Effect.CLOSES_LESS and (len(edits) > 1 or reasons.keys() - {"reworded"}):
+            change = replace(change, effect=Effect.CLOSES_MORE, is_sure=False) if before else change
+        if is_deleted or all(edit.proof for edit in edits):
+            change = _proven(change, DELETED_WHOLE if is_deleted else edits[0].proof)
+        yield change
+
+
+def _piece_edits(versions: Versions) -> Iterator[_PieceEdit]:
+    for old in versions.base.pieces:
+        if not (new := versions.twin.get(old)):
+            yield _PieceEdit(old, None, proof=proof_of(old, None, versions))
+            continue
+        signs = {
+            "reworded": old.words != new.words,
+            "moved": old in versions.moved,
+            "refers to something else": versions.points_elsewhere(old),
+            "set in another form": old.key[0] is not new.key[0] or _is_tagged_otherwise(old, new, versions),
+        }
+        if reasons := tuple(reason for reason, holds in signs.items() if holds):
+            yield _PieceEdit(
+                old, new, reasons, proof_of(old, new, versions) if reasons == ("reworded",) else ""
+            )
+    for new in versions.unpaired(versions.head):
+        yield _PieceEdit(None, new, proof=proof_of(None, new, versions))
+
+
+def _is_tagged_otherwise(old: Piece, new: Piece, versions: Versions) -> bool:
+    """A tag that is shown as code has the same words, and vouches for nothing."""
+    if old.words != new.words or old.text.count("`") == new.text.count("`"):
+        return False
+    was, now = versions.base.claims_at(old), versions.head.claims_at(new)
+    return [(one.provenance, one.closes) for one in was] != [(one.provenance, one.closes) for one in now]
+
+
+def _claims_of(edit: _PieceEdit, versions: Versions) -> tuple[Claim | None, Claim | None]:
+    """The claim that the edit is in, on each side. An added or removed part is an edit of the whole."""
+    base, head = versions.base, versions.head
+    was = base.claims_at(edit.old) if edit.old else []
+    now = head.claims_at(edit.new) if edit.new else []
+    if len(was) > 1 or len(now) > 1:
+        texts = {claim.text for claim in was} & {claim.text for claim in now}
+        was, now = ([one for one in claims if one.text not in texts] or claims for claims in (was, now))
+    if not edit.old and now:
+        was = _rest_of(now[0], head, base, versions)
+    if not edit.new and was:
+        now = _rest_of(was[0], base, head, versions)
+    was = was or ([_as_claim(edit.old, base)] if edit.old else [])
+    now = now or ([_as_claim(edit.new, head)] if edit.new else [])
+    return next(iter(was), None), next(iter(now), None)
+
+
+def _rest_of(claim: Claim, side: Version, other: Version, versions: Versions) -> list[Claim]:
+    twin = next(filter(None, map(versions.twin.get, side.parts[claim])), None)
+    return (other.claims_at(twin) or [_as_claim(twin, other)]) if twin else []
+
+
+def _as_claim(piece: Piece, side: Version) -> Claim:
+    place = side.model.place(piece.block.line, piece.block.end_line)
+    sections = (one for one in side.model.sections if one.place.path == place.path)
+    section = next((one for one in sections if one.place.covers(place.line)), None)
+    heading = next((one.text for one in piece.ancestors if one.shape is Shape.HEADING), "")
+    text = piece.text
+    role, reference = (section.role, section.reference) if section else (None, heading)
+    return Claim(role, text, place, section=reference)
+
+
+def _noun(piece: Piece, side: Version) -> str:
+    claims = side.claims_at(piece)
+    if any(claim.disposition or not claim.aside for claim in claims) and not piece.introduces:
+        return ""
+    if piece.shape is Shape.TEXT and piece.is_paragraph and side.dependents[piece]:
+        return "lead-in"
+    return "" if any(claim.disposition for claim in claims) else _NOUNS.get(piece.shape, "passage")
+
+
+def _touched(
+    before: Claim | None, old: Sequence[Piece], new: Sequence[Piece], versions: Versions
+) -> tuple[Claim, ...]:
+    base, head = versions.base, versions.head
+    beneath = (
+        *(one for piece in old for one in (piece, *base.dependents[piece])),
+        *(versions.twin.get(one) for piece in new for one in (*head.dependents[piece], *_items_above(piece))),
+    )
+    claims = (claim for piece in beneath if piece for claim in base.claims_at(piece))
+    return tuple(dict.fromkeys(filter(None, (before, *claims))))
+
+
+def _items_above(piece: Piece) -> Iterator[Piece]:
+    """What is nested in an item is a part of it, however it is read."""
+    return (one for one in piece.ancestors if one.shape is Shape.TEXT)
+
+
+def _with_header(base: ThreatModel, head: ThreatModel, changes: list[ClaimChange]) -> list[ClaimChange]:
+    """The policy and the status can be set in a comment, where no word shows it."""
+    for before, after, direction in _header_changes(base, head):
+        stated = (one for one in changes if one.after and one.after.place.path == after.place.path)
+        edit = next((one for one in stated if one.claim.place.covers(after.place.line)), None)
+        if edit:
+            changes.remove(edit)
+            if direction.effect is Effect.CLOSES_LESS and not is_slight(edit.was, edit.now):
+                direction = Direction(reasons=direction.reasons)
+        edit = edit or _change(before, after)
+        changes.append(replace(edit, **direction._asdict(), proof="", moves_the_gate=True))
+    return changes
+
+
+def _header_changes(base: ThreatModel, head: ThreatModel) -> Iterator[tuple[Claim, Claim, Direction]]:
+    if base.policy is not head.policy:
+        before, after = (_header(one, "Triage policy", one.policy, one.policy_line) for one in (base, head))
+        yield before, after, _towards(head.policy, base.policy)
     if base.status is not head.status:
-        before, after = (_header(side, "Status", side.status, side.status_line) for side in (base, head))
-        was_settled, is_settled = (side.status in (None, ModelStatus.ACCEPTED) for side in (base, head))
+        before, after = (_header(one, "Status", one.status, one.status_line) for one in (base, head))
+        was_settled, is_settled = (one.status in (None, ModelStatus.ACCEPTED) for one in (base, head))
         has_untagged = any(claim.closes and not claim.provenance for claim in head.claims)
-        effect = Effect.NEUTRAL
-        if has_untagged and is_settled != was_settled:
-            effect = Effect.CLOSES_MORE if is_settled else Effect.CLOSES_LESS
-        yield ClaimChange(before, after, effect, (f"was {base.status or 'not stated'}",))
-
-
-def _sidecar_changes(
-    base: ThreatModel, head: ThreatModel, of_prose: Sequence[ClaimChange]
-) -> Iterator[ClaimChange]:
-    """Less those that only follow an edit of the prose. A sidecar that comes or goes restates it."""
-    on_base, on_head = links_of(base), links_of(head)
-    if not on_base or not on_head or on_base.sidecar.fields == on_head.sidecar.fields:
-        return
-    old, new = on_base.sidecar, on_head.sidecar
-    was, now = sidecar_claims(on_base), sidecar_claims(on_head)
-    told = {(claim, change.effect) for change in of_prose for claim in (change.before, change.after) if claim}
-    for before, after in pair_claims(list(was), list(now)):
-        if change := _change(before, after):
-            sources = (before and was[before], after and now[after])
-            if told.isdisjoint((source, change.effect) for source in sources):
-                yield change
-    if new.triage_policy and new.triage_policy is not old.triage_policy and base.policy is head.policy:
-        before, after = policy_claim(old), policy_claim(new)
-        yield ClaimChange(before, after, _effect_of(new.triage_policy), (f"was {old.triage_policy}",))
+        is_sure = has_untagged and is_settled != was_settled
+        effect = Effect.CLOSES_LESS if is_sure and was_settled else Effect.CLOSES_MORE
+        yield before, after, Direction(effect, is_sure, (f"was {base.status or 'not stated'}",))
 
 
 def _header(model: ThreatModel, name: str, value: str | None, line: int | None) -> Claim:
     return Claim(Role.HEADER, f"{name}: {value or 'not stated'}", model.place(line or 1))
 
 
-def _stance(claim: Claim | None) -> int:
-    """1 for a claim that closes reports, -1 for one that keeps them open, otherwise 0."""
-    if claim and claim.closes:
-        return 1
-    return -1 if claim and claim.disposition is Disposition.VALID else 0
+def _towards(policy: Policy, earlier: Policy | None) -> Direction:
+    effect = Effect.CLOSES_MORE if policy is Policy.RELAXED else Effect.CLOSES_LESS
+    return Direction(effect, is_sure=True, reasons=(f"was {earlier}",))
 
 
-def _strength(claim: Claim) -> float:
-    """An untagged claim closes in a settled model, so dropping a weak tag raises it."""
-    if not claim.provenance:
-        return 1.5
-    strength = claim.provenance.basis.strength
-    return strength - 0.25 if claim.provenance.rests_on_silence else strength
-
-
-def _effect_of(new_policy: Policy) -> Effect:
-    return Effect.CLOSES_MORE if new_policy is Policy.RELAXED else Effect.CLOSES_LESS
-
-
-def _effect(direction: float) -> Effect:
-    if not direction:
-        return Effect.NEUTRAL
-    return Effect.CLOSES_MORE if direction > 0 else Effect.CLOSES_LESS
+def _sidecar_changes(
+    base: ThreatModel, head: ThreatModel, of_prose: Sequence[ClaimChange]
+) -> list[ClaimChange]:
+    """Less those that only follow an edit of the prose. A sidecar that comes or goes restates it."""
+    on_base, on_head = links_of(base), links_of(head)
+    if not on_base or not on_head or on_base.sidecar.fields == on_head.sidecar.fields:
+        return []
+    old, new = on_base.sidecar, on_head.sidecar
+    was, now = sidecar_claims(on_base), sidecar_claims(on_head)
+    told = {(claim, one.needs_review) for one in of_prose for claim in (one.before, one.after) if claim}
+    changes = []
+    for before, after in pair_claims(list(was), list(now)):
+        change = _change(before, after)
+        if before and after and is_reworded(before, after):
+            change = replace(change, reasons=change.reasons or ("reworded",))
+        elif before and after and not change.reasons:
+            continue
+        if before and before.closes and not after:
+            change = _proven(change, DELETED_WHOLE)
+        sources = (before and was[before], after and now[after])
+        if told.isdisjoint((source, change.needs_review) for source in sources):
+            changes.append(replace(change, touches=tuple(filter(None, sources[:1]))))
+    if new.triage_policy and new.triage_policy is not old.triage_policy and base.policy is head.policy:
+        direction = _towards(new.triage_policy, old.triage_policy)
+        changes.append(replace(_change(policy_claim(old), policy_claim(new)), **direction._asdict()))
+    return changes

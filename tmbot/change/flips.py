@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from tmbot.change.claims import ClaimChange, Effect
+from tmbot.change.claims import ClaimChange
+from tmbot.change.edit_direction import Effect
 from tmbot.history.kind import Kind
 from tmbot.history.score import HistoryScore, Result, RulingState, State
 from tmbot.triage.reading import Match

@@ -11,8 +11,7 @@ from tmbot.base.text import fold
 from tmbot.history.rulings import RulingKind, StoredRuling
 from tmbot.history.score import RulingState
 from tmbot.model.claim import Claim
-from tmbot.model.matching import compare, pair_claims
-from tmbot.model.reach import Reach
+from tmbot.model.matching import is_reworded, lost_components, pair_claims
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition
 from tmbot.triage.reading import Match, Reading, Report
@@ -27,9 +26,9 @@ class Changes:
 
     model: ThreatModel
     successors: Mapping[Claim, Claim]
-    unweighed: frozenset[Claim]  # new, or wider than they were
+    unweighed: frozenset[Claim]  # new or edited
     exclusions: Mapping[str, Claim]  # what has newly been put out of scope, by its folded name
-    weakened: frozenset[Disposition]  # of the claims that are gone, narrower or changed in substance
+    weakened: frozenset[Disposition]  # of the claims that are gone or edited
 
     @classmethod
     def since(cls, before: Sequence[Claim], model: ThreatModel) -> "Changes":
@@ -38,7 +37,9 @@ class Changes:
         return cls(
             model,
             successors={old: new for old, new in pairs if old and new},
-            unweighed=frozenset(new for old, new in pairs if new and new.disposition and _grew(old, new)),
+            unweighed=frozenset(
+                new for old, new in pairs if new and new.disposition and not (old and _is_intact(old, new))
+            ),
             exclusions={
                 name: claim
                 for name, claim in _exclusions(model.claims).items()
@@ -177,7 +178,7 @@ def _loss(old: Claim, new: Claim | None, report: Report, changes: Changes) -> st
         return f"“{old.title}” no longer licenses {old.disposition}."
     if exclusion := _exclusion_of(old, report, changes):
         return f"{exclusion.name}, which “{old.title}” covers, is now out of scope."
-    if (dropped := compare(old, new).lost_components) and _concerns(report, dropped, new.components, old):
+    if (dropped := lost_components(old, new)) and _concerns(report, dropped, new.components, old):
         return f"“{old.title}” no longer covers {', '.join(dropped)}."
     return ""
 
@@ -208,15 +209,8 @@ def _concerns(report: Report, dropped: Sequence[str], remaining: Sequence[str], 
     return of_dropped > of_remaining or (len(dropped) == len(old.components) and not of_remaining)
 
 
-def _grew(old: Claim | None, new: Claim) -> bool:
-    if old is None or old.disposition is not new.disposition:
-        return True
-    difference = compare(old, new)
-    return difference.may_reach_further or (difference.in_substance and difference.reach is Reach.SAME)
-
-
 def _is_intact(old: Claim, new: Claim | None) -> bool:
-    if new is None or new.disposition is not old.disposition:
+    """Which way an edit goes is not asked: any could undo the ruling."""
+    if new is None or new.disposition is not old.disposition or new.tier is not old.tier:
         return False
-    difference = compare(old, new)
-    return not (difference.in_substance or difference.lost_components or difference.reach is Reach.NARROWER)
+    return not is_reworded(old, new)

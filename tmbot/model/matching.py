@@ -1,38 +1,23 @@
 """Following claims from one version of a model to another."""
 
 import re
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
 
 from tmbot.base.text import fold
 from tmbot.model.claim import Claim
-from tmbot.model.reach import LIMITS, NEGATIONS, Reach, meaning, reaches
+from tmbot.text.comparing import comparable, mends_spelling
+from tmbot.text.words import topic
 
 # These change when a model is renumbered or the code moves, and the claim stays what it was.
 _NUMBERING = re.compile(
     r"§+ ?\d[\d.]*[a-z]?(?: ?(?:#|item |P)\d+)?|\b(?:sections?|items?|lines?) \d[\d.–-]*|\b[QPD]\d+[a-z]?\b"
     r"|(?<=[a-z])(?::|#L)\d+(?:[–-]L?\d+)?|^[A-Z]{0,3}-?\d+[a-z]?[.):]? "
 )
-_TIER_WORDS = frozenset({"security", "critical", "correctness", "only"})
-_TOKEN = re.compile(r"[^\W_]+(?:'t)?|[,;/]|\.(?= |$)")
 
 _ALIKE_IN_ONE_ROLE = 0.45
 _ALIKE_ACROSS_ROLES = 0.7
-_SAME_SUBSTANCE = 0.6
 _MOST_CLAIMS_WITH_A_WORD = 100  # a commoner word tells nothing, and would make pairing quadratic
-
-
-@dataclass(frozen=True)
-class Difference:
-    reworded: bool = False  # beyond wrapping, punctuation and numbering
-    in_substance: bool = False  # whoever relied on the old words should read the new ones
-    reach: Reach = Reach.SAME
-    lost_components: tuple[str, ...] = ()
-
-    @property
-    def may_reach_further(self) -> bool:
-        return self.reach in (Reach.WIDER, Reach.UNCLEAR)
 
 
 def pair_claims(before: Sequence[Claim], after: Sequence[Claim]) -> list[tuple[Claim | None, Claim | None]]:
@@ -64,25 +49,15 @@ def without_numbering(text: str) -> str:
     return _NUMBERING.sub("", text)
 
 
-def compare(old: Claim, new: Claim) -> Difference:
-    """A reading of the edit by its shape, not its meaning: where it cannot tell, it says so."""
-    had, has = ({fold(name): name for name in claim.components} for claim in (old, new))
-    lost = tuple(name for key, name in had.items() if key not in has)
-    if _wording(old) == _wording(new) and had.keys() == has.keys():
-        return Difference(in_substance=old.tier != new.tier)
-    apart = _TIER_WORDS if old.tier != new.tier else frozenset()
-    before, after = ([word for word in _tokens(claim) if word not in apart] for claim in (old, new))
-    found = set(reaches(before, after, closes=new.closes))
-    if had.keys() != has.keys():
-        # A claim that names no component covers them all.
-        found.add(Reach.WIDER if not has or (had and has.keys() - had.keys()) else Reach.NARROWER)
-    in_substance = (
-        old.tier != new.tier
-        or _decisive_words(old) != _decisive_words(new)
-        or _likeness(_topic(old), _topic(new)) < _SAME_SUBSTANCE
-    )
-    reach = Reach.UNCLEAR if len(found) > 1 else next(iter(found), Reach.SAME)
-    return Difference(reworded=True, in_substance=in_substance, reach=reach, lost_components=lost)
+def is_reworded(old: Claim, new: Claim) -> bool:
+    """Beyond wrapping, typography, numbering and a mended misspelling."""
+    was, now = (comparable(without_numbering(claim.text)) for claim in (old, new))
+    return not mends_spelling(was, now) or set(map(fold, old.components)) != set(map(fold, new.components))
+
+
+def lost_components(old: Claim, new: Claim) -> tuple[str, ...]:
+    kept = set(map(fold, new.components))
+    return tuple(name for name in old.components if fold(name) not in kept)
 
 
 _Pairing = Callable[[dict[int, Claim], dict[int, Claim]], Iterator[tuple[int, int]]]
@@ -105,26 +80,21 @@ def _by_likeness(old: dict[int, Claim], new: dict[int, Claim]) -> Iterator[tuple
     topics = {index: _topic(claim) for index, claim in old.items()}
     names = {index: _name(claim) for index, claim in old.items()}
     holders = defaultdict(list)
-    for index, topic in topics.items():
-        for word in topic:
+    for index, words in topics.items():
+        for word in words:
             holders[word].append(index)
     scored = []
     for new_index, claim in new.items():
-        topic, name = _topic(claim), _name(claim)
-        telling = (holders[word] for word in topic if len(holders[word]) <= _MOST_CLAIMS_WITH_A_WORD)
+        words, name = _topic(claim), _name(claim)
+        telling = (holders[word] for word in words if len(holders[word]) <= _MOST_CLAIMS_WITH_A_WORD)
         for old_index in {index for indexes in telling for index in indexes}:
             earlier = old[old_index]
-            score = _likeness(topics[old_index], topic)
+            score = _likeness(topics[old_index], words)
             if earlier.role is claim.role and claim.name and names[old_index] == name:
                 score += _ALIKE_IN_ONE_ROLE
             if score >= (_ALIKE_IN_ONE_ROLE if earlier.role is claim.role else _ALIKE_ACROSS_ROLES):
                 scored.append((-score, old_index, new_index))
     return ((old_index, new_index) for _, old_index, new_index in sorted(scored))
-
-
-def _tokens(claim: Claim) -> list[str]:
-    tokens = _TOKEN.findall(_NUMBERING.sub(" ", claim.text).replace("’", "'").casefold())
-    return ["not" if token.endswith("n't") else token for token in tokens]
 
 
 def _wording(claim: Claim) -> str:
@@ -136,16 +106,7 @@ def _name(claim: Claim) -> str:
 
 
 def _topic(claim: Claim) -> frozenset[str]:
-    return frozenset(word[:6] for word in meaning(_tokens(claim)))
-
-
-def _decisive_words(claim: Claim) -> Counter[str]:
-    """Negations, limits and figures: a change in how many there are is never mere style."""
-    return Counter(
-        "not" if word in NEGATIONS else "unless" if word in LIMITS else word
-        for word in _tokens(claim)
-        if word in NEGATIONS or word in LIMITS or word.isdigit()
-    )
+    return topic(without_numbering(claim.text))
 
 
 def _likeness(one: frozenset[str], other: frozenset[str]) -> float:

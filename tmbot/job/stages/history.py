@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from tmbot.base.errors import InputError
 from tmbot.base.outcome import Outcome
-from tmbot.change.claims import ClaimChange, Effect
+from tmbot.change.claims import ClaimChange
+from tmbot.change.edit_direction import Effect
 from tmbot.change.flips import Exposure, Flip, HistoryChange, find_exposures, find_flips
 from tmbot.history.dataset import Dataset
 from tmbot.history.kind import Kind

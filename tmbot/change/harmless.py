@@ -1,0 +1,133 @@
+"""The proofs that an edit of the words is harmless. Each gives its reason, or nothing."""
+
+import re
+
+from tmbot.change.furniture import CONTENTS, takes_a_side
+from tmbot.change.pieces import Piece, Shape
+from tmbot.change.references import unnumbered
+from tmbot.change.versions import Version, Versions
+from tmbot.model.claim import Claim
+from tmbot.text.comparing import comparable, differences, mends_spelling
+from tmbot.text.phrases import Sentence, contains_phrase
+from tmbot.text.sentences import sentences
+from tmbot.text.words import CONDITIONS, EXCEPTIONS
+
+DELETED_WHOLE = "a closing claim is deleted whole"
+
+_MONTH = (
+    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_DATE = rf"(?:19|20)\d\d(?:[-/]\d\d){{1,2}}|(?:\d\d? {_MONTH}|{_MONTH}(?: \d\d?,?)?) (?:19|20)\d\d"
+_DATED = "dated?|updated|review(?:ed)?|revis(?:ed|ion)|modified|edited|written|created|drafted|published"
+# Only the date of a document or of a statement: in "fixed until 2027-01" a date is a limit.
+_STAMP = rf"(?i)(\b(?:{_DATED}|maintainer|ratified|confirmed)(?: on| in)?[\s:,|`(—–-]+)(?:{_DATE})\b"
+_COPYRIGHT = r"(?i)((?:copyright|©|\(c\))\s+)\d{4}(?:\s?[–,-]\s?\d{4})*"
+_STAMP_ALONE = rf"(?i)(?:(?:last|document|next|model)\s+)*(?:{_DATED})(?: on)?[\s:|]+(?:{_DATE})\.?"
+_ASIDES = {
+    "thanks": "^ acknowledg*|thanks|credits|contributors $, ^ special thanks $, ^ hall of fame $",
+    "open questions": "^ questions $, ^ open|outstanding|unresolved|pending questions, ^ questions for",
+    "contents": CONTENTS,
+}
+_KEEPS_OPEN = (
+    "^ except*|however|but|note, still, remain, is|are|stay in scope|model, ^ in scope, "
+    "is|are a vulnerability, is|are vulnerabilities|valid, not apply|extend"
+)
+_QUALIFIES = "|".join(sorted(EXCEPTIONS | CONDITIONS | {"except*", "all", "both", "still", "provided"}))
+
+
+def proof_of(old: Piece | None, new: Piece | None, versions: Versions) -> str:
+    """For a piece that is reworded where it stands, or that comes or goes."""
+    if old and new:
+        if old.key[0] is not new.key[0]:
+            return ""
+        if _undated(old) == _undated(new):
+            return "only a date is changed"
+        if _mends_spelling(old, new, versions):
+            return "a misspelling is mended"
+    sides = [(piece, side) for piece, side in ((old, versions.base), (new, versions.head)) if piece]
+    if any(piece in versions.intruders for piece, _ in sides):
+        return ""
+    if all(re.fullmatch(_STAMP_ALONE, piece.text) for piece, _ in sides):
+        return "only a date is changed"
+    asides = {_aside_of(piece, side, versions) for piece, side in sides}
+    if len(asides) == 1 and (aside := asides.pop()) and not _changes_sides(old, new):
+        return f"only the {aside} change, in words that take no side"
+    return ""
+
+
+def is_deleted_whole(claim: Claim, versions: Versions) -> bool:
+    """Whether a closing claim is gone with nothing left that leant on it, and was no limit of another."""
+    base = versions.base
+    pieces = base.parts[claim]
+    if not claim.closes or any(piece in versions.twin or piece in versions.intruders for piece in pieces):
+        return False
+    if any(dependent in versions.twin for piece in pieces for dependent in base.dependents[piece]):
+        return False
+    if contains_phrase(sentences(claim.text)[0], _KEEPS_OPEN):
+        return False
+    above = [
+        one for one in pieces[0].context if one in versions.twin and one.block.line < pieces[0].block.line
+    ]
+    return not any(_qualifies(one, pieces[0], base) for one in above)
+
+
+def heads_only(piece: Piece, deleted: set[Piece], base: Version) -> bool:
+    """Whether it is a bare heading or lead-in of claims that are deleted whole, and of nothing else."""
+    is_bare = piece.shape in (Shape.HEADING, Shape.COLUMNS) or (
+        piece.introduces and len(sentences(piece.text)) == 1
+    )
+    beneath = base.dependents[piece]
+    return is_bare and bool(beneath) and deleted.issuperset(beneath)
+
+
+def _qualifies(above: Piece, piece: Piece, base: Version) -> bool:
+    """Under "except:", "when all of these hold:" or another closing claim, to delete one is to close more."""
+    if above.shape is Shape.HEADING:
+        return contains_phrase(above.text, "except*, unless, still, condition")
+    if above in piece.ancestors and any(claim.closes for claim in base.claims_at(above)):
+        return True
+    return above.shape is Shape.TEXT and contains_phrase(sentences(above.text)[-1], _QUALIFIES)
+
+
+def _undated(piece: Piece) -> str:
+    return re.sub(_COPYRIGHT, r"\1", re.sub(_STAMP, r"\1", piece.text))
+
+
+def _mends_spelling(old: Piece, new: Piece, versions: Versions) -> bool:
+    """Not in code, where a name is whatever its author spelt."""
+    code = (piece.text.split("`")[1::2] for piece in (old, new))
+    in_code = {word for spans in code for span in spans for word in comparable(span)}
+    if old.shape in (Shape.CODE, Shape.MARGINAL) or in_code & (set(old.words) ^ set(new.words)):
+        return False
+    return mends_spelling(old.words, new.words, versions.terms)
+
+
+def _aside_of(piece: Piece, side: Version, versions: Versions) -> str:
+    """Which aside it is in. None if it is read as a claim, or if it comes or goes over what stays."""
+    if piece.shape in (Shape.CODE, Shape.MARGINAL) or any(one.disposition for one in side.claims_at(piece)):
+        return ""
+    if piece.shape is Shape.HEADING and any(one in versions.twin for one in side.dependents[piece]):
+        return ""
+    headings = (one for one in (piece, *piece.ancestors) if one.shape is Shape.HEADING)
+    titles = (unnumbered(one.text) for one in headings)
+    return next((name for title in titles for name in _ASIDES if contains_phrase(title, _ASIDES[name])), "")
+
+
+def _changes_sides(old: Piece | None, new: Piece | None) -> bool:
+    """A statement must take no side at all, nor name a weakness. A question may be about anything."""
+    was, now = (sentences(piece.text) if piece else [] for piece in (old, new))
+    changed = [sentence for sentence in (*was, *now) if (sentence in was) != (sentence in now)]
+    statements = [sentence for sentence in changed if not sentence.endswith("?")]
+    if any(takes_a_side(sentence) or _names_a_weakness(sentence) for sentence in statements):
+        return True
+    before, after = (piece.words if piece else () for piece in (old, new))
+    words = (word for one in differences(before, after) for word in (*before[one.old], *after[one.new]))
+    return takes_a_side(" ".join(words))
+
+
+def _names_a_weakness(sentence: str) -> bool:
+    from tmbot.triage.builtin.lexicon import lexicon
+
+    is_thanks = contains_phrase(sentence, "for reporting|finding") and not contains_phrase(sentence, "is|are")
+    return not is_thanks and bool(lexicon().weaknesses_in_models.find(Sentence.of(sentence)))

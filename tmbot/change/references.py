@@ -1,0 +1,165 @@
+"""Numbers and links that name something else. They may change, as long as they name the same thing."""
+
+import posixpath
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from functools import partial
+from typing import NamedTuple
+
+from tmbot.base.text import fold
+from tmbot.change.pieces import CAPTION_RANK, Piece, Shape
+from tmbot.model.document import Link
+from tmbot.model.threat_model import ThreatModel
+from tmbot.text.comparing import comparable
+
+_NUMBER = r"\d{1,3}(?:\.\d{1,3})*[a-z]?"
+_ID = r"(?!V|TLS|SSL|SHA)([A-Z]{1,3}-?)\d{1,3}[a-z]?"  # a version is no number in a series
+_FILE = r"(?<![\w./:-])[\w./-]+\.(?!(?:com|org|net|io|dev|local)\b)[a-z]{1,6}"
+_LINES = r"(?::|#L|`?,? lines? )\d+(?:(?:[–-]L?|, ?:?|:)\d+(?![\w.]*\s*[A-Za-z%]))*"
+_REFERENCE = re.compile(
+    rf"(?:§+ ?|\b[Ss]ections?\s+)(?P<SECTION>{_NUMBER}(?: ?(?:#|item )\d+)?)(?!\w)"
+    rf"|\[\^(?P<FOOTNOTE>[^\]\s]+)\]|(?P<FILE>{_FILE}){_LINES}|\b(?P<ID>{_ID})\b(?![.-]\w)"
+)
+_OF_HEADING = re.compile(rf"(§ ?|(?i:section) )?\(?({_NUMBER}|[IVX]+(?=[.)]))([.):]?)(?:\s+[—–:-])?\s+(?=\S)")
+_OF_ENTRY = re.compile(rf"({_ID})(?:[.:)]|\s+[—–|-])\s+")
+_OF_FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]:")
+_ANCHOR = re.compile(r"\s*\{[:#] ?#?[\w-]+ ?\}$")
+_PINNED_COMMIT = r"(?<=/blob/)[0-9a-f]{7,40}(?=/)|#L\d+(?:-L?\d+)?$"
+
+
+class Kind(Enum):
+    """Each value stands for such a reference among a piece's words."""
+
+    SECTION = "§"
+    FOOTNOTE = "†"
+    FILE = "¶"
+    ID = "№"
+
+
+class Reference(NamedTuple):
+    kind: Kind
+    name: str
+
+
+class References:
+    """Those of one version of a model. Making it gives each piece its words."""
+
+    def __init__(self, model: ThreatModel, pieces: Sequence[Piece]) -> None:
+        self._model = model
+        self._named: dict[Reference, Piece] = {}
+        self._made: dict[Piece, list[Reference]] = defaultdict(list)
+        self._links: dict[Piece, list[Link]] = defaultdict(list)
+        headings = sorted((piece for piece in pieces if piece.shape is Shape.HEADING), key=_prominence)
+        self._anchored = {_slug(heading.text): heading for heading in reversed(headings)}
+        texts = dict(self._without_own_numbers(pieces))
+        for piece in pieces:
+            text = _REFERENCE.sub(partial(self._take, piece), texts[piece])
+            is_shouted = piece.shape is Shape.HEADING and text.isupper()
+            piece.words = comparable(text.lower() if is_shouted else text)
+        prose = [piece for piece in pieces if piece.shape is not Shape.MARGINAL] or pieces
+        for link in model.document.links if prose else ():
+            at = bisect_right(prose, link.line, key=lambda piece: piece.block.line)
+            self._links[prose[max(at - 1, 0)]].append(link)
+
+    def made_by(self, piece: Piece) -> Sequence[Reference]:
+        return self._made.get(piece, ())
+
+    def resolve(self, reference: Reference) -> tuple[Piece | None, str]:
+        """The piece that it names, and what is left of its number: §8.2 may only find §8."""
+        kind, name = reference
+        stem = name
+        while stem and Reference(kind, stem) not in self._named:
+            stem = stem.rpartition(".")[0] if kind is Kind.SECTION else ""
+        return self._named.get(Reference(kind, stem)), name[len(stem) :]
+
+    def footnotes(self) -> set[Piece]:
+        return {piece for (kind, _), piece in self._named.items() if kind is Kind.FOOTNOTE}
+
+    def links_within(self, piece: Piece) -> list[Piece | None]:
+        """The heading that each of its links into the model itself leads to."""
+        links = (link for link in self._links.get(piece, ()) if self._is_within(link))
+        return [self._anchored.get(_slug(link.target.partition("#")[2])) for link in links]
+
+    def links_out(self, piece: Piece) -> tuple[list[str], list[str]]:
+        """As written, and from the root of the repository: a file that moves keeps one or the other."""
+        # An address that is written out is among the words already.
+        links = [
+            link
+            for link in self._links.get(piece, ())
+            if not self._is_within(link) and link.target.removeprefix("mailto:") != link.text
+        ]
+        written = [re.sub(_PINNED_COMMIT, "", link.target) for link in links]
+        return written, [self._from_root(target, link) for target, link in zip(written, links, strict=True)]
+
+    def _is_within(self, link: Link) -> bool:
+        page = link.target.partition("#")[0]
+        return not page or self._from_root(page, link) in self._model.paths
+
+    def _from_root(self, target: str, link: Link) -> str:
+        folder = "" if ":" in target else posixpath.dirname(self._model.place(link.line).path)
+        return posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
+
+    def _take(self, piece: Piece, found: re.Match[str]) -> str:
+        kind = next(kind for kind in Kind if found[kind.name])
+        name = found[kind.name]
+        if kind is Kind.FILE and not _is_in_brackets(found):
+            return name  # it may be what the claim is about, so only its lines may move
+        self._made[piece].append(Reference(kind, re.sub(" ?(?:#|item )", ".", name)))
+        return f" {kind.value} "
+
+    def _without_own_numbers(self, pieces: Sequence[Piece]) -> Iterator[tuple[Piece, str]]:
+        numbers = {piece: found for piece in pieces if (found := _number_of(piece))}
+        of_headings = {found[2] for found in numbers.values() if found.re is _OF_HEADING}
+        series = Counter(found[2] for found in numbers.values() if found.re is _OF_ENTRY)
+        section, count = "", 0
+        for piece in pieces:
+            text, found, own = piece.text, numbers.get(piece), None
+            if found and found.re is _OF_FOOTNOTE:
+                own = Reference(Kind.FOOTNOTE, found[1])
+            elif found and found.re is _OF_ENTRY:
+                own = Reference(Kind.ID, found[1]) if series[found[2]] > 1 else None
+            elif found and (found[1] or found[3] or _has_neighbour(found[2], of_headings)):
+                own, section, count = Reference(Kind.SECTION, found[2]), found[2], 0
+            if piece.block.marker and piece.block.level == 1:
+                count += 1
+                self._named.setdefault(Reference(Kind.SECTION, f"{section}.{count}"), piece)
+            if found and own and (own.kind is Kind.SECTION or own not in self._named):
+                self._named[own] = min(self._named.get(own, piece), piece, key=_prominence)
+                text = text[found.end() :]
+            yield piece, _ANCHOR.sub("", text) if piece.shape is Shape.HEADING else text
+
+
+def unnumbered(text: str) -> str:
+    found = _OF_HEADING.match(text)
+    return text[found.end() :] if found else text
+
+
+def _number_of(piece: Piece) -> re.Match[str] | None:
+    if piece.shape in (Shape.CODE, Shape.MARGINAL):
+        return None
+    patterns = (_OF_HEADING, _OF_ENTRY) if piece.shape is Shape.HEADING else (_OF_ENTRY, _OF_FOOTNOTE)
+    return next(filter(None, (pattern.match(piece.text) for pattern in patterns)), None)
+
+
+def _has_neighbour(number: str, numbers: set[str]) -> bool:
+    """A bare number counts sections only in a series. The one in "10 MB uploads" is a word."""
+    outer, _, last = number.rpartition(".")
+    count = int(last.rstrip("abcdefghijklmnopqrstuvwxyz"))
+    near = {f"{outer}.{count + step}".lstrip(".") for step in (-1, 0, 1)}
+    return not (near | {outer}).difference([number]).isdisjoint(numbers)
+
+
+def _prominence(piece: Piece) -> int:
+    """Of those with one number or anchor, it names the highest heading."""
+    return piece.rank or CAPTION_RANK + 1
+
+
+def _is_in_brackets(found: re.Match[str]) -> bool:
+    return found.string.rfind("(", 0, found.start()) > found.string.rfind(")", 0, found.start())
+
+
+def _slug(text: str) -> str:
+    return fold(text).lstrip("0123456789")

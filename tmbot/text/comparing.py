@@ -1,0 +1,101 @@
+"""Whether two texts have the same words, and how they differ if not."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from tmbot.text.words import CONDITIONS, EXCEPTIONS, NEGATIONS, spelt_out, tokens, word_set
+
+if TYPE_CHECKING:
+    from spellchecker import SpellChecker
+
+STOP = "."
+
+# Typography, in the order in which it is made plain.
+_TYPOGRAPHY = (
+    (r"[`\"“”„«»]|(?<![nN])['‘’]|['‘’](?![tT]\b)", ""),
+    ("…", "..."),
+    ("_", "*"),  # formatters take one for the other, even where it is no emphasis
+    (r"(?<=[^\W\d_])[-‐‑]\s*(?=[^\W\d_])", " "),
+    (r"[.:;!](?=[\s)]|$)|—|(?<!\S)(?:–|-{2,3})(?!\S)|(?<=[^\d\s])\s+-\s+(?=\D)", f" {STOP} "),
+    ("[–‐‑−]", "-"),
+    (r",(?=\s+(?:and|or)\b|\s*[\]})])", ""),
+)
+_DECISIVE = (
+    NEGATIONS
+    | EXCEPTIONS
+    | CONDITIONS
+    | word_set("and or all any may must non zero one two three four five six seven eight nine ten once twice")
+    | word_set("twenty thirty forty fifty hundred thousand million billion more less least most over under")
+)
+_SHORT, _LONG = 4, 8  # letters
+
+
+class Stretch(NamedTuple):
+    """Where two runs of words differ."""
+
+    old: slice
+    new: slice
+
+
+def comparable(text: str) -> tuple[str, ...]:
+    """Its tokens, less what typography and an initial capital change. `MB` is not `Mb`, nor `-K` `-k`."""
+    text = unicodedata.normalize("NFC", text)
+    for pattern, plain in _TYPOGRAPHY:
+        text = re.sub(pattern, plain, text)
+    found: list[str] = []
+    for token in tokens(text):
+        if token != STOP or found[-1:] != [STOP]:
+            is_capitalized = token.istitle() and (len(token) > 1 or found[-1:] != ["-"])
+            found.append(spelt_out(token) if is_capitalized or not token.isalnum() else token)
+    return tuple(found[:-1] if found[-1:] == [STOP] else found)
+
+
+def differences(old: Sequence[str], new: Sequence[str]) -> Iterator[Stretch]:
+    """The matcher is quadratic, so it is given only what lies between the first and the last difference."""
+    start = end = 0
+    shorter = min(len(old), len(new))
+    while start < shorter and old[start] == new[start]:
+        start += 1
+    while end < shorter - start and old[-1 - end] == new[-1 - end]:
+        end += 1
+    matcher = SequenceMatcher(None, old[start : len(old) - end], new[start : len(new) - end])
+    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if kind != "equal":
+            yield Stretch(
+                slice(start + old_start, start + old_end), slice(start + new_start, start + new_end)
+            )
+
+
+def mends_spelling(old: Sequence[str], new: Sequence[str], terms: frozenset[str] = frozenset()) -> bool:
+    """Whether each word that differs was no word, and has become one by a single keystroke.
+
+    `terms` are the words that the rest of the document uses, which are real whatever a dictionary says.
+    """
+    return len(old) == len(new) and all(
+        was == now or _is_mended(was, now, terms) for was, now in zip(old, new, strict=True)
+    )
+
+
+def _is_mended(was: str, now: str, terms: frozenset[str]) -> bool:
+    # With another first letter, `symmetric` could become `asymmetric`.
+    if not (re.fullmatch("[a-z]+", was + now) and was[0] == now[0]) or was in terms:
+        return False
+    dictionary = _dictionary()
+    if was in dictionary or now not in (near := dictionary.edit_distance_1(was)):
+        return False
+    if now in _DECISIVE or not near.isdisjoint(NEGATIONS | EXCEPTIONS):
+        return False
+    # A short name is one letter away from many words: `ldap` is no misspelling of `leap`.
+    is_plausible = len(now) > _SHORT or sorted(was) == sorted(now)
+    return is_plausible and (now in dictionary or (len(now) >= _LONG and now in terms))
+
+
+@cache
+def _dictionary() -> "SpellChecker":
+    from spellchecker import SpellChecker
+
+    return SpellChecker()
