@@ -1,14 +1,14 @@
 """The parts of a page that are no part of the contract, for as long as their words take no side."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tmbot.change.pieces import CAPTION_RANK, Piece, Shape
 from tmbot.change.references import References, unnumbered
 from tmbot.model.threat_model import ThreatModel
 from tmbot.text.comparing import comparable
 from tmbot.text.phrases import contains_phrase
-from tmbot.text.words import EXCEPTIONS, NEGATIONS
+from tmbot.text.words import EXCEPTIONS, NEGATIONS, word_set, words
 
 CONTENTS = "^ contents|toc|index $, ^ table of contents $, ^ on|in this page|document $"
 
@@ -23,9 +23,7 @@ _SIDES = (
     "answer|resolve|resolution|decide|decision|confirm|ratify"
 )
 _MANGLED_FRONT_MATTER = r"(?:title|layout|id|slug): "  # a formatter that knows none makes a heading of it
-_STOCK_SUMMARY = (
-    r"(?:(?:click|tap|here|to|for|the|this|show|hide|see|read|view|expand|more|details?|section)\W*)+"
-)
+_STOCK_WORDS = word_set("click tap here to for the this show hide see read view expand more detail details")
 
 
 def takes_a_side(text: str) -> bool:
@@ -43,30 +41,19 @@ def without_furniture(
     `headings` are those of both versions, since a table of contents often lags behind.
     """
     titles = {_title(heading.text) for heading in headings}
-    front_matter = _front_matter(model)
     kept: list[Piece] = []
-    contents: Piece | None = None
+    contents: Piece | None = None  # its heading, while only entries have followed
     sections = 0
-    for piece, following in zip(pieces, [*pieces[1:], None], strict=False):
-        text, is_in_front = piece.text, sections <= 1
-        is_entry = piece.shape is Shape.TEXT and _title(text) in titles
-        if piece.block.line in front_matter:
-            value = re.split("[:=]", text, maxsplit=1)[-1]
-            if _title(value) in titles or not takes_a_side(text):
-                continue
-        elif (piece is pieces[0] and re.match(_MANGLED_FRONT_MATTER, text) and not takes_a_side(text)) or (piece.shape is Shape.HEADING and _is_empty_summary(piece, kept[-1] if kept else None, following)):
-            continue
-        elif piece.shape is not Shape.MARGINAL and contains_phrase(unnumbered(text), CONTENTS):
-            if piece.shape is Shape.HEADING or is_in_front:
-                contents = contents or piece
-                continue
-        elif is_entry and (contents or (is_in_front and references.links_within(piece))):
-            continue
-        if contents and not is_in_front and piece.shape is not Shape.HEADING:
-            kept.append(contents)  # it heads more than contents
-        contents = None
-        sections += piece.shape is Shape.HEADING
-        kept.append(piece)
+    for piece in _without_empty_summaries(_without_front_matter(pieces, titles, model)):
+        is_heading, is_in_front = piece.shape is Shape.HEADING, sections <= 1
+        is_listed = contents or (is_in_front and references.links_within(piece))
+        if (is_heading or is_in_front) and contains_phrase(unnumbered(piece.text), CONTENTS):
+            contents = contents or piece
+        elif not (is_listed and piece.shape is Shape.TEXT and _title(piece.text) in titles):
+            if contents and not is_in_front and not is_heading:
+                kept.append(contents)  # it heads more than contents
+            kept.append(piece)
+            contents, sections = None, sections + is_heading
     return kept
 
 
@@ -74,20 +61,30 @@ def _title(text: str) -> tuple[str, ...]:
     return comparable(unnumbered(text.strip()).lower())
 
 
-def _front_matter(model: ThreatModel) -> range:
-    """None, if a template could put its values into the text."""
-    first = next(iter(model.document.comments), None)
-    is_plain = (
-        first and first.text.startswith(("---", "+++")) and not re.search(r"\{ ?(?:page|front)", model.text)
-    )
-    return range(1, first.end_line + 1) if first and is_plain else range(0)
+def _without_front_matter(
+    pieces: Sequence[Piece], titles: set[tuple[str, ...]], model: ThreatModel
+) -> list[Piece]:
+    """It stays if a template could put its values into the text."""
+    if re.search(r"\{ ?(?:page|front)", model.text):
+        return list(pieces)
+    fenced = (one for one in model.document.comments if one.text.startswith(("---", "+++")))
+    lines = {line for one in fenced for line in range(one.line, one.end_line + 1)}
+
+    def is_idle(piece: Piece) -> bool:
+        is_fenced = piece.shape is Shape.MARGINAL and piece.block.line in lines
+        if not is_fenced and not (piece is pieces[0] and re.match(_MANGLED_FRONT_MATTER, piece.text)):
+            return False
+        return _title(re.split("[:=]", piece.text, maxsplit=1)[-1]) in titles or not takes_a_side(piece.text)
+
+    return [piece for piece in pieces if not is_idle(piece)]
 
 
-def _is_empty_summary(piece: Piece, before: Piece | None, after: Piece | None) -> bool:
-    if piece.rank != CAPTION_RANK:
-        return False
-    beside = (
-        one for one in (before, after) if one and one.shape is Shape.HEADING and one.rank != CAPTION_RANK
-    )
-    repeats = any(_title(one.text) == _title(piece.text) for one in beside)
-    return repeats or bool(re.fullmatch(_STOCK_SUMMARY, piece.text.lower()))
+def _without_empty_summaries(pieces: Sequence[Piece]) -> Iterator[Piece]:
+    """One says "Details", or repeats the heading beside it."""
+    for index, piece in enumerate(pieces):
+        if piece.rank == CAPTION_RANK:
+            beside = (one for one in pieces[max(index - 1, 0) : index + 2] if 0 < one.rank < CAPTION_RANK)
+            repeats = any(_title(one.text) == _title(piece.text) for one in beside)
+            if repeats or (words(piece.text) and _STOCK_WORDS.issuperset(words(piece.text))):
+                continue
+        yield piece

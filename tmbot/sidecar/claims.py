@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tmbot.base.certainty import Certainty
 from tmbot.model.claim import Claim
 from tmbot.model.vocabulary import Disposition, Role
 from tmbot.sidecar import Entry, Sidecar, records
@@ -42,6 +43,7 @@ def _claims(entry: Entry) -> Iterator[Claim]:
             disposition,
             name=name,
             section=SECTION,
+            certainty=Certainty.STATED,
             tier=getattr(entry, "tier", None),
             components=getattr(entry, "components", ()),
         )

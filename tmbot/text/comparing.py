@@ -18,7 +18,7 @@ STOP = "."
 _TYPOGRAPHY = (
     (r"[`\"“”„«»]|(?<![nN])['‘’]|['‘’](?![tT]\b)", ""),
     ("…", "..."),
-    ("_", "*"),  # formatters take one for the other, even where it is no emphasis
+    ("__+", "_"),  # formatters double it where they take it for emphasis
     (r"(?<=[^\W\d_])[-‐‑]\s*(?=[^\W\d_])", " "),
     (r"[.:;!](?=[\s)]|$)|—|(?<!\S)(?:–|-{2,3})(?!\S)|(?<=[^\d\s])\s+-\s+(?=\D)", f" {STOP} "),
     ("[–‐‑−]", "-"),
