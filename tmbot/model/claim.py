@@ -79,6 +79,11 @@ class Claim:
         return self.disposition is not None and self.disposition.closes
 
     @property
+    def can_be_cited(self) -> bool:
+        """Whether a person could cite it against a report."""
+        return self.kind in (ClaimKind.CLOSING, ClaimKind.DUTY)
+
+    @property
     def title(self) -> str:
         return shorten(self.name or self.text, 80)
 

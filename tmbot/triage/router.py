@@ -10,7 +10,6 @@ from tmbot.base.shapes import as_choice
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import Question, ThreatModel
 from tmbot.model.vocabulary import Disposition
-from tmbot.triage.duty import can_expose
 from tmbot.triage.gate import CloseStatus, gate
 from tmbot.triage.quotations import exceptions_in
 from tmbot.triage.reading import Match, Reading
@@ -145,7 +144,7 @@ def _hedge(match: Match) -> str:
 def _exposures(matches: Iterable[Match], winner: Match | None) -> tuple[Match, ...]:
     firsts: dict[Claim, Match] = {}
     for match in matches:
-        if can_expose(match.claim) and not (winner and match.claim == winner.claim):
+        if match.claim.can_be_cited and not (winner and match.claim == winner.claim):
             firsts.setdefault(match.claim, match)
     return tuple(firsts.values())[:MOST_EXPOSURES]
 

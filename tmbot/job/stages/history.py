@@ -19,7 +19,6 @@ from tmbot.job.stages import Examined, Job, Results
 from tmbot.model.threat_model import ThreatModel
 from tmbot.scorecard import Stage, StageResult
 from tmbot.triage.builtin import BuiltinReader
-from tmbot.triage.duty import can_expose
 from tmbot.triage.reading import Reader
 from tmbot.triage.router import MOST_EXPOSURES
 
@@ -138,7 +137,7 @@ def _exposures(
     crowded -= {exposure.result.past.id for exposure in found}
     riskier = {edit.after for edit in edits if edit.effect is Effect.CLOSES_MORE and edit.claim.closes}
     if crowded and riskier and replay.reader.is_deterministic:
-        claims = tuple(claim for claim in model.claims if claim in riskier or not can_expose(claim))
+        claims = tuple(claim for claim in model.claims if claim in riskier or not claim.can_be_cited)
         found += find_exposures(replay.of(replace(model, claims=claims), only=crowded).results, edits)
     return found
 

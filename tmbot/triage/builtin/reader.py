@@ -6,14 +6,13 @@ from functools import cached_property
 
 from tmbot.base.progress import Progress, silent
 from tmbot.model.threat_model import ThreatModel
-from tmbot.model.vocabulary import Disposition
+from tmbot.model.vocabulary import ClaimKind, Disposition
 from tmbot.text.phrases import Sentence
 from tmbot.triage.builtin.exclusion import Exclusion
 from tmbot.triage.builtin.exposure import Exposure
 from tmbot.triage.builtin.fit import Backing, Fit
 from tmbot.triage.builtin.parsed_claim import ParsedClaim
 from tmbot.triage.builtin.parsed_report import ParsedReport
-from tmbot.triage.duty import is_duty
 from tmbot.triage.reading import Identity, Match, Reading, Report
 from tmbot.triage.router import MOST_EXPOSURES
 
@@ -43,7 +42,7 @@ class _Contract:
     def __init__(self, model: ThreatModel) -> None:
         closing = [ParsedClaim.of(claim) for claim in model.claims if claim.closes]
         promised = [ParsedClaim.of(claim) for claim in model.claims if claim.disposition is Disposition.VALID]
-        duties = [ParsedClaim.of(claim) for claim in model.claims if is_duty(claim)]
+        duties = [ParsedClaim.of(claim) for claim in model.claims if claim.kind is ClaimKind.DUTY]
         self._exclusions = [exclusion for exclusion in map(Exclusion.of, closing) if exclusion.grounds]
         commonplace = _commonplace([*closing, *promised])
         self._backing = Backing(promised, commonplace)

@@ -5,7 +5,6 @@ from tmbot.model.claim import Claim
 from tmbot.model.duty import is_duty
 from tmbot.model.vocabulary import Disposition, Role
 from tmbot.render.report.parts import kind_of
-from tmbot.triage.duty import can_expose
 
 
 def claim(role, text="", **details):
@@ -23,7 +22,7 @@ def claim(role, text="", **details):
     ],
 )
 def test_a_duty_can_be_cited_and_is_named_as_one(duty):
-    assert can_expose(duty)
+    assert duty.can_be_cited
     assert kind_of(duty) == "duty of the operator or caller"
 
 
@@ -39,4 +38,4 @@ def test_a_duty_can_be_cited_and_is_named_as_one(duty):
     ],
 )
 def test_a_claim_that_leaves_nothing_to_others_cannot(other):
-    assert not can_expose(other)
+    assert not other.can_be_cited
