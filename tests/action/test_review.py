@@ -1,5 +1,8 @@
 """An edit that nothing proves harmless: neutral, or a failure, until a maintainer accepts it."""
 
+import re
+import shlex
+
 import pytest
 
 from tests.support.github_project import MAINTAINER
@@ -33,3 +36,26 @@ def test_rewrapping_needs_none(workflow, project):
     workflow.push({MODEL_PATH: MODEL.replace(", and timing", ",\n  and timing")})
     assert workflow.pull_request().code == 0
     assert project.checks["tmbot"]["conclusion"] == "success"
+
+
+def test_an_edit_of_a_ratified_claim_fails_and_the_printed_command_renews_its_ruling(
+    workflow, project, tmbot, monkeypatch
+):
+    monkeypatch.chdir(workflow.origin.path)
+    assert tmbot("history", "ratify", "EXAMPLE-1", "--backed-by", "Memory safety").code == 0
+    workflow.origin.commit()
+    workflow.push({MODEL_PATH: MODEL.replace("never causes", "rarely causes")})
+    assert workflow.pull_request(history="off").code == 1
+    [comment] = project.own_comments
+    assert "edits what was ratified for EXAMPLE-1" in comment.splitlines()[1]
+    [annotation] = project.annotations[project.checks["tmbot / change"]["id"]]
+    assert annotation["start_line"] == 13
+
+    def state():
+        results = tmbot("run", "--format", "json").json["history"]["results"]
+        return next(each["ruling"] for each in results if each["id"] == "EXAMPLE-1")
+
+    monkeypatch.chdir(workflow.workspace.path)
+    assert state() == "stale"
+    assert tmbot(*shlex.split(re.search("`tmbot (history ratify .*?)`", comment)[1])).code == 0
+    assert state() == "ratified"

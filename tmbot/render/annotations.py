@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tmbot.base import limits
 from tmbot.base.finding import Severity
 from tmbot.base.place import Place
-from tmbot.render.report.parts import as_sure_as, cited, titled
+from tmbot.render.report.parts import as_sure_as, cited, listed, titled
 from tmbot.scorecard import Assessment, Scorecard, Stage
 
 
@@ -47,6 +47,10 @@ def _annotations(assessment: Assessment) -> Iterator[Annotation]:
             place = flip.cause.after.place if flip.cause and flip.cause.after else assessment.model.place()
             message = f"{titled(flip.head)} loses its ratified backing with this change."
             yield Annotation(Stage.HISTORY, Severity.ERROR, place, f"No longer backs {flip.id}", message)
+    for guarded in change.guarded if change else ():
+        place = guarded.place if guarded.edit.after else assessment.model.place()
+        message = f"This edits what was ratified for {listed(guarded.ids, 5)}."
+        yield Annotation(Stage.CHANGE, Severity.ERROR, place, "Edits a ratified claim", message)
     exposures = (
         [(exposure.result, exposure.match) for exposure in change.history.exposures]
         if change
