@@ -78,7 +78,8 @@ class _Builder:
                 yield self._value(next(self._events), ()), self._lines
 
     def _value(self, event: Any, keys: Keys) -> object:
-        self._lines.setdefault(keys, event.start_mark.line + 1)
+        if keys not in self._lines:
+            self._lines[keys] = event.start_mark.line + 1
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, len(keys))
         self._count(event, len(keys))
@@ -95,16 +96,19 @@ class _Builder:
 
     def _mapping(self, keys: Keys) -> dict[str, object]:
         mapping: dict[str, object] = {}
-        for event in self._children():
+        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._error(event, "a key must be plain text", "Quote it.")
-            at = (*keys, event.value)
-            if event.value in mapping:
-                problem = f"the key `{event.value}` appears twice, first on line {self._lines[at]}"
+            key, start = event.value, event.start_mark
+            at = (*keys, key)
+            if key in mapping:
+                problem = f"the key `{key}` appears twice, first on line {self._lines[at]}"
                 raise self._error(event, problem, "Keep one of the two.")
-            self._lines[at] = event.start_mark.line + 1 if event.start_mark else 1
-            mapping[event.value] = self._value(next(self._events), at)
-        merged = mapping.pop("<<", [])
+            self._lines[at] = start.line + 1 if start else 1
+            mapping[key] = self._value(next(self._events), at)
+        if "<<" not in mapping:
+            return mapping
+        merged = mapping.pop("<<")
         inherited: dict[str, object] = {}
         for source in reversed(merged) if isinstance(merged, list) else [merged]:  # the first one wins
             if isinstance(source, dict):

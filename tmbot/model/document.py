@@ -99,6 +99,8 @@ class Document(NamedTuple):
 
     def place(self, line: int = 1, end_line: int = 0) -> Place:
         """Where these lines are written. What runs on into another file ends where that begins."""
+        if len(self.origins) == 1 and (only := self.origins[0]).line == only.file_line:
+            return Place(only.path, line, end_line)
         index = max(bisect_right(self.origins, line, key=lambda origin: origin.line) - 1, 0)
         origin = self.origins[index]
         for following in self.origins[index + 1 : index + 2]:

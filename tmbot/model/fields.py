@@ -29,9 +29,12 @@ def is_field(text: str) -> bool:
 def row_fields(row: Block) -> dict[str, str]:
     """By column. Tags are left in the provenance column alone."""
     return {
-        name: squeeze(cell) if "provenance" in name else without_tags(cell)
+        name: squeeze(cell) if "provenance" in name else _untagged(cell)
         for name, cell in zip(_names(row.columns), row.cells, strict=False)
     }
+
+
+_untagged = lru_cache(maxsize=512)(without_tags)  # a column repeats a few values
 
 
 @lru_cache(maxsize=16)
@@ -51,20 +54,29 @@ def labelled_fields(texts: Sequence[str]) -> dict[str, str]:
 
 def field(fields: Mapping[str, str], *choices: str, unless: str = "") -> str | None:
     """The value of the first field whose name holds one of the phrases; failing that, of the next choice."""
-    for phrases in choices:
-        for name, value in fields.items():
-            if contains_phrase(name, phrases) and not (unless and contains_phrase(name, unless)):
-                return value
-    return None
+    name = _name_among(tuple(fields), choices, unless) if fields else None
+    return None if name is None else fields[name]
+
+
+@lru_cache(maxsize=1024)  # every row of a table asks the same of its columns
+def _name_among(names: tuple[str, ...], choices: tuple[str, ...], unless: str) -> str | None:
+    wanted = [name for name in names if not (unless and contains_phrase(name, unless))]
+    return next((name for phrases in choices for name in wanted if contains_phrase(name, phrases)), None)
 
 
 def scope_field(fields: Mapping[str, str]) -> str | None:
     """The answer to "In scope?", "In this model?" or "In or out?"."""
-    for name, value in fields.items():
+    name = _scope_among(tuple(fields))
+    return None if name is None else fields[name]
+
+
+@lru_cache(maxsize=64)
+def _scope_among(names: tuple[str, ...]) -> str | None:
+    for name in names:
         if contains_phrase(name, "^ scope $") or (
             contains_phrase(name, "^ in") and contains_phrase(name, "scope, model, out")
         ):
-            return value
+            return name
     return None
 
 

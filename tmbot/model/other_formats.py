@@ -2,11 +2,12 @@
 
 import re
 
-# For each tool: how its files' names end, and what each of them holds.
+# For each tool: how its files' names end, and what each of them holds. A plain word first spares
+# a long sidecar the slower search.
 _TOOLS = {
-    "Threagile": ((".yaml", ".yml"), (r"^threagile_version *:",)),
+    "Threagile": ((".yaml", ".yml"), ("threagile_version", r"^threagile_version *:")),
     "threatcl (HCL)": ((".hcl",), (r"^ *threatmodel +\"",)),
-    "Open Threat Model": ((".otm", ".yaml", ".yml", ".json"), (r"(?:^|\")otmVersion\"? *:",)),
+    "Open Threat Model": ((".otm", ".yaml", ".yml", ".json"), ("otmVersion", r"(?:^|\")otmVersion\"? *:")),
     "Threat Dragon": (
         (".json",),
         (r"\"summary\"\s*:\s*\{", r"\"detail\"\s*:\s*\{", r"\"diagrams\"\s*:\s*\["),

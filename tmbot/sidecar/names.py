@@ -14,6 +14,7 @@ _WORD = re.compile(r"[^\W_]+")
 _FILLER = frozenset(_WORD.findall("a an and are as at be by for from in is it its of on or that the to with"))
 
 
+@lru_cache(maxsize=1024)  # a column repeats a few values
 def plain(text: str) -> str:
     return squeeze(text.replace("`", "")).strip(" :;,")
 
@@ -22,11 +23,13 @@ def code_spans(text: str) -> list[str]:
     return [span.strip() for span in text.split("`")[1::2] if span.strip()]
 
 
+@lru_cache(maxsize=1024)
 def head(text: str) -> str:
     """A name without the aside that follows it."""
     return shorten(plain(re.split(r" \(| [—–] ", text, maxsplit=1)[0]).rstrip(".") or plain(text), 80)
 
 
+@lru_cache(maxsize=1024)
 def written_id(text: str) -> str:
     """The text as an id, if that is how its author wrote it: one code span, or a hyphenated word."""
     text = text.partition(" (")[0].strip(" :.")
@@ -34,6 +37,7 @@ def written_id(text: str) -> str:
     return (found[1] or found[2]) if found else ""
 
 
+@lru_cache(maxsize=1024)
 def slug(text: str) -> str:
     """An id made of the first words of the text."""
     parts = _WORD.findall(text.casefold())[:_MOST_WORDS]

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 _WORD = r"(?i:(?:ca|wo|sha)?n['’]t\b)|[^\W_]+(?:(?<=\d)\.\d[^\W_]*)*(?!(?<=[nN])['’][tT]\b)"
 WORD = re.compile(_WORD)  # `1.5` is one word, and `doesn't` is two
+_PLAIN_WORD = re.compile(r"[^\W_]++(?:(?<=\d)\.\d[^\W_]*+)*")  # the same and quicker, with no apostrophe
 _TOKEN = re.compile(rf"{_WORD}|[<>!=]=|\S")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _NOT_PLURALS = frozenset({"cors", "https", "this"})
@@ -37,8 +38,9 @@ def tokens(text: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     """Its words and numbers in lower case, with `n't` as `not`."""
-    found = WORD.findall(text.lower())
-    return list(map(spelt_out, found)) if "'" in text or "’" in text else found
+    if "'" in text or "’" in text:
+        return list(map(spelt_out, WORD.findall(text.lower())))
+    return _PLAIN_WORD.findall(text.lower())
 
 
 def spelt_out(token: str) -> str:
