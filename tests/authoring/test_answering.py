@@ -108,7 +108,7 @@ def test_every_question_of_a_draft_can_be_answered_in_plain_words(draft, answer,
     model = draft.model()
     assert all(question.answered for question in model.questions)
     properties = [claim for claim in model.claims if claim.disposition == "VALID"]
-    assert properties
+    assert len(properties) == sum(question.lands_in[:1] == ("1.11",) for question in model.questions) > 0
     assert all(said in claim.text for claim in properties)
     assert set(problems(draft)) == {"G3.property-voids"}  # a warning: nobody has checked
 

@@ -13,9 +13,8 @@ from tmbot.text.phrases import contains_phrase
 _IDS = re.compile(rf"[~\[(]*({QUESTION_ID}(?: ?/ ?{QUESTION_ID})*)(?!,)[\])~]*[\s.:|—–-]*")
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
 _SPELLED_OUT = re.compile(r"^Question #?(?=\d)")
-_PROPOSED = re.compile(
-    r"\(?\b(?:[Pp]roposed(?: [Aa]nswer)?|(?:Suggested|Draft|Default) answer)(?:(?: is)? ?[:—]|(?<=nswer)\.) ?"
-)
+PROPOSAL_LABEL = r"\b(?:[Pp]roposed(?: [Aa]nswer)?|(?:Suggested|Draft|Default) answer)"
+_PROPOSED = re.compile(rf"\(?{PROPOSAL_LABEL}(?:(?: is)? ?[:—]|(?<=nswer)\.) ?")
 _SECTION = re.compile(r"§ ?(\d+(?:\.\d+)*[a-z]?)")
 _LANDS = re.compile(r"\(?(?:Lands in|→ §|maps to §)")
 _ANSWERED = re.compile(
@@ -75,7 +74,8 @@ def _question(name: str, entry: Entry, text: str, document: Document) -> Questio
             asked = text[: label.start()].strip() or text
     place = document.place(entry.first.line, entry.blocks[-1].end_line)
     sections = tuple(dict.fromkeys(f"§{number}" for number in _SECTION.findall(text)))
-    return Question(name, asked, place, proposed, _is_answered(entry, text), sections)
+    lands_in = tuple(re.findall(r"\d+(?:\.\d+)*[a-z]?", text.lower().partition("lands in")[2]))
+    return Question(name, asked, place, proposed, _is_answered(entry, text), sections, lands_in)
 
 
 def _is_answered(entry: Entry, text: str) -> bool:

@@ -68,6 +68,7 @@ class Question(NamedTuple):
     proposed_answer: str = ""
     answered: bool = False
     sections: tuple[str, ...] = ()  # those that it names, such as `§9`
+    lands_in: tuple[str, ...] = ()  # the numbers of those that it says its answer belongs in
 
 
 class Label(NamedTuple):

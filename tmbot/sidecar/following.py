@@ -57,7 +57,7 @@ class _Merge:
 
     def value(self, confirmed: Mapping[str, str]) -> Fields:
         before, after = self._before, self._after
-        for key in before.value.keys() - LISTS.keys() | after.value.keys() - LISTS.keys():
+        for key in (key for key in before.value | after.value if key not in LISTS):
             was, now, own = before.value.get(key), after.value.get(key), self._root.get(key)
             if isinstance(was, dict) and isinstance(now, dict) and isinstance(own, dict):
                 self._carry(was, now, own)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from tmbot.authoring.answering import Answered, MaintainerAnswer, waiting_for
+from tmbot.authoring.answering import Answered, Decision, MaintainerAnswer, waiting_for
 from tmbot.base.text import counted, shorten
 from tmbot.history.score import State
 from tmbot.model.claim import Claim
@@ -28,7 +28,8 @@ def answered_text(
     still_open = sum(not one.answered for one in answered.edited.model.questions)
     lines = [f"{question.id}: {question.text}"]
     if question.proposed_answer:
-        lines.append(f"  {answer.decision.capitalize()}ed: {question.proposed_answer}")
+        fate = "Proposed" if answer.decision is Decision.REWORD else f"{answer.decision.capitalize()}ed"
+        lines.append(f"  {fate}: {question.proposed_answer}")
     if answer.text:
         lines.append(f"  Answer: {answer.text}")
     return "\n".join(

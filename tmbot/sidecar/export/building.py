@@ -147,9 +147,7 @@ def _environment(links: Links) -> Json:
 
 def _question(model: ThreatModel, question: Question) -> Json:
     """Its field is the one that the answer will change: where it says that it lands, or is waited for."""
-    source = " ".join(model.source(question.place))
-    numbers = re.findall(r"\d+\.\d+", source.lower().partition("lands in")[2])
-    stated = (role for number in numbers for role in FIELDS if role.spec_number == number)
+    stated = (role for number in question.lands_in for role in FIELDS if role.spec_number == number)
     waiting = (one.role for one in model.claims if one.provenance and question.id in one.provenance.questions)
     return {
         "claim": f"{question.id}: {question.text}",
