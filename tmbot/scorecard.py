@@ -19,7 +19,7 @@ from tmbot.rules.validation import Validation
 
 if TYPE_CHECKING:
     from tmbot.authoring.drafting import Draft
-    from tmbot.authoring.judge.verdict import Judgement
+    from tmbot.authoring.judge.judgement import Judgement
     from tmbot.change.summary import Change
     from tmbot.evaluation.retrieval.scoring import Retrieval
 

@@ -12,7 +12,7 @@ from tmbot.action.subject import Subject, subjects_of
 from tmbot.action.trees import trees_of
 from tmbot.action.verdict import verdict_on
 from tmbot.authoring.drafting import Draft, Drafter
-from tmbot.authoring.drafting.choosing import GeneratorSettings, make_generator
+from tmbot.authoring.drafting.factory import GeneratorSettings, make_generator
 from tmbot.authoring.drafting.view import draft_proposal
 from tmbot.authoring.generator_kinds import GeneratorKind
 from tmbot.base.errors import ExitCode, InputError

@@ -39,7 +39,7 @@ def generator_kind(arguments: Namespace) -> GeneratorKind | None:
 def drafter_from(arguments: Namespace, kind: GeneratorKind, token: str = "") -> "Drafter":
     """No program that it runs gets `token`."""
     from tmbot.authoring.drafting import Drafter
-    from tmbot.authoring.drafting.choosing import GeneratorSettings, make_generator
+    from tmbot.authoring.drafting.factory import GeneratorSettings, make_generator
 
     refuse_ignored(arguments, kind)
     if kind is GeneratorKind.COMMAND and arguments.command is None:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from tmbot.authoring.drafting import Assignment, Draft, Drafter
 from tmbot.authoring.drafting.generator import PREDICTIONS
-from tmbot.authoring.judge.verdict import Judgement
+from tmbot.authoring.judge.judgement import Judgement
 from tmbot.base.data import to_json_lines
 from tmbot.base.errors import InputError, TmbotError
 from tmbot.base.files import write_file

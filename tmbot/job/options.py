@@ -12,7 +12,7 @@ from tmbot.scorecard import Stage
 
 if TYPE_CHECKING:
     from tmbot.authoring.drafting import Drafter
-    from tmbot.authoring.judge.verdict import Judgement
+    from tmbot.authoring.judge.judgement import Judgement
     from tmbot.history.dataset import Dataset
     from tmbot.history.sources import Sources
     from tmbot.model.threat_model import ThreatModel

@@ -85,7 +85,7 @@ class _Candidate(NamedTuple):
     @property
     def rank(self) -> tuple[bool, int, int, str]:
         # A link or a name breaks a near tie, but never lifts a stub above a real model.
-        merit = self.sections and self.sections + 4 * bool(self.linked_from) + 2 * _is_named_as_model(
+        merit = self.sections and self.sections + 4 * bool(self.linked_from) + 2 * is_named_as_model(
             self.path
         )
         return _is_foreign(self.path), -merit, self.path.count("/"), self.path
@@ -94,7 +94,7 @@ class _Candidate(NamedTuple):
     def reason(self) -> str:
         if self.linked_from:
             return f"{self.linked_from} links to it"
-        return "of its name" if _is_named_as_model(self.path) else "it reads as a threat model"
+        return "of its name" if is_named_as_model(self.path) else "it reads as a threat model"
 
 
 def find_model(tree: Tree) -> Found:
@@ -113,14 +113,12 @@ def find_model(tree: Tree) -> Found:
         )
     parts = {origin.path for origin in best.prose.document.origins} if best.prose else set()
     rest = [one for one in rest if one.path not in parts and not one.is_foreign]
-    rival = next((one for one in rest if _is_named_as_model(one.path)), None)
+    rival = next((one for one in rest if is_named_as_model(one.path)), None)
     reason = best.reason
     if rival and best.sections > rival.sections:
         reason = f"it has more of a model's sections than {rival.path}"
     others = (
-        one
-        for one in rest
-        if one.sections and (_is_named_as_model(one.path) or _name(one.path) == "security")
+        one for one in rest if one.sections and (is_named_as_model(one.path) or _name(one.path) == "security")
     )
     return Found(best.path, reason, (*(OtherModel(one.path) for one in others), *unread), best.prose)
 
@@ -154,7 +152,7 @@ def _ranked(tree: Tree) -> list[_Candidate]:
 
 
 def _is_part_of(page: _Candidate, whole: _Candidate) -> bool:
-    if _is_foreign(whole.path) or _is_named_as_model(page.path) > _is_named_as_model(whole.path):
+    if _is_foreign(whole.path) or is_named_as_model(page.path) > is_named_as_model(whole.path):
         return False
     return _has_page(whole, page.path) and not _has_page(page, whole.path)
 
@@ -163,7 +161,7 @@ def _points_to(policy: _Candidate, model: _Candidate) -> bool:
     """A policy that sends its reader to the model must not stand in for it, least of all if that is empty."""
     if model.linked_from != policy.path or policy.linked_from == model.path or _is_foreign(model.path):
         return False
-    is_fuller = _is_named_as_model(model.path) or model.sections >= policy.sections
+    is_fuller = is_named_as_model(model.path) or model.sections >= policy.sections
     return is_fuller and policy.sections < _FULL_MODEL
 
 
@@ -190,14 +188,14 @@ def _in_other_formats(tree: Tree, *, everywhere: bool) -> Iterator[OtherModel]:
 def _candidates(tree: Tree, paths: Iterable[str], links: Mapping[str, str]) -> list[_Candidate]:
     candidates = []
     for index, path in enumerate(sorted(paths, key=lambda path: (path not in links, _likeliness(path)))):
-        if index >= _MOST_PARSED and (_is_foreign(path) or not _is_named_as_model(path)):
+        if index >= _MOST_PARSED and (_is_foreign(path) or not is_named_as_model(path)):
             break
         prose, sections = None, 0
         # A file with a model's name is kept even if it cannot be read, so that the cause is reported.
         with suppress(InputError):
             prose = parse_prose(tree, path)
             sections = _count_sections(prose, is_expected=_is_expected(path, links.get(path, "")))
-        if (sections or _is_named_as_model(path)) and not is_result(tree, path):
+        if (sections or is_named_as_model(path)) and not is_result(tree, path):
             candidates.append(_Candidate(path, sections, links.get(path, ""), prose))
     return candidates
 
@@ -238,11 +236,11 @@ def _says_what_counts(prose: Prose) -> bool:
 
 
 def _is_expected(path: str, linked_from: str) -> bool:
-    return bool(linked_from or ABOUT_SECURITY.search(_name(path)) or _is_named_as_model(path))
+    return bool(linked_from or ABOUT_SECURITY.search(_name(path)) or is_named_as_model(path))
 
 
 def _likeliness(path: str) -> tuple[bool, bool, int, str]:
-    return _is_foreign(path), not _is_named_as_model(path), path.count("/"), path
+    return _is_foreign(path), not is_named_as_model(path), path.count("/"), path
 
 
 def _name(path: str) -> str:
@@ -250,7 +248,7 @@ def _name(path: str) -> str:
     return fold(posixpath.basename(folder) if name.lower() in ("readme", "index") else name)
 
 
-def _is_named_as_model(path: str) -> bool:
+def is_named_as_model(path: str) -> bool:
     name = _name(path)
     is_about_one = name.endswith(("modeling", "modelling", "backtest"))
     return name.endswith(_MODEL_NAMES) or ("threatmodel" in name and not is_about_one)

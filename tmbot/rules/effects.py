@@ -35,7 +35,7 @@ _LANGUAGES = {
     f".{suffix}": language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()
 }
 
-_PYTHON_IMPORT = r"^\s*(?:import|from) (?:{})\b"
+_PYTHON_IMPORT = r"^[ \t]*+(?:import|from) (?:{})\b"
 _NODE_IMPORT = r"""(?:require\(|from |import\()["'](?:node:)?(?:{})["']"""
 _C_CALL = r"(?<![\w.>])(?:{})\s*\("
 _SIGNS = {
@@ -113,9 +113,9 @@ def is_shipped(path: str) -> bool:
 def effects_of(line: str, language: Language) -> list[Effect]:
     if _COMMENT.match(line):
         return []
-    return [effect for effect, sign in _signs(language).items() if sign.search(line)]
+    return [effect for effect, sign in signs_of(language).items() if sign.search(line)]
 
 
 @cache
-def _signs(language: Language) -> dict[Effect, re.Pattern[str]]:
-    return {effect: re.compile(sign) for effect, sign in _SIGNS[language].items()}
+def signs_of(language: Language) -> dict[Effect, re.Pattern[str]]:
+    return {effect: re.compile(sign, re.MULTILINE) for effect, sign in _SIGNS[language].items()}

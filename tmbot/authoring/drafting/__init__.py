@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from tmbot.authoring.drafting import trial
+from tmbot.authoring.drafting import backtest
 from tmbot.authoring.drafting.generator import Assignment, Files, Generator, Repair
 from tmbot.authoring.generator_kinds import REPAIR_ATTEMPTS
 from tmbot.base.errors import InputError, StageError
@@ -96,9 +96,9 @@ class _Checker:
             raise StageError(f"the generator's draft cannot be read: {error}") from error
 
     def _finish(self, files: dict[str, str]) -> Draft:
-        if trial.MARK in files[PROSE]:
-            note = trial.backtest_note(read_model(self._tree(files), PROSE))
-            files[PROSE] = files[PROSE].replace(trial.MARK, note)
+        if backtest.MARK in files[PROSE]:
+            note = backtest.note_for(read_model(self._tree(files), PROSE))
+            files[PROSE] = files[PROSE].replace(backtest.MARK, note)
         draft = self._checked(files)
         if SIDECAR in files or draft.errors or draft.model.dialect is not Dialect.SPEC:
             return draft

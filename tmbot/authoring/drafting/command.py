@@ -1,6 +1,7 @@
 """The generators that run a program: the user's own command, or an agent's command line."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,12 +10,41 @@ from tempfile import TemporaryDirectory
 
 from tmbot.authoring.drafting import prompts
 from tmbot.authoring.drafting.generator import PREDICTIONS, Assignment, Files, Repair
-from tmbot.authoring.drafting.scratch import copy_tree
 from tmbot.base import limits
 from tmbot.base.commands import CommandError, CommandTemplate, run_command
-from tmbot.base.errors import InputError
+from tmbot.base.errors import InputError, StageError
 from tmbot.base.files import read_bytes, write_file
+from tmbot.base.tree import Tree
 from tmbot.model.companions import EXPORT, PROSE, SIDECAR
+
+# Labelled reports would give the answers away, and an agent would obey the repository's settings for it.
+_WITHHELD = re.compile(
+    r"(?:^|/)(?:\.(?:git|tmbot|claude|codex|copilot|agents)|\.github/(?:hooks|skills|agents)|tmbot-out)/"
+    r"|(?:^|/)(?:corpus|corpus\.draft|episodes|reports|predictions|rulings|readings)\.jsonl?$"
+    r"|(?:^|/)(?:\.mcp\.json|(?:AGENTS|CLAUDE)\.md)$",
+    re.IGNORECASE,
+)
+_LABEL = b'"ground_truth'  # in a corpus or a dataset of any name
+
+
+def _copy_tree(tree: Tree, folder: Path) -> None:
+    """Plain files alone: no link, no history, and nothing that can be executed."""
+    # A commit can be made to hold a path with `..` in it.
+    paths = (
+        path for path in sorted(tree.paths) if not _WITHHELD.search(path) and ".." not in path.split("/")
+    )
+    try:
+        folder.mkdir()
+        for path, content in tree.read_many(paths):
+            if path.endswith((".json", ".jsonl")) and _LABEL in content:
+                continue
+            file = folder / path
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
+    except OSError as error:
+        problem = f"cannot copy the repository for the generator: {error.strerror}"
+        raise StageError(problem, remedy="Check the free space of the temporary folder.") from error
+
 
 _TASK = "tmbot-task.md"
 # Each may read the copy and nothing more. The draft is its reply, so it needs no right to write.
@@ -127,7 +157,7 @@ def _prompt(assignment: Assignment, repair: Repair | None, delivery: str) -> str
 def _working_copy(assignment: Assignment) -> Iterator[Path]:
     with TemporaryDirectory(prefix="tmbot-", ignore_cleanup_errors=True) as scratch:
         source = Path(scratch, "source")
-        copy_tree(assignment.tree, source)
+        _copy_tree(assignment.tree, source)
         yield source
 
 

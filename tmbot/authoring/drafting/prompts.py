@@ -1,8 +1,8 @@
 """What a language model or an agent is told."""
 
+from tmbot.authoring.drafting.backtest import MARK
 from tmbot.authoring.drafting.generator import Assignment, Repair
 from tmbot.authoring.drafting.offline import survey_draft
-from tmbot.authoring.drafting.trial import MARK
 from tmbot.llm.prompt import quoted
 from tmbot.model.companions import PROSE
 

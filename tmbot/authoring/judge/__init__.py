@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from tmbot.authoring.judge import rubric
 from tmbot.authoring.judge.blinding import blinded
+from tmbot.authoring.judge.judgement import Judgement, Pass
 from tmbot.authoring.judge.rubric import BEST_TOTAL, Grades
-from tmbot.authoring.judge.verdict import Judgement, Pass
 from tmbot.base.bundled import GOLDEN
 from tmbot.base.digest import fingerprint
 from tmbot.base.errors import StageError

@@ -13,7 +13,7 @@ DISAGREEMENT = 2  # points between two passes, on one dimension
 
 
 @dataclass(frozen=True)
-class Dimension:
+class RubricDimension:
     id: str
     name: str
     best: str
@@ -22,52 +22,52 @@ class Dimension:
 
 
 DIMENSIONS = (
-    Dimension(
+    RubricDimension(
         "D1",
         "provenance discipline",
         "claims say what they rest on, sources are named, and guesses are marked as guesses",
         "fact cannot be told from guess",
         vital=True,
     ),
-    Dimension(
+    RubricDimension(
         "D2",
         "scope crispness",
         "concrete uses, families of components, and non-goals with their reasons",
         "a reader cannot tell what is covered",
     ),
-    Dimension(
+    RubricDimension(
         "D3",
         "adversary realism",
         "each actor has things that it can and cannot do, and roles are kept apart",
         "no actor is described",
     ),
-    Dimension(
+    RubricDimension(
         "D4",
         "property precision",
         "each guarantee has conditions, a symptom of its violation, a severity tier and any threshold",
         "the guarantees are slogans, or absent",
     ),
-    Dimension(
+    RubricDimension(
         "D5",
         "disclaimers and false friends",
         "the attack classes left to the caller are named, as are features that only look like protection",
         "nothing is disclaimed",
     ),
-    Dimension(
+    RubricDimension(
         "D6",
         "triage operability",
         "any report can be routed to one disposition from the document alone",
         "the document would not help to answer a report",
         vital=True,
     ),
-    Dimension(
+    RubricDimension(
         "D7",
         "a model, not an audit",
         "it states boundaries and properties, with no findings and no advice on fixes",
         "it is a list of bugs or recommendations",
         vital=True,
     ),
-    Dimension(
+    RubricDimension(
         "D8",
         "right size",
         "it can be read in one sitting, and has neither padding nor stubs",
@@ -97,7 +97,7 @@ SCHEMA = object_of(scores=object_of(**{dimension.id: _SCORE for dimension in DIM
 
 @dataclass(frozen=True)
 class Score:
-    dimension: Dimension
+    dimension: RubricDimension
     points: int
     why: str
 
@@ -122,7 +122,7 @@ class Grades:
         return sum(score.points for score in self.scores)
 
     @property
-    def zeros(self) -> list[Dimension]:
+    def zeros(self) -> list[RubricDimension]:
         return [score.dimension for score in self.scores if not score.points]
 
     @property

@@ -2,8 +2,8 @@
 
 from textwrap import fill
 
+from tmbot.authoring.judge.judgement import Judgement
 from tmbot.authoring.judge.rubric import BEST_TOTAL, Score
-from tmbot.authoring.judge.verdict import Judgement
 
 _WIDTH = 100
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from tmbot.authoring.survey import documents, layout
 from tmbot.authoring.survey.entry_points import entry_points_in, most_exposed
-from tmbot.authoring.survey.facts import Component, EntryPoint, Survey, Topic, is_plain
+from tmbot.authoring.survey.facts import SeenComponent, SeenEntryPoint, Survey, Topic, is_plain
 from tmbot.authoring.survey.topics import TOPICS
 from tmbot.base import limits
 from tmbot.base.errors import InputError
@@ -75,8 +75,8 @@ def _code_of(tree: Tree, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
         yield path, "\n".join(line if len(line) <= _LONGEST_LINE else "" for line in lines)
 
 
-def _component(name: str, files: Sequence[str], code: dict[str, str], advertised: Set[str]) -> Component:
-    points: list[EntryPoint] = []
+def _component(name: str, files: Sequence[str], code: dict[str, str], advertised: Set[str]) -> SeenComponent:
+    points: list[SeenEntryPoint] = []
     effects: dict[Effect, list[Place]] = defaultdict(list)
     imports: dict[Effect, list[Place]] = defaultdict(list)  # say less than a call does
     topics: dict[Topic, list[Place]] = defaultdict(list)
@@ -90,7 +90,7 @@ def _component(name: str, files: Sequence[str], code: dict[str, str], advertised
                     topics[topic].append(Place(path, text.count("\n", 0, match.start()) + 1))
     folders = tuple(folder for folder, _ in Counter(map(posixpath.dirname, files)).most_common())
     exposed = tuple(most_exposed(points, advertised))
-    return Component(
+    return SeenComponent(
         name, folders, tuple(files), exposed, _first_few({**imports, **effects}), _first_few(topics)
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tmbot.authoring.survey import topics
-from tmbot.authoring.survey.facts import Component, EntryKind, Survey
+from tmbot.authoring.survey.facts import EntryKind, SeenComponent, Survey
 from tmbot.authoring.survey.page import Questions, inferred, spans, table
 from tmbot.model.vocabulary import Role
 from tmbot.rules.effects import Effect
@@ -87,7 +87,7 @@ def matrix(survey: Survey, questions: Questions) -> str:
     return table("Component, Dimension, Status, Conditions, Routes to, Provenance", rows)
 
 
-def _open_point(component: Component, dimension: str) -> str:
+def _open_point(component: SeenComponent, dimension: str) -> str:
     question, topic = _DIMENSIONS[dimension]
     places = component.topics.get(topic) if topic else None
     return f"{question} See `{places[0]}`" if places else question

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Set
 from itertools import islice
 
-from tmbot.authoring.survey.facts import EntryKind, EntryPoint, is_plain
+from tmbot.authoring.survey.facts import EntryKind, SeenEntryPoint, is_plain
 from tmbot.base.place import Place
 from tmbot.rules.effects import Language
 
@@ -61,33 +61,33 @@ _MOST_IN_A_FILE = 200
 _MOST_OF_A_KIND = {EntryKind.ROUTE: 5, EntryKind.LISTENER: 1, EntryKind.PROGRAM: 2, EntryKind.FUNCTION: 5}
 
 
-def entry_points_in(path: str, code: str, language: Language) -> Iterator[EntryPoint]:
+def entry_points_in(path: str, code: str, language: Language) -> Iterator[SeenEntryPoint]:
     """`code` is without its comments."""
 
     def place(match: re.Match[str]) -> Place:
         return Place(path, code.count("\n", 0, match.start()) + 1)
 
     for match in islice(re.finditer(_ROUTE, code), _MOST_IN_A_FILE):
-        yield EntryPoint(re.sub("<([^>]*)>", r"{\1}", match[1]), EntryKind.ROUTE, "request", place(match))
+        yield SeenEntryPoint(re.sub("<([^>]*)>", r"{\1}", match[1]), EntryKind.ROUTE, "request", place(match))
     if found := re.search(_LISTENER, code):
         name = re.findall(r"(\w+)\(", found[0])[0]
-        yield EntryPoint(name, EntryKind.LISTENER, "connection", place(found))
+        yield SeenEntryPoint(name, EntryKind.LISTENER, "connection", place(found))
     found = re.search(_PROGRAM, code, re.MULTILINE)
     if found and (re.search(_PROGRAM_FILE, path) or re.search(_READS_ARGUMENTS, code)):
-        yield EntryPoint(posixpath.basename(path), EntryKind.PROGRAM, _UNNAMED, place(found))
+        yield SeenEntryPoint(posixpath.basename(path), EntryKind.PROGRAM, _UNNAMED, place(found))
     if language is Language.JAVASCRIPT and (found := re.search(_DEFAULT_EXPORT, code, re.MULTILINE)):
         name = posixpath.splitext(posixpath.basename(path))[0]
-        yield EntryPoint(name, EntryKind.FUNCTION, _operand(found["parameters"], language), place(found))
+        yield SeenEntryPoint(name, EntryKind.FUNCTION, _operand(found["parameters"], language), place(found))
     for match in islice(re.finditer(_FUNCTIONS[language], code, re.MULTILINE), _MOST_IN_A_FILE):
         if match["name"] != "main" and not match["name"].isupper():
             operand = _operand(match["parameters"], language)
-            yield EntryPoint(match["name"], EntryKind.FUNCTION, operand, place(match))
+            yield SeenEntryPoint(match["name"], EntryKind.FUNCTION, operand, place(match))
 
 
-def most_exposed(points: Iterable[EntryPoint], advertised: Set[str]) -> list[EntryPoint]:
+def most_exposed(points: Iterable[SeenEntryPoint], advertised: Set[str]) -> list[SeenEntryPoint]:
     """A few of each kind. `advertised` holds the names that the README or a public header shows."""
 
-    def merit(point: EntryPoint) -> int:
+    def merit(point: SeenEntryPoint) -> int:
         is_private = bool(
             re.search(r"(?:^|/)(?:_[a-z]|internal/)|util|help|testing", point.place.path.lower())
         )
@@ -95,7 +95,7 @@ def most_exposed(points: Iterable[EntryPoint], advertised: Set[str]) -> list[Ent
         is_private = is_private or point.operand == _UNNAMED
         return 3 * takes_input + 3 * (point.name in advertised) + 2 * takes_data - 2 * is_private
 
-    best: dict[str, EntryPoint] = {}
+    best: dict[str, SeenEntryPoint] = {}
     for point in sorted(points, key=lambda one: (-merit(one), len(one.name), one.place)):
         name = point.name.casefold()
         # `parse_query` adds little to `parse`.

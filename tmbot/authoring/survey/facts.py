@@ -32,7 +32,7 @@ class EntryKind(StrEnum):
 
 
 @dataclass(frozen=True)
-class EntryPoint:
+class SeenEntryPoint:
     name: str
     kind: EntryKind
     operand: str
@@ -51,11 +51,11 @@ class Topic:
 
 
 @dataclass(frozen=True)
-class Component:
+class SeenComponent:
     name: str
     folders: tuple[str, ...]  # the fullest first; the top of the tree is the empty text
     files: tuple[str, ...]
-    entry_points: tuple[EntryPoint, ...]
+    entry_points: tuple[SeenEntryPoint, ...]
     effects: Mapping[Effect, tuple[Place, ...]]  # the first few places of each
     topics: Mapping[Topic, tuple[Place, ...]]
 
@@ -91,7 +91,7 @@ class Survey:
     description: Sighting | None
     languages: Mapping[Language, int]  # files, the most first
     unread: int  # source files that were too many, too large or oddly named
-    components: tuple[Component, ...]  # never empty, the largest first
+    components: tuple[SeenComponent, ...]  # never empty, the largest first
     asides: tuple[Aside, ...]
     manifests: tuple[str, ...]
     dependencies: tuple[Sighting, ...]

@@ -26,7 +26,7 @@ from tmbot.render.report.outline import Presentation
 from tmbot.scorecard import Stage
 
 if TYPE_CHECKING:
-    from tmbot.authoring.judge.verdict import Judgement
+    from tmbot.authoring.judge.judgement import Judgement
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from tmbot.authoring.judge.rubric import BEST_TOTAL, DISAGREEMENT, PASS_MARK, Dimension, Grades
+from tmbot.authoring.judge.rubric import BEST_TOTAL, DISAGREEMENT, PASS_MARK, Grades, RubricDimension
 from tmbot.base.outcome import Outcome
 
 
@@ -39,7 +39,7 @@ class Judgement:
         return cls(*_decide(first.candidate, second.candidate), candidate_id, judge, (first, second))
 
     @property
-    def disagreements(self) -> list[Dimension]:
+    def disagreements(self) -> list[RubricDimension]:
         return _disagreements(*(each.candidate for each in self.passes)) if self.passes else []
 
     @property
@@ -81,7 +81,7 @@ def _decide(first: Grades, second: Grades) -> tuple[Outcome, str]:
     return Outcome.PASS, f"{totals}; the pass mark is {PASS_MARK}"
 
 
-def _disagreements(first: Grades, second: Grades) -> list[Dimension]:
+def _disagreements(first: Grades, second: Grades) -> list[RubricDimension]:
     pairs = zip(first.scores, second.scores, strict=True)
     return [one.dimension for one, other in pairs if abs(one.points - other.points) >= DISAGREEMENT]
 
@@ -90,5 +90,5 @@ def _leniency(each: Pass) -> tuple[bool, bool, int]:
     return not each.candidate.hard_fail, each.candidate.passes, each.candidate.total
 
 
-def _ids(dimensions: list[Dimension]) -> str:
+def _ids(dimensions: list[RubricDimension]) -> str:
     return ", ".join(sorted({dimension.id for dimension in dimensions}))

@@ -7,7 +7,7 @@ from string import Template
 
 from tmbot import __version__
 from tmbot.authoring.survey import contract
-from tmbot.authoring.survey.facts import Aside, AsideKind, Component, EntryKind, Survey
+from tmbot.authoring.survey.facts import Aside, AsideKind, EntryKind, SeenComponent, Survey
 from tmbot.authoring.survey.page import Questions, inferred, spans, table
 from tmbot.base.text import counted, fold
 from tmbot.model.vocabulary import Role
@@ -25,7 +25,7 @@ _REACHED_BY = {
 }
 
 
-def write_prose(survey: Survey, built: Collection[str] = ()) -> str:
+def write_full_draft(survey: Survey, built: Collection[str] = ()) -> str:
     """`built` names folders that the build compiles, which are therefore not put out of scope."""
     questions = Questions()
     unshipped = [aside for aside in survey.asides if aside.kind is not AsideKind.VENDORED][:_MOST_EXCLUDED]
@@ -95,7 +95,7 @@ def _scope(survey: Survey, questions: Questions) -> str:
     return f"{about} {tag}.\n\n{table(f'{columns}, Provenance', rows)}"
 
 
-def _whereabouts(component: Component) -> str:
+def _whereabouts(component: SeenComponent) -> str:
     if not component.files:
         return "The whole repository"
     if len(component.files) == 1:

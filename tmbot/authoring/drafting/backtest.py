@@ -20,13 +20,13 @@ _REPORTS = (
 )
 
 
-def backtest_note(model: ThreatModel) -> str:
-    rulings = [route(model, reading) for reading in BuiltinReader().read(model, _REPORTS)]
-    counts = Counter(ruling.disposition for ruling in rulings)
+def note_for(model: ThreatModel) -> str:
+    routings = [route(model, reading) for reading in BuiltinReader().read(model, _REPORTS)]
+    counts = Counter(routing.disposition for routing in routings)
     shown = (one for one in Disposition if counts[one] or one in (Disposition.VALID, Disposition.MODEL_GAP))
     routes = ", ".join(f"{counts[one]} to `{one}`" for one in shown)
     return (
         f"when this was drafted, a {len(_REPORTS)}-item corpus, all synthesized, was routed: {routes}; "
-        f"{sum(ruling.closes for ruling in rulings)} closed. No historically-fixed bug was among them: "
+        f"{sum(routing.closes for routing in routings)} closed. No historically-fixed bug was among them: "
         "`tmbot run --with-history` replays those."
     )
