@@ -113,6 +113,14 @@ def test_every_question_of_a_draft_can_be_answered_in_plain_words(draft, answer,
     assert set(problems(draft)) == {"G3.property-voids"}  # a warning: nobody has checked
 
 
+@pytest.mark.parametrize(("said", "added"), [("No, never.", ["VALID"]), ("Yes, it may.", [])])
+def test_only_an_answer_that_agrees_with_the_proposal_becomes_a_property(zlib, answer, said, added):
+    asked = "- **Q8** — May a stream choose a path?\n  - Proposed answer: no.\n  - Lands in: §1.11.\n"
+    zlib.edit_prose("- **Q7**", f"{asked}- **Q7**")
+    done = answer(zlib, "Q8", "--reword", said, "--format", "json").json
+    assert [claim["disposition"] for claim in done["added"]] == added
+
+
 def test_a_disclaimer_is_added_only_when_it_is_asked_for(draft, answer, problems):
     question, said = asking(draft.model(), "What is left"), "A paste may be as large as the disk."
     assert "--as disclaimer" in answer(draft, question, "--reword", said, "--dry-run").out

@@ -109,7 +109,8 @@ def new_claim(model: ThreatModel, answer: MaintainerAnswer) -> wording.NewClaim 
     """Only a property is added unasked, since a wrong one closes nothing."""
     question, text, stating = answer.question, answer.text or answer.question.proposed_answer, answer.stating
     if not stating:
-        is_promise = answer.decision is not Decision.REJECT and _opening(text) != "no"
+        agrees = _opening(text) in ("", _opening(question.proposed_answer) or "yes")
+        is_promise = agrees and answer.decision is not Decision.REJECT
         if not is_promise or not lands_unstated(model, question, Role.PROPERTIES_PROVIDED):
             return None
     elif stating is Stating.NOTHING or (answer.decision is Decision.REJECT and not answer.text):
