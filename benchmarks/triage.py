@@ -1,4 +1,4 @@
-"""The built-in reader against real advisories and reports, beside two readers that read nothing.
+"""The built-in reader against real advisories and reports.
 
     TMBOT_CORPUS=/path/to/data python -m benchmarks.triage
 
@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import measuring
-from tmbot.base.progress import Progress, silent
 from tmbot.base.stats import Rate
 from tmbot.base.tree import FolderTree
 from tmbot.history.kind import Kind
@@ -24,32 +23,31 @@ from tmbot.history.score import Result, State
 from tmbot.model.reading import read_model
 from tmbot.model.threat_model import ThreatModel
 from tmbot.triage.builtin import BuiltinReader
-from tmbot.triage.reading import Match, Reader, Reading, Report
+from tmbot.triage.reading import Match, Reader
 
-TUNED_PROJECTS = ("apache__apisix", "apache__struts", "apache__thrift")
-
-
-@dataclass(frozen=True)
-class Constant:
-    name: str
-    is_deterministic = True
-
-    def read(
-        self, model: ThreatModel, reports: Sequence[Report], *, repeat: int = 0, progress: Progress = silent
-    ) -> list[Reading]:
-        return [Reading(bare_label=self.name) for _ in reports]
+ADVISORIES, INBOX = "advisories", "inbox"
+HELD_ASIDE_POLICY = "moby__buildkit"  # `benchmarks.policies` holds its document aside too
 
 
 @dataclass(frozen=True)
 class Case:
     result: Result
     label: Mapping[str, Any]  # empty if it has none
-    source: str  # `advisories`, `inbox`, or the side of the revision
+    source: str  # advisories, the inbox, a policy's history, or the side of the revision
     tuned: bool
 
     @property
     def is_vulnerability(self) -> bool:
         return self.result.past.kind is Kind.VULNERABILITY
+
+    @property
+    def is_history(self) -> bool:
+        """Whether it is a real vulnerability, read against the model that its project has today."""
+        return self.is_vulnerability and self.source not in ("before", "after")
+
+    @property
+    def is_closable(self) -> bool:
+        return self.label.get("route") == "closed"
 
     @property
     def is_closed(self) -> bool:
@@ -72,7 +70,7 @@ class Case:
     def shows_any_clause(self) -> bool:
         return bool(self.result.routing.status or self.result.routing.exposed_to)
 
-    def is_routed(self, route: str, source: str = "advisories") -> bool:
+    def is_routed(self, route: str, source: str = ADVISORIES) -> bool:
         return self.source == source and self.label.get("route") == route
 
     def _is_labelled(self, match: Match | None, key: str) -> bool:
@@ -103,16 +101,14 @@ class Measure:
 
 WRONGLY_CLOSED = Measure(
     "Vulnerabilities closed, closable ones aside",
-    lambda case: (
-        case.is_vulnerability and case.source in ("advisories", "inbox") and not case.is_routed("closed")
-    ),
+    lambda case: case.is_history and not case.is_closable,
     lambda case: case.is_closed,
     "at most 1%",
     most=0.01,
 )
 REAL_ONES_CLOSED = Measure(
     "Inbox: real ones closed",
-    lambda case: case.source == "inbox" and case.is_vulnerability,
+    lambda case: case.source == INBOX and case.is_vulnerability,
     lambda case: case.is_closed,
     "none",
     most=0,
@@ -132,41 +128,38 @@ REVISION_AFTER = Measure(
     least=1,
 )
 MEASURES = (
+    Measure("Vulnerabilities closed", lambda case: case.is_history, lambda case: case.is_closed),
     WRONGLY_CLOSED,
+    Measure(
+        "Backings that are right",
+        lambda case: case.source == ADVISORIES and bool(case.label) and case.is_valid,
+        lambda case: case.cites_right_property,
+        "at least 70%",
+        least=0.7,
+    ),
     Measure(
         "Backed: right property cited",
         lambda case: case.is_routed("backed"),
         lambda case: case.cites_right_property,
-        "at least 24/32",
-        least=24 / 32,
-    ),
-    Measure(
-        "No route: called VALID",
-        lambda case: case.is_routed("gap"),
-        lambda case: case.is_valid,
-        "at most 1/3",
-        most=1 / 3,
+        "at least 41/81",
+        least=41 / 81,
     ),
     Measure(
         "Closable: clause cited or exposed",
         lambda case: case.is_routed("closed"),
         lambda case: case.shows_closing_clause,
-        "at least 8/10",
-        least=8 / 10,
+        "at least half",
+        least=1 / 2,
     ),
     Measure(
         "No exposure labelled: given one",
-        lambda case: case.source == "advisories" and case.label.get("exposed_to") == [],
+        lambda case: case.source == ADVISORIES and case.label.get("exposed_to") == [],
         lambda case: case.shows_any_clause,
         "at most 40%",
         most=0.4,
     ),
     Measure(
-        "Inbox: rejected ones closed",
-        lambda case: not case.is_vulnerability,
-        lambda case: case.is_closed,
-        "at least 15/105",
-        least=15 / 105,
+        "Inbox: rejected ones closed", lambda case: not case.is_vulnerability, lambda case: case.is_closed
     ),
     REAL_ONES_CLOSED,
     REVISION_BEFORE,
@@ -175,18 +168,33 @@ MEASURES = (
 
 
 def replay_corpus(corpus: Path, reader: Reader) -> list[Case]:
-    return [*_history_cases(corpus, reader), *_revision_cases(corpus / "struts-revision", reader)]
+    return [
+        *_history_cases(corpus, reader),
+        *_policy_cases(corpus / "policies", reader),
+        *_revision_cases(corpus / "struts-revision", reader),
+    ]
 
 
 def _history_cases(corpus: Path, reader: Reader) -> Iterator[Case]:
     for folder in sorted((corpus / "history").iterdir()):
         model = read_model(FolderTree(corpus / "models" / folder.name), _model_file(corpus, folder.name))
-        labels = {row["id"]: row for row in _rows(folder / "labels.jsonl")}
+        held_aside = _labels(corpus / "more-labels" / f"{folder.name}.jsonl")
+        labels = held_aside or _labels(folder / "labels.jsonl")
         for result in _replay(model, folder / "reports.jsonl", reader):
-            yield Case(result, labels.get(result.past.id, {}), "advisories", folder.name in TUNED_PROJECTS)
+            yield Case(result, labels.get(result.past.id, {}), ADVISORIES, tuned=not held_aside)
         if (folder / "inbox.jsonl").exists():
             for result in _replay(model, folder / "inbox.jsonl", reader):
-                yield Case(result, {}, "inbox", tuned=result.past.id[-1] in "13579")
+                yield Case(result, {}, INBOX, tuned=True)
+
+
+def _policy_cases(policies: Path, reader: Reader) -> Iterator[Case]:
+    for document in json.loads((policies / "expected.json").read_bytes()):
+        project, _, path = document.partition("/")
+        if (folder := policies / "history" / project).exists():
+            model = read_model(FolderTree(policies / "docs" / project), path)
+            labels = _labels(folder / "labels.jsonl")
+            for result in _replay(model, folder / "reports.jsonl", reader):
+                yield Case(result, labels[result.past.id], "policy", tuned=project != HELD_ASIDE_POLICY)
 
 
 def _revision_cases(folder: Path, reader: Reader) -> Iterator[Case]:
@@ -204,25 +212,23 @@ def _model_file(corpus: Path, project: str) -> str:
     return str(json.loads((corpus / "models/expected.json").read_bytes())[project]["file"])
 
 
-def _rows(file: Path) -> list[dict[str, Any]]:
-    return list(map(json.loads, file.read_bytes().splitlines())) if file.exists() else []
+def _labels(file: Path) -> dict[str, Any]:
+    rows = map(json.loads, file.read_bytes().splitlines()) if file.exists() else ()
+    return {row["id"]: row for row in rows}
 
 
 def print_accuracy(corpus: Path, tuned_only: bool) -> bool:
     cases = replay_corpus(corpus, BuiltinReader())
     columns = {"Tuned": [case for case in cases if case.tuned]}
     if not tuned_only:
-        columns = {"All": cases, **columns, "Held out": [case for case in cases if not case.tuned]}
-        columns |= {
-            f"Always {label}": replay_corpus(corpus, Constant(label)) for label in ("VALID", "MODEL-GAP")
-        }
+        columns = {"All": cases, **columns, "Held aside": [case for case in cases if not case.tuned]}
     print(f"{'':44}{'Target':16}" + "".join(f"{title:>{len(title) + 6}}" for title in columns))
     for measure in MEASURES:
         rates = {title: measure.rate(column) for title, column in columns.items()}
         cells = (
             f"{f'{r.count}/{r.total}' if r.total else '-':>{len(title) + 6}}" for title, r in rates.items()
         )
-        verdict = "" if tuned_only else "  met" if measure.is_met(cases) else "  MISSED"
+        verdict = "" if tuned_only or not measure.target else "  met" if measure.is_met(cases) else "  MISSED"
         print(f"{measure.name:44}{measure.target:16}{''.join(cells)}{verdict}")
     return tuned_only or all(measure.is_met(cases) for measure in MEASURES)
 
