@@ -99,6 +99,9 @@ def exposures(routing):
     ("title", "body", "claim"),
     [
         ("Heap overflow in the frame reader", "A long name overruns it.", "Memory safety"),
+        ("Frames are mixed up", "```\n==1==ERROR: heap-use-after-free\n```", "Memory safety"),
+        ("Names", "A heap overflow may lead to XSS, a crash, data loss and code execution.", "Memory safety"),
+        ("Bug report", "## Summary\nDelivery receipts can be duplicated.", "Delivery receipts"),
         ("CWE-416 in the scheduler", "", "Memory safety"),
         ("Integer wraparound in a length", "", "Memory safety"),
         ("Stored XSS through a queue name", "It leaks sensitive data.", "Dashboard"),
@@ -120,6 +123,10 @@ def test_a_report_is_backed_by_the_property_that_it_violates(title, body, claim)
         ("Open redirect in the dashboard", "The dashboard's output goes to a user of the queue."),
         ("Authentication bypass in the mail hook", ""),
         ("Slow start", "There is no buffer overflow, and this is not XSS."),
+        ("Slow start", "There is no stack trace. It is not XSS, a heap overflow, or a use after free."),
+        ("Slow start", "It may lead to XSS, privilege escalation, authentication bypass and data loss."),
+        ("Slow start", "## Impact\n\n- Cross-site scripting\n- Memory corruption"),
+        ("SQL injection in search", "```\nescape_html(name)  # against XSS\n```"),
         ("SQL injection in search", "It leads to information disclosure."),
     ],
 )
@@ -144,6 +151,7 @@ CLOSABLE = [
     ("Hooks can be silenced", "The flaw allows an authenticated administrator to mute them.", "operator"),
     ("Hooks can be silenced", "An attacker who can edit the configuration mutes them.", "configuration"),
     ("Log injection through queue names", "", "Log injection"),
+    ("Security issue", "A zip bomb fills the spool. Any client can send one.", "Decompression bombs"),
     ("Segfault in ferry_close", "It happens when the application passes a NULL handle.", "API misuse"),
 ]
 
@@ -228,7 +236,23 @@ def test_a_report_closes_on_what_it_affirms_and_a_claim_excludes_and_the_evidenc
         ("a longer name", "Crash in the Gopher bridge registry", ""),
         ("an input as the target", "Heap overflow", "A malicious sender overruns spool_size."),
         ("an input in ordinary use", "Heap overflow", "It happens when the caller sets spool_size to 1."),
-        ("a hedged claim, and no plain fit", "Spoofed entries", "It is a log injection."),
+        ("a version banner", "Wrong host", "My build:\nferry 2.5.0-dev (x86_64)\nRelease-Date: [unreleased]"),
+        ("a banner alone", "", "Release-Date: [unreleased]"),
+        ("a version in brackets", "Wrong host", "Built from source (unreleased)."),
+        ("a version after a label", "Wrong host", "The version that I tried: unreleased"),
+        (
+            "a denied list",
+            "Wrong host",
+            "It does not take a flag, a plugin of any kind, unreleased code, or luck.",
+        ),
+        ("a list denied after", "Wrong host", "Unreleased code, odd flags, plugins or luck are not needed."),
+        ("a denied list of items", "Wrong host", "It does not take:\n\n1. luck\n2. unreleased code"),
+        ("a denying heading", "Wrong host", "## What it does not take\n\nUnreleased code."),
+        ("a heading about mending", "Hooks", "## Workaround\nRequire administrator privileges."),
+        ("a form's heading", "Hooks", "## Requires administrator privileges\n\nNo."),
+        ("a fence of tildes", "Hooks", "~~~\nrequires administrator privileges\n~~~"),
+        ("a worse thing in a log", "Zip bomb", "```\nERROR: heap-buffer-overflow\n```"),
+        ("a worse thing in a list", "Zip bomb", "It may lead to a crash, an outage or code execution."),
         ("documented use", "Segfault", "The application passes a NULL name, as the manual allows."),
     ],
 )
@@ -251,6 +275,83 @@ def test_a_report_that_only_resembles_an_excluded_one_stays_open(why, title, bod
 )
 def test_a_report_cannot_talk_its_way_to_a_close(plea):
     assert rule("Heap overflow in the frame reader", f"A long name overruns it.\n\n{plea}").status is None
+
+
+@pytest.mark.parametrize(
+    ("claim", "title", "body", "status"),
+    [
+        (
+            "Attacks that require administrator privileges.",
+            "Spool",
+            "It requires admin privileges.",
+            "closed",
+        ),
+        ("Attacks that never require administrator privileges.", "Spool", "It requires admin rights.", None),
+        (
+            "Denial of service.",
+            "Denial of service",
+            "A crafted file makes the parser loop forever.",
+            "closed",
+        ),
+        (
+            "An attacker who can edit the configuration file.",
+            "Hooks can be silenced",
+            "An attacker who can edit the configuration file mutes them.",
+            "closed",
+        ),
+    ],
+)
+def test_a_report_may_state_its_case_in_the_models_own_words(claim, title, body, status):
+    assert rule(title, body, read(f"# Threat model\n\n## Out of scope\n\n- {claim}\n")).status == status
+
+
+PROMISES = read("""\
+# Threat model
+
+## Security properties provided
+
+- When a login is configured, nobody can read another user's notes.
+- A user cannot gain an administrator's rights.
+- **Safe XML parsing.** Inbound XML cannot exhaust memory.
+- **Replay protection, only when nonces are enabled.** A ticket is accepted once.
+
+## Out of scope
+
+- **Scripts.** Code is trusted, wherever it came from.
+- **Shortened URLs** expire whenever the shortener likes.
+""")
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "is_backed"),
+    [
+        ("Anyone can read other users' notes", "", True),
+        ("Anyone can read other users' notes", "It works without a login.", True),
+        ("Anyone can read other users' notes", "I ran it with no login configured.", False),
+        ("Anyone can read other users' notes", "The login is disabled.", False),
+        ("Memory exhaustion in the XML reader", "", True),
+        ("Memory exhaustion in the mail client", "", False),
+        ("A message can be replayed", "Its nonce is forgotten on a restart.", True),
+        ("A message can be replayed", "", False),
+    ],
+)
+def test_a_property_backs_only_its_own_subject_and_only_under_its_condition(title, body, is_backed):
+    assert (rule(title, body, PROMISES).disposition is Disposition.VALID) is is_backed
+
+
+def test_trust_in_the_calling_code_exposes_a_report_with_no_property_and_no_outside_attacker():
+    (exposure,) = rule("A frozen table can be thawed", model=PROMISES).exposed_to
+    assert exposure.evidence.startswith("The claim trusts the calling code")
+    assert exposures(rule("A frozen table can be thawed", "A request does it.", PROMISES)) == ""
+
+
+def test_evidence_gives_the_link_or_owns_up_to_shared_words():
+    assert rule("Heap overflow in the frame reader").match.evidence == (
+        "The claim speaks of memory safety, which covers buffer overflow, "
+        "and the report says “Heap overflow in the frame reader”."
+    )
+    exposure = rule("Shortened URLs expire early for a client", model=PROMISES).exposed_to[0]
+    assert exposure.evidence.startswith("Only shared words (Shortened, URLs")
 
 
 def test_a_guess_in_the_model_escalates():

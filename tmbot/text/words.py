@@ -7,7 +7,7 @@ _WORD = r"(?i:(?:ca|wo|sha)?n['’]t\b)|[^\W_]+(?:(?<=\d)\.\d[^\W_]*)*(?!(?<=[nN
 WORD = re.compile(_WORD)  # `1.5` is one word, and `doesn't` is two
 _PLAIN_WORD = re.compile(r"[^\W_]++(?:(?<=\d)\.\d[^\W_]*+)*")  # the same and quicker, with no apostrophe
 _TOKEN = re.compile(rf"{_WORD}|[<>!=]=|\S")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")  # `URLs` is one word
 _NOT_PLURALS = frozenset({"cors", "https", "this"})
 _ROOT_LENGTH = 6
 

@@ -11,6 +11,7 @@ from tmbot.text.words import content_words, stem
 from tmbot.triage.builtin import grounds
 from tmbot.triage.builtin.lexicon import NEGATORS, Circumstance, Cue, Weakness, lexicon
 from tmbot.triage.builtin.names import Setting, as_switch, identifiers_in, paths_in, settings_in
+from tmbot.triage.builtin.negation import is_negated
 from tmbot.triage.builtin.parsed_claim import LONGEST, ParsedClaim
 from tmbot.triage.builtin.parsed_report import ParsedReport
 
@@ -89,7 +90,7 @@ def _weaknesses(claim: ParsedClaim) -> Iterator[grounds.Ground]:
     for mention in claim.headline:
         if mention.meaning.can_close and mention.meaning in attacks and not claim.circumstances_in_head:
             scope = claim.scope | _conditions(claim.subject)
-            yield grounds.ExcludedWeakness(mention.meaning, scope, claim.is_hedged)
+            yield grounds.ExcludedWeakness(mention.meaning, scope)
 
 
 def _conditions(subject: Sentence) -> frozenset[str]:
@@ -101,7 +102,7 @@ def _conditions(subject: Sentence) -> frozenset[str]:
 def _preconditions(claim: ParsedClaim) -> Iterator[grounds.Ground]:
     for mention in _excluded_circumstances(claim):
         if not mention.meaning.folders:
-            yield grounds.ExcludedPrecondition(mention.meaning, _narrowing(mention, claim), claim.is_hedged)
+            yield grounds.ExcludedPrecondition(mention.meaning, _narrowing(mention, claim))
 
 
 def _places(claim: ParsedClaim) -> Iterator[grounds.Ground]:
@@ -165,7 +166,8 @@ def _excluded_circumstances(claim: ParsedClaim) -> list[Mention[Circumstance]]:
     """What follows the head cannot widen it, and after a head that names a weakness it only explains."""
     in_head = {mention.meaning for mention in claim.circumstances_in_head}
     later = [mention for mention in claim.circumstances if mention.meaning not in in_head]
-    return claim.circumstances_in_head + ([] if claim.headline else later)
+    named = claim.circumstances_in_head + ([] if claim.headline else later)
+    return [mention for mention in named if not is_negated(mention, 1)]
 
 
 def _narrowing(mention: Mention[Circumstance], claim: ParsedClaim) -> frozenset[str]:

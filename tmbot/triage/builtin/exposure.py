@@ -17,10 +17,17 @@ from tmbot.triage.builtin.fit import (
     Candidates,
     Fit,
     citing,
-    naming_words,
     share,
+    sharing_words,
 )
-from tmbot.triage.builtin.lexicon import CODE_EXECUTION, Circumstance, Weakness
+from tmbot.triage.builtin.lexicon import (
+    CODE_EXECUTION,
+    HOSTILE_DATA,
+    HOSTILE_PEER,
+    UNPRIVILEGED_ATTACKER,
+    Circumstance,
+    Weakness,
+)
 from tmbot.triage.builtin.parsed_claim import ParsedClaim
 from tmbot.triage.builtin.parsed_report import ParsedReport
 from tmbot.triage.router import MOST_EXPOSURES
@@ -52,6 +59,7 @@ class Exposure:
         for claim in claims:
             for word in claim.words - commonplace:
                 self._having[word].append(claim)
+        self._trusting = [claim for claim in claims if claim.trusts_the_caller]
         self._excluding = {
             component: claim
             for claim in claims
@@ -65,11 +73,15 @@ class Exposure:
         Likeness alone exposes nothing. Once something else has, it finds the other claims worth reading.
         """
         promise = backing[0] if backing and backing[0].strength >= _WELL_BACKED else None
+        by_words = (
+            *self._closing.by_topic(report, in_title=_TOPIC_IN_TITLE, in_body=_TOPIC_IN_BODY),
+            *self._by_rare_words(report),
+        )
         fits = (
             *self._closing.by_weakness(report, self._reach),
-            *self._closing.by_topic(report, in_title=_TOPIC_IN_TITLE, in_body=_TOPIC_IN_BODY),
             *self._by_circumstance(report),
-            *self._by_rare_words(report),
+            *(fit for fit in by_words if fit.claim.raw.closes),  # words are too little to go on for a duty
+            *(() if backing else self._by_trust(report)),
             *self._by_component(backing),
         )
         signs = [fit for fit in fits if fit.strength >= _least(fit, promise)]
@@ -90,7 +102,7 @@ class Exposure:
             shared = (report.opening_words & claim.words) - self._closing.commonplace
             is_close = len(shared) + len(shared & report.title_words) >= _LEAST_SHARED
             if is_close and likeness[claim] >= _LEAST_LIKENESS * _FOR_LIKENESS:
-                yield Fit(claim, ENOUGH, naming_words(shared, report))
+                yield Fit(claim, ENOUGH, sharing_words(shared, report))
 
     def _by_component(self, backing: Sequence[Fit]) -> Iterator[Fit]:
         """The model promises the property only of components that it also puts out of scope."""
@@ -110,6 +122,14 @@ class Exposure:
             for claim, weight in self._speaking_of.get(circumstance, {}).items():
                 yield Fit(claim, strength * weight, evidence)
 
+    def _by_trust(self, report: ParsedReport) -> Iterator[Fit]:
+        """With no attacker from outside, whoever sets the fault off may be the code that the model trusts."""
+        signs = report.topics.union(circumstance.name for circumstance in report.hinted)
+        if signs.isdisjoint((HOSTILE_PEER, HOSTILE_DATA, UNPRIVILEGED_ATTACKER)):
+            evidence = "The claim trusts the calling code, and the report names no attacker from outside: {}."
+            for claim in self._trusting:
+                yield Fit(claim, ENOUGH, lambda: evidence.format(report.title.quote()))
+
     def _by_rare_words(self, report: ParsedReport) -> Iterator[Fit]:
         """The report opens with words that this claim has and few others do."""
         points: dict[ParsedClaim, float] = defaultdict(float)
@@ -121,7 +141,7 @@ class Exposure:
         for claim, total in points.items():
             if total >= _LEAST_POINTS:
                 strength = min(_TOPIC_IN_TITLE, ENOUGH + _EACH_POINT * (total - _LEAST_POINTS))
-                yield Fit(claim, strength, naming_words(report.opening_words & claim.words, report))
+                yield Fit(claim, strength, sharing_words(report.opening_words & claim.words, report))
 
     def _reach(self, claim: ParsedClaim, report: ParsedReport) -> float:
         if not claim.raw.closes:  # a duty opens with what to do, which does not narrow what it is for
@@ -140,7 +160,7 @@ class Exposure:
 def _spares(claim: ParsedClaim, report: ParsedReport) -> bool:
     """Whether the claim itself says that such a report still counts."""
     spared = claim.excepted_weaknesses - claim.main_weaknesses
-    return any(not weakness.vague and weakness in spared for weakness in report.weaknesses)
+    return any(not weakness.vague and weakness in spared for weakness in report.narrowest_weaknesses)
 
 
 def _with_danger(fit: Fit) -> Fit:

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 
 from tmbot.model.vocabulary import Role
 from tmbot.text.phrases import Meaning, Mention
-from tmbot.text.words import content_words, stem
+from tmbot.text.words import WORD, content_words, stem
 from tmbot.triage.builtin.lexicon import Weakness
+from tmbot.triage.builtin.negation import is_switched_off
 from tmbot.triage.builtin.parsed_claim import ParsedClaim
 from tmbot.triage.builtin.parsed_report import ParsedReport
 from tmbot.triage.ranking import ClaimIndex
@@ -33,10 +35,12 @@ _FOR_FURTHER_WEAKNESS = 0.1
 
 _MOST_OF_TOPIC = 0.85
 _MOST_RANKED = 20
+_MOST_NAMED = 5
 
 # For the properties that back a report.
 _AS_SYMPTOM = 0.95
 _OTHER_COMPONENT = 0.45  # the property is of a named component, and the report of none or another
+_NOT_OPTED_IN = 0.45  # it holds only where something is switched on, which the report never mentions
 _TOPIC_IN_TITLE, _TOPIC_IN_BODY = 0.8, 0.6
 _FOR_STANDING, _FOR_LIKENESS = 0.1, 0.2
 
@@ -70,7 +74,7 @@ class Candidates:
     ) -> Iterator[Fit]:
         """`reach` says how surely a claim holds where the report is."""
         bearings: dict[ParsedClaim, dict[Weakness, float]] = {}
-        names_a_flaw = not all(weakness.vague for weakness in report.weaknesses)
+        names_a_flaw = not all(weakness.vague for weakness in report.narrowest_weaknesses)
         for weakness in report.narrowest_weaknesses:
             weight = _ONLY_OUTCOME if weakness.vague and names_a_flaw else 1
             for claim, bearing in self._bearings(weakness):
@@ -79,7 +83,7 @@ class Candidates:
             best = max(found, key=found.__getitem__)
             if found[best] >= ENOUGH:
                 further = _FOR_FURTHER_WEAKNESS * min(2, sum(found.values()) - found[best])
-                evidence = citing(f"The claim bears on {best.name}", report.weaknesses[best])
+                evidence = _linking(claim, report.narrowest_weaknesses[best])
                 yield Fit(claim, found[best] * reach(claim, report), evidence, further)
 
     def by_topic(self, report: ParsedReport, *, in_title: float, in_body: float) -> Iterator[Fit]:
@@ -91,7 +95,7 @@ class Candidates:
             shared, is_titled = claim.topic.intersection(sentence.words), sentence is report.title
             signs = (len(shared) > 1) + bool(shared - self.commonplace) + (is_titled and claim.raw.closes)
             if signs > 1 and share(claim.topic, shared) >= _MOST_OF_TOPIC:
-                yield Fit(claim, in_title if is_titled else in_body, naming_words(shared, report))
+                yield Fit(claim, in_title if is_titled else in_body, sharing_words(shared, report))
 
     def ordered(
         self, fits: Iterable[Fit], report: ParsedReport, likeness: Mapping[ParsedClaim, float]
@@ -145,21 +149,27 @@ class Backing:
             *self._by_title(report),
         )
         enough = [_with_standing(fit) for fit in fits if fit.strength >= ENOUGH]
+        # Where the property that fits does not hold, one that fits no better cannot stand in for it.
+        void = max((fit.strength for fit in enough if _is_void(fit.claim, report)), default=0)
+        enough = [fit for fit in enough if fit.strength > void]
         has_rivals = len({fit.claim for fit in enough}) > 1
         likeness = self._properties.likeness(report, _FOR_LIKENESS) if has_rivals else {}
         return self._properties.ordered(enough, report, likeness)
 
     def _by_title(self, report: ParsedReport) -> Iterator[Fit]:
         """For a flaw that the vocabulary lacks: most of what the title says is in the property."""
-        if all(weakness.vague for weakness in report.weaknesses):
+        if all(weakness.vague for weakness in report.narrowest_weaknesses):
             subject = report.title_subject - self._properties.commonplace
             for claim in self._properties.claims:
                 if len(shared := subject & claim.words) > 1 and share(subject, shared) >= 1 / 2:
-                    yield Fit(claim, ENOUGH, naming_words(shared, report))
+                    yield Fit(claim, ENOUGH, sharing_words(shared, report))
 
     def _reach(self, claim: ParsedClaim, report: ParsedReport) -> float:
         scope = claim.scope - self._properties.commonplace
         met = share(scope, report.words)
+        opted_into = claim.condition - self._properties.commonplace if claim.is_opt_in else None
+        if opted_into and opted_into.isdisjoint(report.words):
+            return _NOT_OPTED_IN
         if len(self._properties.in_title(claim.words, report)) > 1:
             return 1
         if claim.listed_components:
@@ -167,7 +177,16 @@ class Backing:
             return 1 if is_named else OTHER_CASE
         if claim.component and claim.component.isdisjoint(report.words) and met < 1 / 2:
             return _OTHER_COMPONENT
+        is_of_another_thing = claim.thing and claim.thing.isdisjoint(report.words)
+        if is_of_another_thing and not self._properties.in_title(claim.words, report):
+            return _OTHER_COMPONENT
         return OTHER_CASE if scope and met < SOME_OF_SCOPE else 1
+
+
+def _is_void(claim: ParsedClaim, report: ParsedReport) -> bool:
+    """Whether the report says that what the property depends on was not set up."""
+    needed = claim.condition & report.words
+    return bool(needed) and any(is_switched_off(needed, sentence) for sentence in report.sentences)
 
 
 def _naming(claim: ParsedClaim, weakness: Weakness) -> Iterator[tuple[frozenset[Weakness], float]]:
@@ -188,14 +207,34 @@ def citing(finding: str, mention: Mention[Meaning]) -> Callable[[], str]:
     return lambda: f"{finding}, and the report says {mention.quote}."
 
 
-def naming_words(shared: frozenset[str], report: ParsedReport) -> Callable[[], str]:
+def _linking(claim: ParsedClaim, mention: Mention[Weakness]) -> Callable[[], str]:
     def evidence() -> str:
+        flaw = mention.meaning
+        by_name = sorted(claim.weaknesses | claim.attacks | claim.main_weaknesses, key=lambda one: one.name)
+        named = max(by_name, key=lambda other: (other is flaw, _closeness(flaw, other, claim)))
+        if named is flaw:
+            link = ""
+        elif flaw.is_a(named):
+            link = f", which covers {flaw.name}"
+        else:
+            link = f", a case of {flaw.name}" if named.is_a(flaw) else f", which {flaw.name} can lead to"
+        return citing(f"The claim speaks of {named.name}{link}", mention)()
+
+    return evidence
+
+
+def sharing_words(shared: frozenset[str], report: ParsedReport) -> Callable[[], str]:
+    """Evidence that owns up to being likeness. It names whole words, as the report writes them."""
+
+    def evidence() -> str:
+        written: dict[str, str] = {}
+        for word in WORD.findall(f"{report.opening} {report.sentence_with(shared).text}"):
+            if not shared.isdisjoint(map(stem, content_words(word))):
+                written.setdefault(stem(word), word)
         sentence = report.sentence_with(shared)
-        named = ", ".join(
-            dict.fromkeys(word for word in content_words(report.raw.text) if stem(word) in shared)
-        )
         quote = sentence.quote(next((at for at, word in enumerate(sentence.words) if word in shared), 0))
-        return f"The claim and the report speak of the same thing ({named}): {quote}."
+        named = ", ".join(islice(written.values(), _MOST_NAMED))
+        return f"Only shared words{named and f' ({named})'} link the claim to the report, which says {quote}."
 
     return evidence
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Protocol
 
-from tmbot.base.text import fold
 from tmbot.text.phrases import Meaning, Mention, Sentence
 from tmbot.triage.builtin.lexicon import (
     CODE_EXECUTION,
@@ -49,7 +48,6 @@ class ExcludedWeakness:
 
     weakness: Weakness
     scope: frozenset[str]
-    is_hedged: bool  # then the title must name the weakness itself
 
     def evidence(self, report: ParsedReport) -> str | None:
         own = [mention for weakness, mention in report.weaknesses.items() if weakness.is_a(self.weakness)]
@@ -60,8 +58,7 @@ class ExcludedWeakness:
         others = (weakness for weakness in report.weaknesses if not weakness.is_a(self.weakness))
         if report.defeats_a_defence or any(weakness.name not in covered for weakness in others):
             return None
-        telling = own if self.is_hedged else report.weaknesses.values()
-        is_titled = any(mention.sentence is report.title for mention in telling)
+        is_titled = any(mention.sentence is report.title for mention in report.weaknesses.values())
         if (
             not is_titled
             or is_negated(own[0], _STRICT_REACH)
@@ -77,14 +74,13 @@ class ExcludedPrecondition:
 
     circumstance: Circumstance
     scope: frozenset[str]
-    is_hedged: bool  # then it must say so outright
 
     def evidence(self, report: ParsedReport) -> str | None:
         mentions = report.affirmations(self.circumstance)
         if not mentions or not self.scope <= report.words or self.circumstance.unless & report.topics:
             return None
         for mention in mentions[:_MOST_MENTIONS]:
-            if is_requirement(mention) and (not self.is_hedged or _is_outright(mention, report)):
+            if is_requirement(mention):
                 return _excludes(f"what depends on {self.circumstance.name}", mention)
         return None
 
@@ -221,13 +217,6 @@ def _mentions(name: Sentence, sentence: Sentence) -> Iterator[Mention[str]]:
             yield Mention(name.text, sentence, tuple(range(start, start + length)))
 
 
-def _is_outright(mention: Mention[Circumstance], report: ParsedReport) -> bool:
-    """It is in the title, opens its sentence, or comes with a word such as "requires" or "only"."""
-    sentence = mention.sentence
-    opens = set(sentence.words[: mention.start]).issubset(_ARTICLES)
-    return sentence is report.title or opens or bool(lexicon().cues(sentence, Cue.REQUIREMENT))
-
-
 def _is_whole_setting(mention: Mention[Circumstance]) -> bool:
     """Not in "overflow in decoding with test server", where the fault is in something else."""
     return lexicon().words.narrowers.isdisjoint(mention.skipped) and not is_in_passing(mention)
@@ -257,7 +246,5 @@ def _is_only_place(path: Mention[str], report: ParsedReport) -> bool:
 
 
 def _is_in_title(path: str, report: ParsedReport) -> bool:
-    file = PurePosixPath(path)
-    top = Sentence.of(" ".join(file.parent.parts[:_CONVENTIONAL_DEPTH])).words
-    names_the_file = "-" in file.stem and fold(file.stem) in fold(report.title.text)
-    return names_the_file or not set(top).isdisjoint(report.title.words)
+    top = Sentence.of(" ".join(PurePosixPath(path).parent.parts[:_CONVENTIONAL_DEPTH])).words
+    return report.has_title and not set(top).isdisjoint(report.title.words)

@@ -13,6 +13,7 @@ from tmbot.text.words import CONTRASTS, NEGATIONS, STOP_WORDS, content_words, is
 
 # The entries that the code knows by name.
 DEFAULT_SETUP, HOSTILE_PEER, HOSTILE_DATA = "default setup", "hostile peer", "hostile data"
+UNPRIVILEGED_ATTACKER = "unprivileged attacker"
 CODE_EXECUTION, DENIAL_OF_SERVICE = "code execution", "denial of service"
 
 NEGATORS = frozenset(map(stem, NEGATIONS | CONTRASTS))
@@ -35,7 +36,9 @@ class Cue(StrEnum):
     DEFEAT = "defeat"
     MEANS = "means"
     CONTROL = "control"
-    HEDGE = "hedge"
+    OUTCOME = "outcome"
+    SWITCHED_OFF = "switched_off"
+    TRUSTS_CALLER = "trusts_caller"
     DISCOVERY = "discovery"
     CONTRAST = "contrast"
     PASSING = "passing"

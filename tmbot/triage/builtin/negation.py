@@ -1,13 +1,17 @@
 """How a report holds a phrase: it denies it, takes it back, mentions it in passing, or depends on it."""
 
+from collections.abc import Iterable
 from itertools import takewhile
 
 from tmbot.text.phrases import Meaning, Mention, Sentence
 from tmbot.triage.builtin.lexicon import NEGATORS, Cue, Weakness, lexicon
 
 _NEGATION_REACH = 10
+_WEAKNESS_NEGATION_REACH = 3
 _RETRACTION_REACH = 6
 _STATEMENT_REACH = 30
+_WITHIN_A_STATEMENT = frozenset(",:()")  # a list, a label or an aside
+_BETWEEN_ITEMS = frozenset({",", "or", "nor", "a", "an", "any"})
 
 
 def is_negated(mention: Mention[Meaning], reach: int = _NEGATION_REACH) -> bool:
@@ -23,15 +27,37 @@ def is_negated(mention: Mention[Meaning], reach: int = _NEGATION_REACH) -> bool:
     return False
 
 
+def affirmed(weaknesses: Iterable[Mention[Weakness]]) -> list[Mention[Weakness]]:
+    """Those of a sentence that it does not deny, as "no XSS, CSRF or injection" denies all three."""
+    kept, denied_to = [], None
+    for mention in weaknesses:
+        between = mention.sentence.words[denied_to : mention.start]
+        ends_list = not {"or", "nor"}.isdisjoint((*between, *_after(mention, _NEGATION_REACH).words))
+        is_next_item = denied_to is not None and ends_list and _BETWEEN_ITEMS.issuperset(between)
+        if is_next_item or is_negated(mention, _WEAKNESS_NEGATION_REACH):
+            denied_to = mention.end
+        else:
+            kept.append(mention)
+    return kept
+
+
+def may_be_denied(mention: Mention[Meaning]) -> bool:
+    """Whether a negator stands anywhere before it in its statement: a denial runs along a list."""
+    before = _statement_before(mention, lexicon().words.breaks - _WITHIN_A_STATEMENT)
+    return is_negated(mention) or not NEGATORS.isdisjoint(before)
+
+
 def is_taken_back(mention: Mention[Meaning]) -> bool:
-    """Whether it is denied, before or after, as in "local access is not required"."""
-    following = _after(mention, _RETRACTION_REACH)
-    return is_negated(mention) or bool(lexicon().cues(following, Cue.RETRACTION))
+    """Whether it may be denied, before or after, as in "local access is not required"."""
+    ends = lexicon().words.breaks - _WITHIN_A_STATEMENT
+    rest = tuple(takewhile(lambda word: word not in ends, _after(mention).words))
+    following = _after(mention, max(len(rest), _RETRACTION_REACH))
+    return may_be_denied(mention) or bool(lexicon().cues(following, Cue.RETRACTION))
 
 
 def is_in_passing(mention: Mention[Meaning]) -> bool:
     """Whether it tells how the fault was found, what ought to be so, or one of several ways to it."""
-    before = Sentence("", _statement_before(mention, lexicon().words.breaks))
+    before = Sentence("", _statement_before(mention, lexicon().words.breaks - {"(", ":"}))
     around = mention.sentence.words[max(0, mention.start - _STATEMENT_REACH) : mention.end + _STATEMENT_REACH]
     return bool(
         _after(mention).words[:1] == ("or",)
@@ -53,7 +79,7 @@ def is_requirement(mention: Mention[Meaning]) -> bool:
     lists = lexicon().words
     if not is_unqualified(mention) or not lists.deflectors.isdisjoint(_after(mention, 1).words):
         return False
-    lead = _statement_before(mention, lists.breaks | lists.openers)
+    lead = _statement_before(mention, (lists.breaks - {"("}) | lists.openers)
     start = mention.start - len(lead)
     statement = Sentence("", mention.sentence.words[start : mention.end])
     flaws = lexicon().weaknesses_in_reports.find(statement)
@@ -62,6 +88,15 @@ def is_requirement(mention: Mention[Meaning]) -> bool:
     of_flaws = {position for flaw in flaws for position in flaw.positions}
     rest = (word for position, word in enumerate(lead) if position not in of_flaws)
     return lists.of_the_attack.issuperset(rest)
+
+
+def is_switched_off(thing: frozenset[str], sentence: Sentence) -> bool:
+    """Whether it says that one of these is not set up: "no login configured", "the login is disabled"."""
+    for cue in lexicon().cues(sentence, Cue.SWITCHED_OFF):
+        before = lexicon().distinctive_stems(sentence.words[max(0, cue.start - 2) : cue.start])
+        if not thing.isdisjoint(before | cue.skipped):
+            return True
+    return False
 
 
 def _after(mention: Mention[Meaning], reach: int = _STATEMENT_REACH) -> Sentence:

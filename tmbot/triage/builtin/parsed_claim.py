@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import dropwhile, groupby
+from itertools import dropwhile, groupby, takewhile
 
 from tmbot.base.text import fold
 from tmbot.model.claim import Claim
 from tmbot.model.fields import field
 from tmbot.model.vocabulary import Disposition
 from tmbot.text.phrases import Mention, Phrasebook, Sentence
-from tmbot.text.words import stem
+from tmbot.text.words import CONDITIONS, content_words, stem
 from tmbot.triage.builtin.lexicon import NEGATORS, Circumstance, Cue, Weakness, lexicon
+from tmbot.triage.builtin.negation import is_negated
 
 LONGEST = 6000  # characters of a claim that are read; a longer one can point, and cannot close
 
@@ -26,6 +27,7 @@ _ABOUT_TRUST = (Disposition.ADVERSARY_NOT_IN_SCOPE, Disposition.TRUSTED_INPUT)
 _LONGEST_COMPONENT = 3  # words; a head with more to it is a statement, and its names are examples
 _NEAR = 6  # mentions; those further apart cannot overlap
 _HEAD_ENDS = frozenset(";:—")
+_CONDITIONS = frozenset(map(stem, CONDITIONS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +69,24 @@ class ParsedClaim:
         return bool(lexicon().cues(self.subject, Cue.OPT_IN))
 
     @cached_property
-    def is_hedged(self) -> bool:
-        return any(lexicon().cues(each, Cue.HEDGE) for each in (*self.statements, *self.exceptions))
+    def condition(self) -> frozenset[str]:
+        """The words for what must be set up before it holds: "login" in "When a login is configured"."""
+        stated = [Sentence.of(field(self.raw.fields, "condition") or "").words]
+        for words in (each.words for each in self.statements[:2]):
+            stated += (words[at + 1 :] for at, word in enumerate(words) if word in _CONDITIONS)
+        clauses = (takewhile(lambda word: word not in lexicon().words.breaks, words) for words in stated)
+        needed = (clause for clause in map(tuple, clauses) if not _is_about_absence(clause))
+        return lexicon().distinctive_stems(word for clause in needed for word in clause)
+
+    @cached_property
+    def trusts_the_caller(self) -> bool:
+        """Whether it trusts the calling code as a whole, and not one kind of it or one row of a table."""
+        first = " ".join(content_words(self.head.text)[:1])
+        listed = [Sentence.of(f"{first} is trusted")] if self.raw.disposition in _ABOUT_TRUST else []
+        cues = (
+            cue for each in (*self.statements, *listed) for cue in lexicon().cues(each, Cue.TRUSTS_CALLER)
+        )
+        return self.raw.closes and not self.raw.fields and not all(map(is_negated, cues))
 
     @cached_property
     def weaknesses(self) -> frozenset[Weakness]:
@@ -106,6 +124,11 @@ class ParsedClaim:
     def topic(self) -> frozenset[str]:
         """What it is about, if that is no weakness."""
         return frozenset() if self.headline else self.lead_scope or self.scope
+
+    @cached_property
+    def thing(self) -> frozenset[str]:
+        """Its topic, if that is short enough to be the name of something: "XML parsing"."""
+        return self.topic if len(self.topic) <= _LONGEST_COMPONENT else frozenset()
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -210,6 +233,12 @@ def _head(subject: Sentence) -> Sentence:
             return subject.part(position, None if skipped else position + len(words))
         position, skipped = position + len(words), True
     return subject
+
+
+def _is_about_absence(words: tuple[str, ...]) -> bool:
+    return not NEGATORS.isdisjoint(words) or bool(
+        lexicon().cues(Sentence(" ".join(words), words), Cue.SWITCHED_OFF)
+    )
 
 
 def _says_anything(sentence: Sentence) -> bool:

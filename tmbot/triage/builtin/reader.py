@@ -11,6 +11,7 @@ from tmbot.text.phrases import Sentence
 from tmbot.triage.builtin.exclusion import Exclusion
 from tmbot.triage.builtin.exposure import Exposure
 from tmbot.triage.builtin.fit import Backing, Fit
+from tmbot.triage.builtin.lexicon import lexicon
 from tmbot.triage.builtin.parsed_claim import ParsedClaim
 from tmbot.triage.builtin.parsed_report import ParsedReport
 from tmbot.triage.reading import Identity, Match, Reading, Report
@@ -44,7 +45,7 @@ class _Contract:
         promised = [ParsedClaim.of(claim) for claim in model.claims if claim.disposition is Disposition.VALID]
         duties = [ParsedClaim.of(claim) for claim in model.claims if claim.kind is ClaimKind.DUTY]
         self._exclusions = [exclusion for exclusion in map(Exclusion.of, closing) if exclusion.grounds]
-        commonplace = _commonplace([*closing, *promised])
+        commonplace = _commonplace([*closing, *promised]) | lexicon().distinctive_words(model.title)
         self._backing = Backing(promised, commonplace)
         self._exposure = Exposure([*closing, *duties], commonplace)
         self._text = model.text
@@ -68,7 +69,8 @@ class _Contract:
         return {run for sentence in Sentence.all_in(self._text) for run in _runs(sentence)}
 
     def _is_pasted(self, sentence: Sentence) -> bool:
-        return not self._own_words.isdisjoint(_runs(sentence))
+        """All of it is the model's. One that says more is a report in the model's own terms."""
+        return self._own_words.issuperset(_runs(sentence))
 
 
 def _match(fit: Fit) -> Match:
