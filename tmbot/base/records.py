@@ -16,7 +16,6 @@ from tmbot.base.data import Data, parse_json_values
 from tmbot.base.errors import suggestion
 from tmbot.base.place import Place
 from tmbot.base.shapes import Choice, Fault, Misfit, Other, Schema, Shape, T, Value, folded
-from tmbot.base.shapes import as_choice as as_choice
 
 Declared = TypeVar("Declared", bound="Record")
 

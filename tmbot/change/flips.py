@@ -94,11 +94,12 @@ def _is_routed_differently(before: Result, after: Result) -> bool:
 
 
 def _cause(before: Result, after: Result, changes: Sequence[ClaimChange]) -> ClaimChange | None:
-    """The edit of the claim that routes it now, or else of the one that routed it before."""
+    """The edit of the claim that routes it now, or else of the one that did before, or of its context."""
     now, then = after.routing.claim, before.routing.claim
     causes = (
         *(change for change in changes if now and change.after == now),
         *(change for change in changes if then and change.before == then),
+        *(change for change in changes if then in change.touches),
         *(
             change
             for change in changes

@@ -1,11 +1,13 @@
 """All that a change does to one model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tmbot.change.claims import ClaimChange
 from tmbot.change.findings import FindingChanges
 from tmbot.change.flips import HistoryChange
 from tmbot.change.guard import GuardedEdit
+from tmbot.change.stakes import Stake
 from tmbot.change.ties import TouchedClaim, TouchedFix
 
 
@@ -17,6 +19,7 @@ class Change:
     edits_corrections: bool = False  # which say how the model is read
     claims: tuple[ClaimChange, ...] = ()
     guarded: tuple[GuardedEdit, ...] = ()
+    stakes: Mapping[ClaimChange, tuple[Stake, ...]] = field(default_factory=dict)
     findings: FindingChanges = field(default_factory=FindingChanges)
     history: HistoryChange = field(default_factory=HistoryChange)
     touched: tuple[TouchedClaim, ...] = ()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from tmbot.base.certainty import Certainty
-from tmbot.base.records import as_choice
+from tmbot.base.shapes import as_choice
 from tmbot.base.text import fold
 from tmbot.history.rulings import RulingKind, StoredRuling
 from tmbot.history.score import RulingState

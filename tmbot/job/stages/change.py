@@ -28,6 +28,7 @@ def run(job: Job, examined: Examined) -> StageResult | None:
 def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult:
     from tmbot.change.flips import HistoryChange
     from tmbot.change.guard import guarded_edits
+    from tmbot.change.stakes import stakes_of
     from tmbot.change.summary import Change
     from tmbot.change.ties import touched_claims, touched_fixes
     from tmbot.job.review import reviewed
@@ -36,17 +37,21 @@ def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult
     replayed = history.found.results if history else ()
     findings = earlier[Stage.VALIDATION].difference
     ignored = _ignored_edits(job, comparison) + ["suppressions"] * findings.edits_suppressions
+    difference = (history and history.difference) or HistoryChange()
+    guarded = guarded_edits(comparison.claims, before, _rulings(job, comparison)) if before else ()
+    vulnerabilities = _vulnerabilities(job, comparison, replayed)
     change = Change(
         code.base_commit,
         edits_model=comparison.edits_model,
         deletes_model=comparison.deletes_model,
         edits_corrections=code.edits(CORRECTIONS_PATH),
         claims=comparison.claims,
-        guarded=guarded_edits(comparison.claims, before, _rulings(job, comparison)) if before else (),
+        guarded=guarded,
+        stakes=stakes_of(comparison.claims, guarded, difference, vulnerabilities, replayed) if before else {},
         findings=findings,
-        history=(history and history.difference) or HistoryChange(),
+        history=difference,
         touched=touched_claims(code, comparison.after) if comparison.after else (),
-        fixes=touched_fixes(code, _vulnerabilities(job, comparison, replayed), replayed),
+        fixes=touched_fixes(code, vulnerabilities, replayed),
         ignored_edits=tuple(ignored),
     )
     return reviewed(job, comparison, change)

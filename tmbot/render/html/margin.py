@@ -8,6 +8,7 @@ from tmbot.base.place import Place
 from tmbot.base.text import counted
 from tmbot.history.score import State
 from tmbot.render.annotations import Annotation
+from tmbot.render.report.edits import direction
 from tmbot.render.report.parts import capitalized, listed, titled
 from tmbot.scorecard import Assessment
 
@@ -41,8 +42,8 @@ def _of_change(assessment: Assessment) -> Iterator[Note]:
     if not (change := assessment.change):
         return
     for edit in change.claims:
-        if edit.after and edit.effect != "neutral":
-            title = f"{capitalized(edit.kind)}, and {edit.effect.replace('-', ' ')}"
+        if edit.after and edit.needs_review:
+            title = f"{capitalized(edit.kind)}, and {direction(edit)}"
             yield Note(edit.after.place, "edit", title, capitalized("; ".join(edit.reasons)))
     for old in change.findings.old:
         yield Note(old.place, "note", f"Old {old.severity}: {old.rule}", old.message)

@@ -2,21 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from tmbot.base.text import counted
 from tmbot.history.score import State
 from tmbot.render.report.code import code_groups, code_json
+from tmbot.render.report.edits import edit_groups, edit_json, edits_summary, what_is_edited
 from tmbot.render.report.history import evidence
 from tmbot.render.report.parts import (
     Group,
     Item,
     StageView,
     capitalized,
-    cited,
     excerpt,
-    kind_of,
     listed,
     quoted,
     titled,
@@ -36,8 +33,6 @@ if TYPE_CHECKING:
     from tmbot.change.summary import Change
 
 _MOST_CONSEQUENCES = 5
-_PASSAGE = 160
-_WORDS_OF_CONTEXT = 5
 
 
 def consequences(change: "Change") -> Iterator[Item]:
@@ -74,30 +69,21 @@ def consequences(change: "Change") -> Iterator[Item]:
 
 
 def change_groups(change: "Change") -> Iterator[Group]:
-    # A new miss is shown unfolded with the history, evidence and all; saying it again would bury it.
-    is_news = not change.history.new_misses
+    yield from edit_groups(change)
+    is_news = not change.history.new_misses  # a miss is shown with the history, evidence and all
     flips = [_flip(flip) for flip in change.history.flips]
-    yield Group(Stage.HISTORY, "Rulings that flip", flips, pressing=change.history.fails and is_news)
+    yield Group(Stage.HISTORY, "Routings that flip", flips, pressing=change.history.fails and is_news)
     exposed = [
         Item(titled(each.result), details=tuple(evidence(each.match))) for each in change.history.exposures
     ]
-    yield Group(Stage.HISTORY, "Real vulnerabilities that this change exposes", exposed, pressing=True)
-    for effect in dict.fromkeys(each.effect for each in change.claims):
-        edits = [_claim(each) for each in change.claims if each.effect is effect]
-        title = "Neutral edits" if effect == "neutral" else f"Edits with which it {effect.replace('-', ' ')}"
-        yield Group(
-            Stage.CHANGE,
-            title,
-            edits,
-            pressing=is_news and effect == "closes-more" and len(edits) <= _MOST_CONSEQUENCES,
-        )
+    yield Group(Stage.HISTORY, "Real vulnerabilities that this change exposes", exposed)
     yield from code_groups(change)
 
 
 def _edit(cause: "ClaimChange") -> str:
     if cause.before and cause.after:
-        return f"edits {with_article(_cited(cause))} ({'; '.join(cause.reasons)})"
-    return f"{'adds' if cause.after else 'removes'} {with_article(_cited(cause))}"
+        return f"edits {with_article(what_is_edited(cause))} ({'; '.join(cause.reasons)})"
+    return f"{'adds' if cause.after else 'removes'} {with_article(what_is_edited(cause))}"
 
 
 def _with_edit(cause: "ClaimChange | None") -> str:
@@ -111,10 +97,6 @@ def _named_edit(cause: "ClaimChange") -> str:
     claim = cause.claim
     needs_name = not cause.after and claim.section.startswith("§")
     return f"{_edit(cause)}, “{excerpt(claim.title, 60).rstrip('.')}”" if needs_name else _edit(cause)
-
-
-def _cited(edit: "ClaimChange") -> str:
-    return f"{kind_of(edit.claim)} in the sidecar" if edit.is_in_sidecar else cited(edit.claim)
 
 
 def _flip(flip: "Flip") -> Item:
@@ -131,29 +113,6 @@ def _flip(flip: "Flip") -> Item:
     )
 
 
-def _claim(edit: "ClaimChange") -> Item:
-    reasons = f" ({'; '.join(edit.reasons)})" if edit.reasons else ""
-    text = f"{capitalized(edit.kind)} {_cited(edit)}{reasons}: {quoted(edit.claim)}"
-    details = _rewording(edit.before.text, edit.after.text) if edit.before and edit.after else ()
-    return Item(text, edit.after.place if edit.after else None, details)
-
-
-def _rewording(old: str, new: str) -> tuple[Item, ...]:
-    """From just before the first word that differs, which may lie beyond the quoted start of the claim."""
-    if old == new:
-        return ()
-    was, now = old.split(), new.split()
-    alike = next((index for index, pair in enumerate(zip_longest(was, now)) if pair[0] != pair[1]), 0)
-    if alike <= 2 * _WORDS_OF_CONTEXT:
-        return (Item(f"Was: “{excerpt(old, _PASSAGE)}”"),)
-    start = alike - _WORDS_OF_CONTEXT
-    tick = "`" if " ".join(was[:start]).count("`") % 2 else ""  # a code span that the cut has opened
-    return tuple(
-        Item(f"{label}: “…{excerpt(tick + ' '.join(words[start:]), _PASSAGE)}”")
-        for label, words in (("Now", now), ("Was", was))
-    )
-
-
 def _json(change: "Change") -> Json:
     findings = change.findings
     return {
@@ -161,7 +120,7 @@ def _json(change: "Change") -> Json:
         "concerns_model": change.concerns_model,
         "model_deleted": change.deletes_model,
         "needs_review": change.needs_review,
-        "claims": [_claim_change(each) for each in change.claims],
+        "claims": [edit_json(each, change) for each in change.claims],
         "flips": [
             {
                 "id": flip.id,
@@ -171,7 +130,7 @@ def _json(change: "Change") -> Json:
                 "head_state": flip.head.state,
                 "fails": flip.fails,
                 "loses_ratified_backing": flip.loses_ratified_backing,
-                "cause": _claim_change(flip.cause) if flip.cause else None,
+                "cause": edit_json(flip.cause, change) if flip.cause else None,
             }
             for flip in change.history.flips
             if flip.confirmed
@@ -192,24 +151,8 @@ def _json(change: "Change") -> Json:
     }
 
 
-def _claim_change(change: "ClaimChange") -> Json:
-    return {
-        "kind": change.kind,
-        "effect": change.effect,
-        "reasons": list(change.reasons),
-        "base": claim_json(change.before) if change.before else None,
-        "head": claim_json(change.after) if change.after else None,
-    }
-
-
-def _summary(change: "Change") -> str:
-    effects = [each.effect for each in change.claims]
-    counts = ", ".join(f"{effects.count(effect)} {effect}" for effect in dict.fromkeys(effects))
-    return f"it edits {counted(len(effects), 'claim')}: {counts}" if effects else "it edits no claim"
-
-
 VIEW = StageView(
-    summary=lambda each: _summary(each.change) if each.change else "there is no base to compare with",
+    summary=lambda each: edits_summary(each.change) if each.change else "there is no base to compare with",
     groups=lambda each: change_groups(each.change) if each.change else (),
     as_json=lambda each: _json(each.change) | review_json(each) if each.change else None,
     failures=review_failures,
