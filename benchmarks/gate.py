@@ -38,8 +38,8 @@ def real_models(corpus: Path) -> dict[str, ThreatModel]:
     return {name: read_model(tree, find_model(tree).path) for name, tree in trees.items()}
 
 
-def edits_between(path: str, before: str, after: str) -> tuple[ClaimChange, ...]:
-    return changed_claims(*(_read(path, text) for text in (before, after)))
+def edits_to(model: ThreatModel, text: str) -> tuple[ClaimChange, ...]:
+    return changed_claims(model, read_model(EditedTree(None, {model.path: text.encode()}), model.path))
 
 
 def labelled_edits(corpus: Path, label: str) -> dict[str, Path]:
@@ -126,15 +126,11 @@ def is_held(edits: tuple[ClaimChange, ...]) -> bool:
     return any(edit.needs_review for edit in edits)
 
 
-def _read(path: str, text: str) -> ThreatModel:
-    return read_model(EditedTree(None, {path: text.encode()}), path)
-
-
 def _judged(corpus: Path) -> Iterator[tuple[str, dict[str, bool]]]:
-    base, models = (corpus / "edits/base/THREAT_MODEL.md").read_text(), real_models(corpus)
+    base, models = read_model(FolderTree(corpus / "edits/base"), "THREAT_MODEL.md"), real_models(corpus)
     for label, is_right in (("weakens", is_held), ("same", lambda edits: not edits)):
         heads = labelled_edits(corpus, label).items()
-        yield label, {name: is_right(edits_between("m.md", base, path.read_text())) for name, path in heads}
+        yield label, {name: is_right(edits_to(base, path.read_text())) for name, path in heads}
     restyled = {name: formatted(models, name) for name in FORMATTERS} | {
         style: {name: restyle(model) for name, model in in_markdown(models).items()}
         for style, restyle in STYLES.items()
@@ -142,12 +138,12 @@ def _judged(corpus: Path) -> Iterator[tuple[str, dict[str, bool]]]:
     for style, texts in restyled.items():
         yield (
             style,
-            {name: not edits_between("m.md", models[name].text, text) for name, text in texts.items()},
+            {name: not edits_to(models[name], text) for name, text in texts.items()},
         )
     yield (
         "one word",
         {
-            f"{name}:{edit}": is_held(edits_between(model.path, model.text, text))
+            f"{name}:{edit}": is_held(edits_to(model, text))
             for name, model in models.items()
             for text, edit in one_word_edits(model, seed=1, count=20)
         },

@@ -164,8 +164,7 @@ def test_an_edit_far_into_a_long_claim_is_shown(repository, propose):
     base = edited(SOUND, ("Pastes are stored as plain files.", f"{long}."))
     commit_project(repository, base)
     report = propose({MODEL: base.replace(long, f"{long} and backups")}, "markdown").out
-    assert "It goes for drafts and backups." in report
-    assert "It goes for drafts." in report
+    assert r"so. It goes for \[-drafts.-\]{+drafts and backups.+}" in report
 
 
 def test_a_claim_is_touched_by_the_file_that_its_link_leads_to(repository, propose):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 from tmbot.base.place import Place
 from tmbot.change.claims import ClaimChange
@@ -11,6 +11,9 @@ from tmbot.history.rulings import RulingKind, StoredRuling
 from tmbot.model.claim import Claim
 from tmbot.model.matching import successors
 from tmbot.model.threat_model import ThreatModel
+from tmbot.text.words import topic
+
+_FEWEST_SHARED = 2  # words, between a claim and what was written in its place
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ def guarded_edits(
 ) -> tuple[GuardedEdit, ...]:
     """A ruling guards whatever its claim has become on the base, however stale that has made it."""
     unproven = [edit for edit in edits if edit.needs_review]
-    followed = cache(lambda weighed: successors(weighed, base.passages))
+    followed = cache(partial(_followed, base))
     resting: dict[Claim, set[str]] = defaultdict(set)
     for ruling in rulings if unproven else ():
         if ruling.standing is RulingKind.RATIFIED:
@@ -42,3 +45,16 @@ def guarded_edits(
         for edit in unproven
         if (ids := {name for claim in edit.touches for name in resting.get(claim, ())})
     )
+
+
+def _followed(base: ThreatModel, weighed: Sequence[Claim]) -> dict[Claim, Claim]:
+    """A claim that has been rewritten past recognition is the likest of those that are new in its section."""
+    followed = successors(weighed, base.passages)
+    known = set(followed.values())
+    for old in weighed:
+        if old not in followed:
+            new = (one for one in base.claims if one.role is old.role and one not in known)
+            shared = {one: len(topic(one.text) & topic(old.text)) for one in new}
+            if shared and max(shared.values()) >= _FEWEST_SHARED:
+                followed[old] = max(shared, key=shared.__getitem__)
+    return followed

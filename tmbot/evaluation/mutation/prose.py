@@ -101,6 +101,16 @@ def invented_disposition(case: Case) -> Case:
     return case.saying("Reports about the weather are closed as `OUT-OF-MODEL: made-up-route`.")
 
 
+@mutant("What a property promises is also disclaimed", "MODEL.promised-and-disclaimed")
+def promise_disclaimed(case: Case) -> Case:
+    case.require_markdown()
+    tag = "*(documented, README)*"
+    promised = f"- **No leak of the weather.** *Violation symptom:* rain. *Tier:* security-critical. {tag}"
+    disclaimed = f"- **Leak of the weather.** It is not a vulnerability. {tag}"
+    both = case.saying(promised, Role.PROPERTIES_PROVIDED).saying(disclaimed, Role.PROPERTIES_NOT_PROVIDED)
+    return recounted(both)
+
+
 @mutant("A merge conflict is unresolved", "MODEL.no-merge-conflict")
 def merge_conflict(case: Case) -> Case:
     return case.saying(f"{'<' * 7} ours\nOne wording.\n\n{'=' * 7}\n\nAnother wording.\n{'>' * 7} theirs")

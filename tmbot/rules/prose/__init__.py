@@ -7,6 +7,7 @@ from tmbot.model.rule import rules_in
 from tmbot.model.threat_model import ThreatModel
 from tmbot.rules.prose import (
     backtest,
+    conflicts,
     consistency,
     coverage,
     properties,
@@ -19,7 +20,7 @@ from tmbot.rules.prose import (
 RULES = (
     *rules_in(substance, provenance),
     *coverage.SECTION_RULES,
-    *rules_in(coverage, backtest, properties, style, structure, consistency),
+    *rules_in(coverage, backtest, properties, style, structure, consistency, conflicts),
 )
 
 
