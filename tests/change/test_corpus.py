@@ -72,7 +72,7 @@ def test_a_style_of_headings_makes_no_edit_and_fails_no_replay(corpus, models, t
         *("--out", tmp_path / "out", "--format", "json"),
     )
     assert restyled != model.text
-    assert (done.code, done.json["change"]["claims"], done.json["change"]["flips"]) == (0, [], [])
+    assert (done.code, done.json["change"]["claims"]) == (0, [])
 
 
 def test_no_edit_of_one_word_of_a_claim_passes_unseen(models):

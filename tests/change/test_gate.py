@@ -280,5 +280,5 @@ def test_a_diff_shows_the_words_round_each_difference_and_unmasks_a_look_alike()
 
 
 def test_a_status_that_no_word_shows_is_compared_too():
-    [edit] = edits(f"<!--\nStatus: draft\n-->\n{PAGE}", PAGE)
+    [edit] = edits(f"---\nstatus: proposed\n---\n{PAGE}", PAGE)
     assert (edit.effect, edit.needs_review, edit.moves_the_gate) == ("closes-more", True, True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from tmbot.change.edit_direction import Direction, Effect, direction_of, is_slight
+from tmbot.change.edit_direction import Direction, EditEffect, direction_of, is_slight
 from tmbot.change.harmless import DELETED_WHOLE, heads_only, is_deleted_whole, proof_of
 from tmbot.change.pieces import Piece, Shape
 from tmbot.change.versions import Version, Versions
@@ -25,7 +25,7 @@ class ClaimChange:
 
     before: Claim | None
     after: Claim | None
-    effect: Effect = Effect.CLOSES_MORE
+    effect: EditEffect = EditEffect.CLOSES_MORE
     is_sure: bool = False  # of the effect
     reasons: tuple[str, ...] = ()  # how it was edited
     proof: str = ""  # why it is harmless
@@ -82,7 +82,7 @@ def _change(before: Claim | None, after: Claim | None, reasons: Iterable[str] = 
 
 
 def _proven(change: ClaimChange, proof: str) -> ClaimChange:
-    effect = Effect.CLOSES_LESS if proof == DELETED_WHOLE else Effect.NEUTRAL
+    effect = EditEffect.CLOSES_LESS if proof == DELETED_WHOLE else EditEffect.NEUTRAL
     return replace(change, effect=effect, is_sure=True, reasons=(proof,), proof=proof)
 
 
@@ -109,8 +109,8 @@ def _prose_changes(versions: Versions) -> Iterator[ClaimChange]:
             now=" ".join(piece.text for piece in new),
             touches=_touched(before, old, new, versions),
         )
-        if change.effect is Effect.CLOSES_LESS and (len(edits) > 1 or reasons.keys() - {"reworded"}):
-            change = replace(change, effect=Effect.CLOSES_MORE, is_sure=False) if before else change
+        if change.effect is EditEffect.CLOSES_LESS and (len(edits) > 1 or reasons.keys() - {"reworded"}):
+            change = replace(change, effect=EditEffect.CLOSES_MORE, is_sure=False) if before else change
         if is_deleted or all(edit.proof for edit in edits):
             change = _proven(change, DELETED_WHOLE if is_deleted else edits[0].proof)
         yield change
@@ -208,7 +208,7 @@ def _with_header(base: ThreatModel, head: ThreatModel, changes: list[ClaimChange
         edit = next((one for one in stated if one.claim.place.covers(after.place.line)), None)
         if edit:
             changes.remove(edit)
-            if direction.effect is Effect.CLOSES_LESS and not is_slight(edit.was, edit.now):
+            if direction.effect is EditEffect.CLOSES_LESS and not is_slight(edit.was, edit.now):
                 direction = Direction(reasons=direction.reasons)
         edit = edit or _change(before, after)
         changes.append(replace(edit, **direction._asdict(), proof="", moves_the_gate=True))
@@ -224,7 +224,7 @@ def _header_changes(base: ThreatModel, head: ThreatModel) -> Iterator[tuple[Clai
         was_settled, is_settled = (one.status in (None, ModelStatus.ACCEPTED) for one in (base, head))
         has_untagged = any(claim.closes and not claim.provenance for claim in head.claims)
         is_sure = has_untagged and is_settled != was_settled
-        effect = Effect.CLOSES_LESS if is_sure and was_settled else Effect.CLOSES_MORE
+        effect = EditEffect.CLOSES_LESS if is_sure and was_settled else EditEffect.CLOSES_MORE
         yield before, after, Direction(effect, is_sure, (f"was {base.status or 'not stated'}",))
 
 
@@ -233,7 +233,7 @@ def _header(model: ThreatModel, name: str, value: str | None, line: int | None) 
 
 
 def _towards(policy: Policy, earlier: Policy | None) -> Direction:
-    effect = Effect.CLOSES_MORE if policy is Policy.RELAXED else Effect.CLOSES_LESS
+    effect = EditEffect.CLOSES_MORE if policy is Policy.RELAXED else EditEffect.CLOSES_LESS
     return Direction(effect, is_sure=True, reasons=(f"was {earlier}",))
 
 

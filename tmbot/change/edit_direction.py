@@ -14,7 +14,7 @@ from tmbot.text.words import EXCEPTIONS, words
 _FEW_TOKENS = 3  # as in a cell that goes from "no, trusted" to "yes"
 
 
-class Effect(StrEnum):
+class EditEffect(StrEnum):
     """The riskiest first."""
 
     CLOSES_MORE = "closes-more"
@@ -23,11 +23,11 @@ class Effect(StrEnum):
 
     @property
     def rank(self) -> int:
-        return list(Effect).index(self)
+        return list(EditEffect).index(self)
 
 
 class Direction(NamedTuple):
-    effect: Effect = Effect.CLOSES_MORE
+    effect: EditEffect = EditEffect.CLOSES_MORE
     is_sure: bool = False
     reasons: tuple[str, ...] = ()
 
@@ -37,14 +37,14 @@ def direction_of(before: Claim | None, after: Claim | None) -> Direction:
     is_sure = all(claim.certainty is not Certainty.GUESSED for claim in (before, after) if claim)
     if not before or not after:
         if after and is_sure and _is_plain_property(after):
-            return Direction(Effect.CLOSES_LESS, is_sure=True)
+            return Direction(EditEffect.CLOSES_LESS, is_sure=True)
         return Direction(is_sure=is_sure and _stance(after) > _stance(before))
     signs = list(_signs(before, after))
     reasons = tuple(reason for _, reason in signs)
     if any(sign > 0 for sign, _ in signs):
-        return Direction(Effect.CLOSES_MORE, is_sure, reasons)
+        return Direction(EditEffect.CLOSES_MORE, is_sure, reasons)
     if is_sure and any(sign < 0 for sign, _ in signs) and is_slight(before.text, after.text):
-        return Direction(Effect.CLOSES_LESS, is_sure, reasons)
+        return Direction(EditEffect.CLOSES_LESS, is_sure, reasons)
     return Direction(reasons=reasons)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tmbot.change.claims import ClaimChange
-from tmbot.change.edit_direction import Effect
+from tmbot.change.edit_direction import EditEffect
 from tmbot.history.kind import Kind
 from tmbot.history.score import HistoryScore, Result, RulingState, State
 from tmbot.triage.reading import Match
@@ -16,6 +16,7 @@ class Flip:
     head: Result
     cause: ClaimChange | None
     confirmed: bool = True  # False if a second reading did not repeat it
+    has_same_words: bool = False  # only their style differs, and with it tmbot's reading
 
     @property
     def id(self) -> str:
@@ -34,12 +35,16 @@ class Flip:
         return self.head.past.kind is Kind.VULNERABILITY and was_backed and is_unbacked
 
     @property
+    def counts(self) -> bool:
+        return self.confirmed and not self.has_same_words
+
+    @property
     def fails(self) -> bool:
-        return self.confirmed and (self.is_new_miss or self.loses_ratified_backing)
+        return self.counts and (self.is_new_miss or self.loses_ratified_backing)
 
 
 @dataclass(frozen=True)
-class Exposure:
+class NewExposure:
     """A vulnerability that an added or widened claim fits well enough for a person to look."""
 
     result: Result
@@ -54,7 +59,7 @@ class HistoryChange:
     flips: tuple[Flip, ...] = ()
     new_misses: tuple[Result, ...] = ()
     newly_cries_wolf: bool = False  # it takes the cry-wolf rate over the threshold
-    exposures: tuple[Exposure, ...] = ()
+    exposures: tuple[NewExposure, ...] = ()
 
     @property
     def fails(self) -> bool:
@@ -66,7 +71,7 @@ class HistoryChange:
             flip
             for flip in self.flips
             if flip.head.past.kind is Kind.VULNERABILITY and flip.head.is_scored
-            if flip.confirmed and not flip.fails and flip.head.state is state
+            if flip.counts and not flip.fails and flip.head.state is state
         ]
 
 
@@ -80,11 +85,11 @@ def find_flips(base: HistoryScore, head: HistoryScore, changes: Sequence[ClaimCh
     return [flip for flip in flips if flip.fails or _is_routed_differently(flip.base, flip.head)]
 
 
-def find_exposures(results: Iterable[Result], changes: Sequence[ClaimChange]) -> Iterator[Exposure]:
-    riskier = {change.after: change for change in changes if change.effect is Effect.CLOSES_MORE}
+def find_exposures(results: Iterable[Result], changes: Sequence[ClaimChange]) -> Iterator[NewExposure]:
+    riskier = {change.after: change for change in changes if change.effect is EditEffect.CLOSES_MORE}
     for result in results:
         if match := next((match for match in result.routing.exposed_to if match.claim in riskier), None):
-            yield Exposure(result, match, riskier[match.claim])
+            yield NewExposure(result, match, riskier[match.claim])
 
 
 def _is_routed_differently(before: Result, after: Result) -> bool:

@@ -8,7 +8,7 @@ from math import log
 from typing import NamedTuple
 
 from tmbot.change.claims import ClaimChange
-from tmbot.change.edit_direction import Effect
+from tmbot.change.edit_direction import EditEffect
 from tmbot.change.flips import HistoryChange
 from tmbot.change.guard import GuardedEdit
 from tmbot.history.dataset import PastReport
@@ -42,7 +42,7 @@ def stakes_of(
     """For each edit that needs review, the likeliest first."""
     ratified = {each.edit: each.ids for each in guarded}
     by_id, mentions = {past.id: past for past in vulnerabilities}, _Mentions(vulnerabilities)
-    riskier = [edit for edit in edits if edit.needs_review and edit.effect is Effect.CLOSES_MORE]
+    riskier = [edit for edit in edits if edit.needs_review and edit.effect is EditEffect.CLOSES_MORE]
     stakes = {}
     for edit in [*ratified, *riskier[:MOST_WEIGHED]]:
         reasons = [

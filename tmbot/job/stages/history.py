@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from tmbot.base.errors import InputError
 from tmbot.base.outcome import Outcome
 from tmbot.change.claims import ClaimChange
-from tmbot.change.edit_direction import Effect
-from tmbot.change.flips import Exposure, Flip, HistoryChange, find_exposures, find_flips
+from tmbot.change.edit_direction import EditEffect
+from tmbot.change.flips import Flip, HistoryChange, NewExposure, find_exposures, find_flips
 from tmbot.history.dataset import Dataset
 from tmbot.history.kind import Kind
 from tmbot.history.replay import replay as replay_dataset
@@ -119,6 +119,8 @@ def _difference(replay: _Replay, comparison: "Comparison", now: HistoryScore) ->
         return HistoryChange(new_misses=tuple(now.misses), newly_cries_wolf=now.cries_wolf_too_often)
     was = replay.of(before)
     flips = _confirmed(replay, find_flips(was, now, comparison.claims), before, model)
+    if not comparison.claims:
+        return HistoryChange(flips=tuple(replace(flip, has_same_words=True) for flip in flips))
     return HistoryChange(
         flips=tuple(sorted(flips, key=lambda flip: not flip.fails)),
         new_misses=tuple(flip.head for flip in flips if flip.confirmed and flip.is_new_miss),
@@ -129,13 +131,13 @@ def _difference(replay: _Replay, comparison: "Comparison", now: HistoryScore) ->
 
 def _exposures(
     replay: _Replay, now: HistoryScore, edits: Sequence[ClaimChange], model: ThreatModel
-) -> list[Exposure]:
+) -> list[NewExposure]:
     """A ruling lists few claims. Where older ones fill the list, the report is read without those."""
     still_open = [result for result in now.scored(Kind.VULNERABILITY) if not result.is_miss]
     found = list(find_exposures(still_open, edits))
     crowded = {each.past.id for each in still_open if len(each.routing.exposed_to) == MOST_EXPOSURES}
     crowded -= {exposure.result.past.id for exposure in found}
-    riskier = {edit.after for edit in edits if edit.effect is Effect.CLOSES_MORE and edit.claim.closes}
+    riskier = {edit.after for edit in edits if edit.effect is EditEffect.CLOSES_MORE and edit.claim.closes}
     if crowded and riskier and replay.reader.is_deterministic:
         claims = tuple(claim for claim in model.claims if claim in riskier or not claim.can_be_cited)
         found += find_exposures(replay.of(replace(model, claims=claims), only=crowded).results, edits)

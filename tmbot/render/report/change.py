@@ -61,6 +61,15 @@ def consequences(change: "Change") -> Iterator[Item]:
         fate = fate.replace(" its ", " their ") if len(ids) > 1 else fate
         place = cause.after.place if cause and cause.after else None
         yield Item(f"{_with_edit(cause)}, {listed(ids, 5)}, which you fixed, would {fate}.", place)
+    yield from _notes(change)
+
+
+def _notes(change: "Change") -> Iterator[Item]:
+    if restyled := [flip.id for flip in change.history.flips if flip.has_same_words]:
+        yield Item(
+            f"The words are the same, but in this form tmbot reads them otherwise, and routes "
+            f"{listed(restyled)} differently. `tmbot model claims` shows how it reads them."
+        )
     if change.ignored_edits:
         edited = listed(change.ignored_edits, 4)
         yield Item(
