@@ -14,7 +14,9 @@ def with_implied_headings(blocks: Sequence[Block]) -> Sequence[Block]:
     bold = [block for block in blocks if _is_bold_line(block)]
     headings = [block for block in blocks if block.kind is BlockKind.HEADING]
     needed = max(_count_roles(headings) + 1, _FEWEST_ROLES)
-    if len(bold) < needed or _count_roles(bold) < needed:
+    # Under sections that have no subheading at all, more bold lines than sections are their subheadings.
+    are_subheadings = len({heading.level for heading in headings}) == 1 and 1 < len(headings) < len(bold)
+    if not are_subheadings and (len(bold) < needed or _count_roles(bold) < needed):
         return blocks
     # Where the sections are numbered, the other bold lines stay captions within them.
     numbered = [block for block in bold if split_number(block.text)[0]]

@@ -107,8 +107,8 @@ def promise_disclaimed(case: Case) -> Case:
     tag = "*(documented, README)*"
     promised = f"- **No leak of the weather.** *Violation symptom:* rain. *Tier:* security-critical. {tag}"
     disclaimed = f"- **Leak of the weather.** It is not a vulnerability. {tag}"
-    both = case.saying(promised, Role.PROPERTIES_PROVIDED).saying(disclaimed, Role.PROPERTIES_NOT_PROVIDED)
-    return recounted(both)
+    promising = case.following(case.section(Role.PROPERTIES_PROVIDED).place.line, f"\n{promised}\n")
+    return recounted(promising.saying(disclaimed, Role.PROPERTIES_NOT_PROVIDED))
 
 
 @mutant("A merge conflict is unresolved", "MODEL.no-merge-conflict")
