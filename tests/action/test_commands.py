@@ -100,20 +100,22 @@ def test_each_command_is_answered(say, project, comment, issue, expected):
 
 
 def test_triage_gives_the_ruling_and_a_draft_and_closes_nothing(say, github, project):
-    say("/tmbot triage", issue=TIMING)
+    say("/tmbot triage", issue=TIMING, private=True)
     [answer] = project.own_comments
     assert "property-disclaimed" in answer
     assert "Draft reply" in answer
     assert [request.path.rpartition("/")[2] for request in github.writes] == ["reactions", "comments"]
 
 
-def test_in_public_every_report_that_stays_open_gets_the_same_pointer(say, project):
+def test_in_public_every_report_gets_the_same_words(say, project):
     seen = set()
-    for report in (OVERFLOW, {"title": "The logo is the wrong colour", "body": None}):
+    for report in (OVERFLOW, TIMING, {"title": "The logo is the wrong colour", "body": None}):
         step = say("/tmbot triage", issue=report)
         seen.add((project.comments.pop()["body"], step.code, step.log, step.summary, str(step.outputs)))
     [(answer, *_)] = seen
     assert "/example/widget/security/policy" in answer
+    assert "withheld" in answer
+    assert re.search(r"`tmbot triage \S+/example/widget/issues/\d+`", answer)
 
 
 def test_in_private_a_valid_report_gets_its_ruling(say, project):

@@ -90,7 +90,7 @@ def test_what_is_no_vulnerability_is_skipped_with_its_reason():
     )
     assert not dataset.reports
     assert [note.partition("since ")[2] for note in dataset.notes] == [
-        "it is not JSON or YAML",
+        "it is no report",
         "OSV-1 was withdrawn",
         "CVE-2099-0002 was rejected",
         "it holds no OSV, CVE 5 or GitHub advisory",

@@ -16,11 +16,11 @@ from tmbot.config import read_main_model
 from tmbot.fixing import find_fixes
 from tmbot.github.comments import BODY_BYTES, Conversation
 from tmbot.github.pulls import can_write
+from tmbot.inbox.arrivals import from_record
+from tmbot.inbox.triaging import history_of, triage
+from tmbot.inbox.view import triage_markdown
 from tmbot.render.rules import rule_markdown
 from tmbot.rules.registry import all_rules
-from tmbot.triage.reading import Report
-from tmbot.triage.router import route
-from tmbot.triage.view import routing_markdown
 from tmbot.views.escape import cut_to_bytes, fenced, markdown
 
 _LONGEST_ECHO = 60
@@ -117,24 +117,26 @@ def _accept(request: _Request) -> ExitCode:
 def _triage(request: _Request) -> ExitCode:
     if request.conversation.is_pull_request:
         raise InputError("Only an issue can be triaged", remedy=f"Here, try `{PREFIX} recheck`.")
-    # A cached answer would quote a report that may not be public.
+    event = request.context.event
+    if event.is_public:  # to show some routings would give the others away, so no reader is even asked
+        home = event.url_of(event.repository)
+        return request.answer(
+            "The ruling is withheld, as every ruling is in a public repository. A maintainer can see it by "
+            f"running `tmbot triage {home}/issues/{request.conversation.number}` in a clone.\n\n"
+            "If this may be a security problem, please add no details here, and use the private channel "
+            f"in the [security policy]({home}/security/policy)."
+        )
+    # A cached answer would quote a report that is not public.
     context = replace(request.context, inputs=replace(request.context.inputs, llm_cache=""))
     target = trees_of(context, request.subject()).target
     model = read_main_model(target.tree, target.file)
-    [reading] = context.reader.read(
-        model, [Report(request.issue.text("title", ""), request.issue.text("body", ""))]
-    )
-    routing = route(model, reading)
-    if routing.failure:  # its reason can quote the reader, and so the routing
-        reason = "" if context.event.is_public else f": {routing.failure}"
-        raise StageError(f"the reader gave no usable answer{reason}", remedy="`tmbot triage` shows more.")
-    if context.event.is_public and not (routing.closes and routing.claim):
-        policy = f"{context.event.url_of(context.event.repository)}/security/policy"
-        return request.answer(
-            "If this may be a security problem, please add no details here, and use the private channel "
-            f"in the [security policy]({policy})."
-        )
-    return request.answer(routing_markdown(model, routing))
+    inbox = from_record({name: request.issue.text(name, "") for name in ("title", "body")}, "this issue")
+    [new] = inbox.reports
+    [reading] = context.reader.read(model, [new.report])
+    result = triage(target, model, inbox, [(new, reading)], context.reader.name, history_of(target))
+    if failure := result.reports[0].routing.failure:
+        raise StageError(f"the reader gave no usable answer: {failure}", remedy="`tmbot triage` shows more.")
+    return request.answer(triage_markdown(result))
 
 
 def _explain(request: _Request) -> ExitCode:

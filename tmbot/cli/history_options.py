@@ -13,8 +13,10 @@ from tmbot.config import HISTORY_FOLDER, read_config
 from tmbot.history.dataset import Dataset
 from tmbot.history.layout import EPISODES, RULINGS, SOURCES
 from tmbot.history.loading import FLAT, load_local_dataset
+from tmbot.history.ratifying import Verdict, closing_claim_at, disposition_named, property_at
 from tmbot.history.storing import dataset_files, write_dataset
 from tmbot.history.update import Update, update_json, update_text
+from tmbot.model.threat_model import ThreatModel
 
 
 def add_dataset_folder(parser: ArgumentParser) -> None:
@@ -26,6 +28,30 @@ def add_dataset(parser: ArgumentParser) -> None:
     """For a command that only reads the reports, and so takes them in any form."""
     text = f"the dataset (default: the configured one, or {HISTORY_FOLDER})"
     parser.add_argument("--history", type=Path, metavar="PATH", help=text)
+
+
+def add_outcome(parser: ArgumentParser, text: str, *, required: bool = False) -> None:
+    """For a command that puts the text of reports into the dataset."""
+    choices = ("vulnerability", "rejected")
+    parser.add_argument("--outcome", type=str.lower, choices=choices, required=required, help=text)
+    text = "take a report from a private source, such as mail, though its text will be committed"
+    parser.add_argument("--allow-private", action="store_true", help=text)
+
+
+def add_route(parser: ArgumentParser) -> None:
+    route = parser.add_mutually_exclusive_group().add_argument
+    route(
+        "--backed-by", action="append", metavar="LINE", help="a line or the name of a property that it breaks"
+    )
+    route("--closed-by", action="append", metavar="LINE", help="a line or the name of a claim that closes it")
+    route("--disposition", help="its disposition, where no claim can be cited")
+
+
+def route_in(arguments: Namespace, model: ThreatModel) -> Verdict:
+    claims = [property_at(model, where) for where in arguments.backed_by or ()]
+    claims += [closing_claim_at(model, where) for where in arguments.closed_by or ()]
+    disposition = disposition_named(model, arguments.disposition) if arguments.disposition else ""
+    return Verdict(claims=tuple(dict.fromkeys(claims)), disposition=disposition)
 
 
 def dataset_path(named: Path | None, target: Target) -> Path:

@@ -174,6 +174,11 @@ class GitHub:
                 raise
             return found
 
+    def scopes(self, path: str) -> list[str] | None:
+        """Those of a classic token, as the reply to any path states them. None for another kind."""
+        headers = self._retry.call(lambda: self._exchange("GET", path, None, None))[1]
+        return headers["x-oauth-scopes"].replace(",", " ").split() if "x-oauth-scopes" in headers else None
+
     @cached_property
     def logins(self) -> frozenset[str]:
         """The names under which this token's comments and issues can appear."""

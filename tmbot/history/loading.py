@@ -11,8 +11,9 @@ from tmbot.history.dataset import Dataset
 from tmbot.history.folder import Folder
 from tmbot.history.layout import EPISODES, MANIFEST, RULINGS, SOURCES, read_fetch_spec, read_layout
 from tmbot.history.readings import READINGS, parse_readings
-from tmbot.history.report_files import DATA_SUFFIXES, ImportBatch
+from tmbot.history.report_files import ImportBatch, Purpose
 from tmbot.history.rulings import StoredRuling, parse_rulings
+from tmbot.history.syntaxes import holds_data
 
 FLAT = "reports.jsonl"
 
@@ -74,7 +75,7 @@ def gather(batch: ImportBatch, folder: Folder, file: str = "") -> None:
         batch.add_folder(folder, others)
         return
     batch.add_file(folder, FLAT)
-    if unread := [name for name in others if name.lower().endswith(DATA_SUFFIXES)]:
+    if unread := [name for name in others if holds_data(name)]:
         batch.notes.append(f"Only {folder.shown(FLAT)} was read, and not {shorten(', '.join(unread), 120)}.")
 
 
@@ -93,7 +94,7 @@ def _load(folder: Folder, file: str, needs_outcomes: bool = True) -> Dataset:
         if not file and folder.has(FLAT):
             dataset = _with_flat_file(dataset, folder)
     else:
-        batch = ImportBatch(needs_outcomes=needs_outcomes)
+        batch = ImportBatch(Purpose.HISTORY if needs_outcomes else Purpose.HOLDOUT)
         gather(batch, folder, file)
         dataset = Dataset(tuple(batch.reports), folder.shown(file), notes=tuple(batch.notes))
         if not file:

@@ -21,7 +21,7 @@ from tmbot.triage.router import Routing, route
 
 NO_TEXT = "the dataset has no text for this report"
 
-_ADVISORY_ID = re.compile(r"\b(?:CVE-[0-9]{4}-[0-9]{4,}|GHSA(?:-[0-9a-z]{4}){3})\b", re.IGNORECASE)
+ADVISORY_ID = re.compile(r"\b(?:CVE-[0-9]{4}-[0-9]{4,}|GHSA(?:-[0-9a-z]{4}){3})\b", re.IGNORECASE)
 _ID_LIKE = re.compile(r"\w+(?:-\w+)*")
 _MASK = "[CVE]"
 _FEWEST_FOR_A_PATTERN = 3
@@ -91,7 +91,7 @@ def replay(
     known = known_of(model, dataset)
     asked = {index: each for index, each in enumerate(known) if each.needs_reader and each.past.report.text}
     fresh = _ask(model, reader, asked, repeat, progress)
-    named = _ids_in(model.text)
+    named = ids_in(model.text)
     results = tuple(_result(model, each, fresh.get(index), named) for index, each in enumerate(known))
     constant = constant_answer(results)
     return score._replace(
@@ -132,12 +132,12 @@ def without_ids(report: Report, own: frozenset[str] = frozenset()) -> Report:
     """An advisory's id would tell a reader how the report ended."""
 
     def mask(text: str) -> str:
-        text = _ADVISORY_ID.sub(_MASK, text)
+        text = ADVISORY_ID.sub(_MASK, text)
         if any(name in text.casefold() for name in own):
             return _ID_LIKE.sub(lambda word: _MASK if word[0].casefold() in own else word[0], text)
         return text
 
-    return Report(mask(report.title), mask(report.body))
+    return replace(report, title=mask(report.title), body=mask(report.body))
 
 
 def constant_answer(results: Sequence[Result]) -> list[str]:
@@ -229,8 +229,8 @@ def _is_overtaken(remembered: Routing, now: Routing) -> bool:
     return not now.failure and (remembered.disposition, remembered.claim) != (now.disposition, now.claim)
 
 
-def _ids_in(text: str) -> set[str]:
-    words = (*_ID_LIKE.findall(text), *_ADVISORY_ID.findall(text))
+def ids_in(text: str) -> set[str]:
+    words = (*_ID_LIKE.findall(text), *ADVISORY_ID.findall(text))
     return {word.casefold() for word in words if _is_distinctive(word)}
 
 

@@ -95,7 +95,7 @@ class Llm:
         answers = {key: answer for key, prompt in distinct.items() if (answer := self._recall(key, prompt))}
         progress(task, len(answers), len(distinct))
         for key, answer in self._call_all({key: distinct[key] for key in distinct if key not in answers}):
-            if self._cache and not answer.failure:
+            if self._cache and not (answer.failure or distinct[key].is_private):
                 self._cache.put(key, answer.value)
             answers[key] = answer
             progress(task, len(answers), len(distinct))

@@ -25,6 +25,7 @@ class Prompt:
     repeat: int = 0  # another number asks again, where the same one is answered from the cache
     reply_tokens: int = 0  # 0: the usual share of the context. A limit that the user sets outranks it.
     shared: str = ""  # material that comes first and that other prompts have too, for the server to cache
+    is_private: bool = False  # the answer may quote what is not public, so it is never cached
     is_slow: bool = False  # the answer is a whole document
     is_lenient: bool = False  # `objection` checks the answer's shape too, and forgives more than the schema
     # Says what is wrong with an answer that fits the schema. It is asked for once more, and then fails.

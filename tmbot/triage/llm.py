@@ -107,6 +107,7 @@ class _Case:
             repeat,
             shared=self.listing.material,
             is_lenient=True,
+            is_private=self.report.is_private,
             objection=lambda value: self._checked(value).failure,
         )
         # A listing that was cut for one report is no use to another, and caching it costs extra.
@@ -127,7 +128,8 @@ class _Case:
 
 def _screening(listing: Listing, reports: Sequence[Report]) -> Prompt:
     material = f"{listing.material}\n\n{llm_prompt.material(*reports)}"
-    return Prompt(llm_prompt.SCREENING, material, llm_prompt.SCREENING_SCHEMA)
+    is_private = any(report.is_private for report in reports)
+    return Prompt(llm_prompt.SCREENING, material, llm_prompt.SCREENING_SCHEMA, is_private=is_private)
 
 
 def _named_by(answer: Answer, reports: Sequence[Report]) -> Sequence[Report]:

@@ -1,7 +1,7 @@
 """What a reader is given, and what it may say."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
@@ -17,6 +17,7 @@ class Report:
 
     title: str
     body: str
+    is_private: bool = field(default=False, compare=False)  # nothing that quotes it may be cached
 
     @property
     def text(self) -> str:

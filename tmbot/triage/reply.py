@@ -1,5 +1,7 @@
 """A first draft of what to tell the reporter. It says no more than the routing allows."""
 
+from collections.abc import Sequence
+
 from tmbot.base.text import shorten
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
@@ -35,22 +37,26 @@ _NEXT_STEPS = {
 }
 
 
-def draft_reply(model: ThreatModel, routing: Routing) -> str:
+def draft_reply(model: ThreatModel, routing: Routing, questions: Sequence[str] = ()) -> str:
     """Plain text in paragraphs. Empty for an unscored report, of which there is nothing to say."""
     if routing.failure:
         return ""
+    asking = "\n".join(("To decide, we need to know:", *(f"- {each}" for each in questions)))
+    *opening, last = _paragraphs(model, routing)
+    return "\n\n".join([*opening, *([asking] if questions else ()), last])
+
+
+def _paragraphs(model: ThreatModel, routing: Routing) -> list[str]:
     if routing.rests_on_a_guess or (routing.no_flaw and not routing.status):
         return _asking(routing)
     grounds = _GROUNDS[routing.disposition] if routing.disposition else f"it falls under {routing.label}"
     opening = f"{_THANKS} As we read it, {grounds}."
     if routing.claim is None:
-        return f"{opening} See {model.path}.\n\n{_next_step(routing)}"
-    return (
-        f"{opening} {_citation(routing.claim)} says:\n\n{_quotation(routing.claim)}\n\n{_next_step(routing)}"
-    )
+        return [f"{opening} See {model.path}.", _next_step(routing)]
+    return [f"{opening} {_citation(routing.claim)} says:", _quotation(routing.claim), _next_step(routing)]
 
 
-def _asking(routing: Routing) -> str:
+def _asking(routing: Routing) -> list[str]:
     """A guess is not the project's word, so this neither confirms the report nor turns it away."""
     paragraphs = [f"{_THANKS} We have not assessed it yet. {_PLEASE_SAY}"]
     if routing.status and routing.claim:
@@ -58,7 +64,7 @@ def _asking(routing: Routing) -> str:
             f"Please also say whether this passage of {_citation(routing.claim)} bears on it, and why:",
             _quotation(routing.claim),
         ]
-    return "\n\n".join([*paragraphs, _STAYS_OPEN])
+    return [*paragraphs, _STAYS_OPEN]
 
 
 def _quotation(claim: Claim) -> str:

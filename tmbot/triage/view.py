@@ -1,6 +1,6 @@
 """The routing on one report: for a terminal, as JSON, and for a comment."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from textwrap import fill
 
 from tmbot.base.certainty import Certainty
@@ -29,22 +29,24 @@ _MEANING = {
 }
 
 
-def routing_text(model: ThreatModel, routing: Routing) -> str:
+Line = tuple[str, str]  # a label and a text. One without a label continues the one before.
+
+
+def routing_text(routing: Routing, facts: Iterable[Line], reply: str) -> str:
     lines = [str(routing), ""]
-    lines += [_wrapped(text, label.ljust(_MARGIN)) for label, text in _facts(routing)]
-    if reply := draft_reply(model, routing):
+    lines += [_wrapped(text, label.ljust(_MARGIN)) for label, text in facts]
+    if reply:
         lines += ["", "Draft reply", *(_wrapped(line, "  ") for line in reply.split("\n"))]
     return "\n".join(lines) + "\n"
 
 
-def routing_markdown(model: ThreatModel, routing: Routing) -> str:
+def routing_markdown(routing: Routing, facts: Iterable[Line], reply: str) -> str:
     """Nothing in it links, pings or forms markup, whatever the model and the report hold."""
     lines = [f"**{markdown(str(routing))}**", ""]
     lines += [
-        f"- **{label}:** {markdown(text)}" if label else f"  - {markdown(text)}"
-        for label, text in _facts(routing)
+        f"- **{label}:** {markdown(text)}" if label else f"  - {markdown(text)}" for label, text in facts
     ]
-    if reply := draft_reply(model, routing):
+    if reply:
         lines += ["", "<details><summary>Draft reply</summary>", "", fenced(reply, "text"), "", "</details>"]
     return "\n".join(lines) + "\n"
 
@@ -72,8 +74,7 @@ def routing_json(model: ThreatModel, routing: Routing, reader: str) -> Json:
     }
 
 
-def _facts(routing: Routing) -> Iterator[tuple[str, str]]:
-    """Labelled lines. One without a label continues the one before."""
+def routing_lines(routing: Routing) -> Iterator[Line]:
     if routing.certainty:
         yield "Certainty", f"{routing.certainty}: {_MEANING[routing.certainty]}"
     if routing.failure:
@@ -91,13 +92,13 @@ def _facts(routing: Routing) -> Iterator[tuple[str, str]]:
     yield from _asides(routing)
 
 
-def _asides(routing: Routing) -> Iterator[tuple[str, str]]:
+def _asides(routing: Routing) -> Iterator[Line]:
     if routing.backing and routing.backing != routing.match:
-        yield from _aside("Outranks", routing.backing)
+        yield from aside("Outranks", routing.backing)
     for match in routing.exposed_to:
-        yield from _aside("Exposed to", match)
+        yield from aside("Exposed to", match)
     for match in routing.exception_holds:
-        yield from _aside("Exception", match)
+        yield from aside("Exception", match)
     for fact in routing.to_check:
         yield "To check", fact
     if routing.no_flaw:
@@ -106,7 +107,7 @@ def _asides(routing: Routing) -> Iterator[tuple[str, str]]:
         yield "Note", note
 
 
-def _waiting(routing: Routing) -> Iterator[tuple[str, str]]:
+def _waiting(routing: Routing) -> Iterator[Line]:
     if routing.hedge:
         yield "Blocked by", f"the claim is hedged (“{routing.hedge}”), so a maintainer must decide this case"
     provenance = routing.claim.provenance if routing.claim and routing.status else None
@@ -122,8 +123,8 @@ def _waiting(routing: Routing) -> Iterator[tuple[str, str]]:
         )
 
 
-def _aside(label: str, match: Match) -> Iterator[tuple[str, str]]:
-    yield label, f"{_where(match.claim)}: {match.claim.title}"
+def aside(label: str, match: Match) -> Iterator[Line]:
+    yield label, f"{_where(match.claim)}: {match.claim.title} ({match.certainty})"
     yield "", match.evidence
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from tmbot.base.errors import ExitCode, InputError, StageError
 from tmbot.base.stored import ignored_warning
-from tmbot.cli.history_options import add_dataset, dataset_path
+from tmbot.cli.history_options import add_dataset, add_route, dataset_path, route_in
 from tmbot.cli.output import add_format, print_notice, print_result, progress_bar
 from tmbot.cli.reader_options import add_reader_options, reader_from
 from tmbot.cli.target import add_target, open_model
@@ -38,12 +38,7 @@ def configure(parser: ArgumentParser) -> None:
     add("ids", metavar="ID", nargs="*", help="the reports to rule on (default: ask about each that needs it)")
     add_target(parser, "--model")
     add_dataset(parser)
-    route = parser.add_mutually_exclusive_group().add_argument
-    route(
-        "--backed-by", action="append", metavar="LINE", help="a line or the name of a property that it breaks"
-    )
-    route("--closed-by", action="append", metavar="LINE", help="a line or the name of a claim that closes it")
-    route("--disposition", help="its disposition, where no claim can be cited")
+    add_route(parser)
     standing = parser.add_mutually_exclusive_group().add_argument
     standing("--contested", action="store_true", help="you dispute it; it counts in no rate")
     standing("--accepted", action="store_true", help="it is out of scope today; it counts in no rate")
@@ -96,12 +91,10 @@ def run(arguments: Namespace) -> ExitCode:
 
 
 def _verdict_in(arguments: Namespace, model: ThreatModel) -> Verdict | None:
-    claims = [property_at(model, where) for where in arguments.backed_by or ()]
-    claims += [closing_claim_at(model, where) for where in arguments.closed_by or ()]
-    disposition = disposition_named(model, arguments.disposition) if arguments.disposition else ""
+    route = route_in(arguments, model)
     standings = {RulingKind.CONTESTED: arguments.contested, RulingKind.ACCEPTED: arguments.accepted}
     standing = next((standing for standing, chosen in standings.items() if chosen), RulingKind.RATIFIED)
-    is_given = bool(claims or disposition or any(standings.values()))
+    is_given = bool(route.claims or route.disposition or any(standings.values()))
     if is_given and (arguments.all_backed or arguments.forget or arguments.renew):
         raise InputError("--all-backed, --renew and --forget take no ruling", remedy="Give one or the other.")
     if (is_given or arguments.forget or arguments.renew) and not arguments.ids:
@@ -111,7 +104,7 @@ def _verdict_in(arguments: Namespace, model: ThreatModel) -> Verdict | None:
     if arguments.reason and not (is_given or arguments.all_backed):
         raise InputError("--reason would be ignored", remedy="Give a ruling with it, such as --backed-by.")
     reason = arguments.reason.strip()
-    return Verdict(standing, tuple(dict.fromkeys(claims)), disposition, reason) if is_given else None
+    return replace(route, standing=standing, reason=reason) if is_given else None
 
 
 def _awaiting(

@@ -13,8 +13,8 @@ from tmbot.base.retry import TransientError
 from tmbot.history.advisories import Advisory
 from tmbot.history.dataset import PastReport
 from tmbot.history.project import Project
-from tmbot.history.report_files import records_of
 from tmbot.history.services import advisory_in
+from tmbot.history.syntaxes import records_of
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,7 @@ class ExcludedPlace:
 
     def evidence(self, report: ParsedReport) -> str | None:
         titled = next(filter(_is_whole_setting, self._in_title(report)), None)
-        inside = [path for path in report.paths if self._holds(path)]
+        inside = [path for path in report.paths if self.holds(path)]
         if not (inside or titled) or self._names_other_code(report, inside):
             return None
         if lexicon().cues(report.title, Cue.PASSING, Cue.DISCOVERY, Cue.CAUSE):
@@ -112,7 +112,7 @@ class ExcludedPlace:
         mentions = report.affirmations(self.kind) if self.kind else []
         return [mention for mention in mentions if mention.sentence is report.title]
 
-    def _holds(self, path: str) -> bool:
+    def holds(self, path: str) -> bool:
         top = path.lower().split("/")[:-1][:_CONVENTIONAL_DEPTH]
         by_convention = self.kind is not None and not self.kind.folders.isdisjoint(top)
         return by_convention or any(is_under(path, folder) for folder in self.folders)

@@ -92,6 +92,7 @@ class Lexicon:
             )
             for name, entry in circumstances.items()
         }
+        self.kinds_of_code = [each for each in settings.values() if each.folders]
         numbers = [
             (f"cwe {number}", classes[name]) for name in classes for number in weaknesses[name].get("cwe", ())
         ]
