@@ -21,7 +21,7 @@ def figures() -> Iterator[Figure]:
 def _replayed(name: str, model: Path) -> Figure:
     with TemporaryDirectory() as scratch:
         history, out = Path(scratch, "reports.jsonl"), Path(scratch, "out")
-        history.write_text("\n".join(_reports()), encoding="utf-8")
+        history.write_text("\n".join(numbered_reports()), encoding="utf-8")
         replay = (TMBOT, "run", model, "--history", history, "--out", out)
         cost, check = paired(replay, (TMBOT, "check", model), runs=RUNS)
         if len(json.loads((out / "scorecard.json").read_bytes())["history"]["results"]) != REPORTS:
@@ -35,7 +35,7 @@ def _replayed(name: str, model: Path) -> Figure:
     )
 
 
-def _reports() -> Iterator[str]:
+def numbered_reports() -> Iterator[str]:
     """The real ones over again, numbered so that no two are the same."""
     files = sorted(corpus().glob("history/*/*.jsonl"))
     rows = [json.loads(line) for file in files for line in file.read_bytes().splitlines()]

@@ -24,7 +24,6 @@ from tmbot.triage.router import route
 LEAST_LIKENESS = 0.3
 MOST_SIMILAR = 3
 _COMPARED_CHARACTERS = 6000  # what follows is logs
-_TITLE_WEIGHT = 2
 # A report is compared in full only with those that share most of its rarest words.
 _RAREST_WORDS, _HOLDERS_OF_A_WORD, _CANDIDATES = 16, 100, 8
 
@@ -123,5 +122,4 @@ def _vectors(reports: Sequence[Report]) -> list[_Vector]:
 def _word_counts(report: Report) -> Counter[str]:
     """The headings of a form are the same in every report that was sent through it."""
     body = re.sub(r"(?m)^#+ .*", "", report.body[:_COMPARED_CHARACTERS])
-    title, body = (ADVISORY_ID.sub("", text) for text in (report.title, body))
-    return Counter(map(root, [*content_words(title) * _TITLE_WEIGHT, *content_words(body)]))
+    return Counter(map(root, content_words(ADVISORY_ID.sub("", f"{report.title}\n{body}"))))
