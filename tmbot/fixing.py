@@ -34,6 +34,11 @@ class Fixes:
         )
 
 
+def patch_of(tree: Tree, files: Mapping[str, bytes]) -> str:
+    """For `git apply`: it gives those files of the tree their new content."""
+    return Fixes({path: tree.read(path) for path in files}, files, ()).patch()
+
+
 def find_fixes(tree: Tree, named: str = "", config: Config | None = None) -> Fixes:
     """For the model file `named`, or else for every model of the repository."""
     config = config or read_config(tree)

@@ -11,9 +11,9 @@ from itertools import chain
 
 from tmbot.action.context import Context
 from tmbot.action.instruction import ACCEPT, PREFIX, find_instruction
+from tmbot.base.text import capitalized
 from tmbot.github.comments import Comment, Conversation, StickyComment
 from tmbot.github.pulls import PullRequest, can_write
-from tmbot.render.report.parts import capitalized
 
 
 @dataclass(frozen=True)

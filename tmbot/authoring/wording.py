@@ -1,60 +1,23 @@
-"""Edits of a model's prose, in its own markup and style: a tag, a reply to a question, a claim."""
+"""Edits of a model's prose, in its own markup and style: a tag, a reply to a question, a further sentence."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from tmbot.base.finding import Edit
 from tmbot.base.place import Place
 from tmbot.model.claim import Claim, Provenance
 from tmbot.model.document import Block, BlockKind
-from tmbot.model.fields import field
 from tmbot.model.tags import find_tags
-from tmbot.model.threat_model import Question, Section, ThreatModel
-from tmbot.model.vocabulary import Basis, Dialect, Disposition, Role
-from tmbot.sidecar.prose_index import ProseIndex
-from tmbot.sidecar.vocabulary import Scope
+from tmbot.model.threat_model import Question, ThreatModel
+from tmbot.model.vocabulary import Basis
 from tmbot.text.phrases import contains_phrase
 
 _ITEM = re.compile(r"([\s>]*)([-+]|\*+|\.+|#\.|\d+[.)])(\s+)")
 _CLOSING_MARKUP = re.compile(r"(?:\s*(?:</\w+>|(?<!\\)\||\\$))*\s*$")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
-_ROLES = {
-    Disposition.VALID: Role.PROPERTIES_PROVIDED,
-    Disposition.PROPERTY_DISCLAIMED: Role.PROPERTIES_NOT_PROVIDED,
-}
-# What the spec dialect asks of each, where the writer has not said. None of it adds to the text.
-_OWED = {
-    Disposition.VALID: {
-        "Kind": "x-unclassified",
-        "Conditions": "as stated",
-        "Violation symptom": "any breach",
-        "Tier": "security-critical",
-        "Voided by": "not yet checked",
-    },
-    Disposition.PROPERTY_DISCLAIMED: {
-        "Conditions": "as stated",
-        "Tier": "security-critical",
-        "False friend": "no",
-    },
-}
-_WORKED_EXAMPLES = """
-
-### Worked routing examples
-
-| Report | Routes to | Because of |
-| --- | --- | --- |
-| An attacker of §1.10 breaks `{name}` | `VALID` | `{name}` |
-| No claim here fits it | `MODEL-GAP` | §1.16 |"""
-
-
-class NewClaim(NamedTuple):
-    disposition: Disposition  # a property, or a disclaimer
-    name: str  # its id, where the model has ids
-    text: str  # whole sentences, on one line
-    provenance: str  # such as `maintainer, 2026-03`
-    details: Mapping[str, str] = {}  # by label, such as `Violation symptom`
-    components: tuple[str, ...] = ()  # all that are in scope, if none
+_UNBROKEN = re.compile(rf"\((?:{'|'.join(Basis)})[^()]*\)|`[^`]+`| (?=[-+#=>|.]|\d+[.)] )")
+_WRAPPED_AT = range(60, 125)
 
 
 def tag(model: ThreatModel, provenance: str) -> str:
@@ -96,72 +59,64 @@ def fill_cells(model: ThreatModel, row: Claim, cells: Mapping[str, str]) -> Iter
 
 def reply(model: ThreatModel, question: Question, text: str) -> Edit:
     """Write below the question, as a part of it."""
-    first, last = (blocks := _blocks(model, question.place))[0], blocks[-1]
+    first, last = (blocks := blocks_in(model, question.place))[0], blocks[-1]
     opening = model.source(model.place(last.line))[0]
     shares_a_block = first not in model.document.blocks or last not in model.document.blocks
     if shares_a_block or last.kind is BlockKind.ROW or opening.lstrip().startswith("<"):
-        return _appended(model, last, f" {_in_a_cell(text) if last.cells else text}", within_markup=True)
+        return appended(model, last, f" {in_a_cell(text) if last.cells else text}", within_markup=True)
     if last.kind is BlockKind.ITEM and last is not first:
-        return _appended(model, last, f"\n{_next_marker(opening)}{text}")
+        return appended(model, last, f"\n{next_marker(opening)}{text}")
     if last.kind in (BlockKind.HEADING, BlockKind.CODE):
-        return _appended(model, last, f"\n\n{text}")
+        return appended(model, last, f"\n\n{text}")
     item = _ITEM.match(opening) if last.kind is BlockKind.ITEM else None
     margin = re.sub(r"[^\s>]", " ", item[0]) if item else re.split(r"[^\s>]", opening)[0]
-    return _appended(model, last, f"\n{margin}{text}")
+    return appended(model, last, f"\n{margin}{text}")
 
 
-def add_claim(model: ThreatModel, new: NewClaim) -> Edit | None:
-    """After the last of its kind, and in that one's form. None if the model has no place for it."""
-    role, prose = _ROLES[new.disposition], model.once(ProseIndex)
-    if model.dialect is Dialect.SPEC:
-        in_scope = tuple(one.name for one in prose.components if one.scope is Scope.IN)
-        new = new._replace(
-            details={**_OWED[new.disposition], **new.details}, components=new.components or in_scope
-        )
-    alike = [
-        claim for claim in model.claims if claim.disposition is new.disposition and prose.is_entry(claim)
-    ]
-    if last := next(reversed([claim for claim in alike if claim.role is role] or alike), None):
-        blocks, opening = _blocks(model, last.place), model.source(last.place)[0]
-        is_row = blocks[0].kind is BlockKind.ROW
-        line = _row(model, new, blocks[0]) if is_row else _next_marker(opening) + _item(model, new)
-        return _appended(model, blocks[-1], f"\n{line}")
-    section = model.section(role)
-    return _first_claim(model, section, new) if section and section.blocks else None
+def amend(model: ThreatModel, claim: Claim, text: str) -> Edit:
+    """Add a sentence to the claim: in a row, to its longest cell."""
+    blocks = blocks_in(model, claim.place)
+    last = next((block for block in reversed(blocks) if block.kind is not BlockKind.CODE), blocks[-1])
+    if last.kind is BlockKind.ROW:
+        cells = {name: cell for name, cell in claim.fields.items() if "provenance" not in name and cell}
+        column = max(cells, key=lambda name: len(cells[name]), default="")
+        line = model.source(claim.place)[0]
+        if column and len(parts := _CELL_BORDER.split(line)) == len(claim.fields) + 2:
+            index = list(claim.fields).index(column) + 1
+            parts[index] = f"{parts[index].rstrip()} {in_a_cell(text)} "
+            return Edit(claim.place, line, "|".join(parts))
+    lines = model.source(model.place(last.line, last.end_line))
+    if last.cells or len(lines) == 1 or lines[0].lstrip().startswith("<"):
+        return appended(model, last, f" {in_a_cell(text) if last.cells else text}", within_markup=True)
+    margin = re.split(r"[^\s>]", lines[1])[0]
+    return appended(model, last, "\n" + wrapped(text, width_of(model, model.document.blocks), margin, margin))
 
 
-def _first_claim(model: ThreatModel, section: Section, new: NewClaim) -> Edit:
-    text = f"{'*' if model.path.endswith(('.adoc', '.asciidoc')) else '-'} {_item(model, new)}"
-    if not section.not_applicable:
-        return _appended(model, section.blocks[-1], f"\n\n{text}")
-    if model.dialect is Dialect.SPEC and new.disposition is Disposition.VALID:
-        text += _WORKED_EXAMPLES.format(name=new.name)
-    place = model.place(section.blocks[0].line, section.blocks[0].end_line)
-    return Edit(place, "\n".join(model.source(place)), text)
+def width_of(model: ThreatModel, blocks: Iterable[Block]) -> int:
+    """The column at which these are wrapped, or 0 if they are not."""
+    prose = (block for block in blocks if block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM))
+    lengths = sorted(len(line) for block in prose for line in model.lines[block.line - 1 : block.end_line])
+    width = lengths[len(lengths) * 9 // 10] if lengths else 0
+    return width if width in _WRAPPED_AT else 0
 
 
-def _item(model: ThreatModel, new: NewClaim) -> str:
-    components = f" ({_listed(new.components)})" if new.components else ""
-    lead = f"**`{new.name}`**{components}: " if model.dialect is Dialect.SPEC else ""
-    details = "".join(f" *{label}*: {value}." for label, value in new.details.items())
-    return f"{lead}{new.text}{details} {tag(model, new.provenance)}"
+def wrapped(text: str, width: int, opening: str = "", margin: str = "") -> str:
+    """No line of it starts as a list or a heading would, and no tag is broken."""
+    if not width:
+        return opening + text
+    glued = _UNBROKEN.sub(lambda found: found[0].replace(" ", "\0"), text)
+    filled = textwrap.fill(
+        glued,
+        width,
+        initial_indent=opening,
+        subsequent_indent=margin,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return filled.replace("\0", " ")
 
 
-def _row(model: ThreatModel, new: NewClaim, above: Block) -> str:
-    """The text goes in the first column that nothing else is for."""
-    cells = {"^ id $, ^ name $": f"`{new.name}`", "component": _listed(new.components)}
-    cells |= {label.split()[-1].lower(): value for label, value in new.details.items()}
-    cells["provenance"] = tagged = tag(model, new.provenance)
-    row = [
-        next((cell for key, cell in cells.items() if contains_phrase(column, key)), None)
-        for column in above.columns
-    ]
-    text = new.text if field(dict.fromkeys(above.columns, "x"), "provenance") else f"{new.text} {tagged}"
-    row[row.index(None) if None in row else 0] = text
-    return f"| {' | '.join(_in_a_cell(cell or '—') for cell in row)} |"
-
-
-def _blocks(model: ThreatModel, place: Place) -> list[Block]:
+def blocks_in(model: ThreatModel, place: Place) -> list[Block]:
     """Cut to its lines, since one paragraph may hold an entry on each line."""
     lines = model.document.lines_of(place)
     return [
@@ -171,7 +126,7 @@ def _blocks(model: ThreatModel, place: Place) -> list[Block]:
     ]
 
 
-def _appended(model: ThreatModel, block: Block, text: str, *, within_markup: bool = False) -> Edit:
+def appended(model: ThreatModel, block: Block, text: str, *, within_markup: bool = False) -> Edit:
     lines = (model.place(line) for line in range(block.end_line, block.line - 1, -1))
     place = next(place for place in lines if model.source(place)[0].strip())
     line = model.source(place)[0]
@@ -180,14 +135,10 @@ def _appended(model: ThreatModel, block: Block, text: str, *, within_markup: boo
     return Edit(place, line, line[:end] + text + line[end:])
 
 
-def _next_marker(line: str) -> str:
+def next_marker(line: str, step: int = 1) -> str:
     item = _ITEM.match(line)
-    return re.sub(r"\d+", lambda number: str(int(number[0]) + 1), item[0]) if item else "- "
+    return re.sub(r"\d+", lambda number: str(int(number[0]) + step), item[0]) if item else "- "
 
 
-def _in_a_cell(text: str) -> str:
+def in_a_cell(text: str) -> str:
     return _CELL_BORDER.sub(r"\\|", text)
-
-
-def _listed(names: tuple[str, ...]) -> str:
-    return ", ".join(f"`{name}`" for name in names)

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Sequence
 
 from tmbot.base.errors import InputError
 
@@ -81,3 +82,13 @@ def shorten(text: str, width: int) -> str:
 def counted(count: int, noun: str, plural: str = "") -> str:
     """`1 error`, `2 errors`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 3, *, by: str = "and") -> str:
+    """`a`, `a and b`, `a, b, c and 4 more`."""
+    shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most + 1 else list(names)
+    return f" {by} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def capitalized(text: str) -> str:
+    return text[:1].upper() + text[1:]

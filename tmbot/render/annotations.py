@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from tmbot.base import limits
 from tmbot.base.finding import Severity
 from tmbot.base.place import Place
-from tmbot.render.report.parts import as_sure_as, cited, listed, titled
+from tmbot.base.text import listed
+from tmbot.render.report.parts import as_sure_as, cited, titled
 from tmbot.scorecard import Assessment, Scorecard, Stage
 
 

@@ -8,9 +8,9 @@ from urllib.parse import quote
 from tmbot import __version__
 from tmbot.base.outcome import Outcome
 from tmbot.base.place import Place
-from tmbot.base.text import shorten
+from tmbot.base.text import capitalized, shorten
 from tmbot.render.report.outline import Presentation, ReportOutline
-from tmbot.render.report.parts import Group, Item, capitalized
+from tmbot.render.report.parts import Group, Item
 from tmbot.scorecard import Stage
 from tmbot.views import escape
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from tmbot.authoring import wording
 from tmbot.authoring.in_step import EditedModel
+from tmbot.authoring.style import NewClaim
 from tmbot.base.errors import InputError
 from tmbot.base.text import fold
 from tmbot.model.claim import Claim, Provenance
@@ -105,7 +105,7 @@ def _may_contradict(text: str, question: Question, waiting: Sequence[Claim]) -> 
     return said == "no" and any(claim.closes for claim in waiting)
 
 
-def new_claim(model: ThreatModel, answer: MaintainerAnswer) -> wording.NewClaim | None:
+def new_claim(model: ThreatModel, answer: MaintainerAnswer) -> NewClaim | None:
     """Only a property is added unasked, since a wrong one closes nothing."""
     question, text, stating = answer.question, answer.text or answer.question.proposed_answer, answer.stating
     if not stating:
@@ -123,7 +123,7 @@ def new_claim(model: ThreatModel, answer: MaintainerAnswer) -> wording.NewClaim 
         namer.unique(claim.name)
     name = namer.unique(f"{names.slug(question.id)}-{stating or Stating.PROPERTY}")
     disposition = Disposition.PROPERTY_DISCLAIMED if stating is Stating.DISCLAIMER else Disposition.VALID
-    return wording.NewClaim(disposition, name, text, f"{Basis.MAINTAINER}, {answer.month}")
+    return NewClaim(disposition, name, text, f"{Basis.MAINTAINER}, {answer.month}")
 
 
 def ids_of(model: ThreatModel, question: Question) -> frozenset[str]:

@@ -16,6 +16,8 @@ from tmbot.authoring.answering.answer import (
     waits,
 )
 from tmbot.authoring.in_step import EditedModel
+from tmbot.authoring.placing import own_places, settle_tiers
+from tmbot.authoring.style import NewClaim
 from tmbot.base.finding import Edit
 from tmbot.base.place import Place
 from tmbot.base.text import fold, squeeze
@@ -69,10 +71,12 @@ class AnswerWriter:
                 removed.append(claim)
         return removed
 
-    def edit(self, removed: Sequence[Claim], new: wording.NewClaim | None = None) -> EditedModel:
+    def edit(self, removed: Sequence[Claim], new: NewClaim | None = None) -> EditedModel:
         model, answer = self._model, self._answer
         edits = [*(wording.remove(model, claim) for claim in removed), *self._reopened_rows()]
         edited = self._start.with_edits([*edits, *wording.retag(model, self._new_tag)])
+        if self._confirms:
+            edited = edited.with_edits(settle_tiers(edited.model, answer.question.id))
         struck = [*self._strike_proposal(edited.model)] if self._is_rejected else []
         edited = edited.with_edits(struck)
         if answer.text or not self._is_rejected:
@@ -80,14 +84,12 @@ class AnswerWriter:
             rejection = f" Rejected in {answer.month}." if self._is_rejected and not struck else ""
             line = f"Answer: {as_sentence(text)}{rejection} {wording.tag(model, self._provenance)}"
             edited = edited.with_edits([wording.reply(edited.model, self._question(edited.model), line)])
-        if new and (edit := wording.add_claim(edited.model, new)):
+        if new and (edit := next(own_places(edited.model, [new]), None)):
             edited = edited.with_edits([edit])
         confirms_all = self._confirms and not answer.withdrawing
         return edited.in_step(dict.fromkeys(self._ids, answer.month) if confirms_all else {})
 
-    def fault(
-        self, edited: EditedModel, removed: Sequence[Claim], new: wording.NewClaim | None = None
-    ) -> str:
+    def fault(self, edited: EditedModel, removed: Sequence[Claim], new: NewClaim | None = None) -> str:
         """Read the result back: markup and a person's words may not mean what they seem to."""
         model, answer = edited.model, self._answer
         if [one.id for one in model.questions] != [one.id for one in self._model.questions]:

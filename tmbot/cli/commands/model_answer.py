@@ -12,7 +12,7 @@ from tmbot.base.text import fold
 from tmbot.cli.output import add_format, print_notice, print_result
 from tmbot.cli.target import add_target, open_model
 from tmbot.config import read_config
-from tmbot.fixing import Fixes
+from tmbot.fixing import patch_of
 from tmbot.job.trial import shifts
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import Question, ThreatModel
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> ExitCode:
         answer = _answer(arguments, model)
         answered = answer_question(target.tree, model, answer, read_config(target.tree).severities)
         files, written = answered.edited.files, not arguments.dry_run
-        patch = Fixes({path: target.tree.read(path) for path in files}, files, ()).patch()
+        patch = patch_of(target.tree, files)
         moved = shifts(target, answered.edited.tree)
         text = answered_text(answer, answered, moved, written=written)
         if written:

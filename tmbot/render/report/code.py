@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from tmbot.base.certainty import Certainty
+from tmbot.base.text import listed
 from tmbot.history.score import State
-from tmbot.render.report.parts import Group, Item, excerpt, listed, quoted
+from tmbot.render.report.parts import Group, Item, excerpt, quoted
 from tmbot.scorecard import Stage
 from tmbot.views.shapes import Json, claim_json
 

@@ -4,23 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from tmbot.base.finding import Severity
 from tmbot.base.place import Place
-from tmbot.base.text import counted
+from tmbot.base.text import capitalized, counted, listed
 from tmbot.gaps import Gaps, OpenQuestion
 from tmbot.history.score import State
 from tmbot.model.claim import Claim
 from tmbot.model.fields import field
 from tmbot.model.vocabulary import Disposition
-from tmbot.render.report.parts import (
-    Group,
-    Item,
-    StageView,
-    capitalized,
-    cited,
-    excerpt,
-    listed,
-    quoted,
-    role_name,
-)
+from tmbot.render.report.parts import Group, Item, StageView, cited, excerpt, quoted, role_name
 from tmbot.scorecard import Assessment, Stage
 from tmbot.views.shapes import (
     Json,

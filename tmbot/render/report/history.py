@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from tmbot.base.certainty import Certainty
 from tmbot.base.outcome import Outcome
-from tmbot.base.text import counted
+from tmbot.base.text import capitalized, counted
 from tmbot.history.score import HistoryScore, Result, RulingState, State, certainties_of
 from tmbot.history.score_json import history_json
 from tmbot.render.report.parts import (
@@ -14,7 +14,6 @@ from tmbot.render.report.parts import (
     Item,
     StageView,
     as_sure_as,
-    capitalized,
     cited,
     closed_controls,
     quoted,

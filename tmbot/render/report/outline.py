@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from tmbot.base.text import counted
+from tmbot.base.text import counted, listed
 from tmbot.config import CONFIG_PATHS
 from tmbot.render.report.gaps import provenance_mix
-from tmbot.render.report.parts import Group, Item, listed, view_of
+from tmbot.render.report.parts import Group, Item, view_of
 from tmbot.render.report.todo import next_steps
 from tmbot.render.report.verdict import Row, rows, verdict
 from tmbot.scorecard import Assessment, Scorecard, Stage

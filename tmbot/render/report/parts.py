@@ -8,7 +8,9 @@ from importlib import import_module
 from typing import NamedTuple
 
 from tmbot.base.place import Place
+from tmbot.base.text import capitalized as capitalized
 from tmbot.base.text import counted, shorten
+from tmbot.base.text import listed as listed
 from tmbot.history.kind import Kind
 from tmbot.history.score import HistoryScore, Result, certainties_of
 from tmbot.model.claim import Claim
@@ -121,19 +123,9 @@ def as_sure_as(results: Iterable[Result], statement: str) -> str:
     return f"{statement} ({counts})" if any(counts) else statement
 
 
-def listed(names: Sequence[str], most: int = 3, *, by: str = "and") -> str:
-    """`a`, `a and b`, `a, b, c and 4 more`."""
-    shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most + 1 else list(names)
-    return f" {by} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
-
-
 def role_name(role: Role) -> str:
     """Completes "a section on ..."."""
     return _TOPICS.get(role, role.replace("_", " "))
-
-
-def capitalized(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def closed_controls(history: HistoryScore) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tmbot.base.outcome import Outcome
-from tmbot.render.report.parts import Group, Item, StageView, capitalized, listed
+from tmbot.base.text import capitalized, listed
+from tmbot.render.report.parts import Group, Item, StageView
 from tmbot.scorecard import Assessment, Stage
 from tmbot.views.shapes import (
     Json,

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from tmbot.base.text import counted
+from tmbot.base.text import counted, listed
 from tmbot.model.threat_model import CORRECTIONS_PATH
-from tmbot.render.report.parts import Item, listed
+from tmbot.render.report.parts import Item
 from tmbot.scorecard import Assessment, Stage
 from tmbot.views.shapes import Json
 

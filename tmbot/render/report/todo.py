@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
-from tmbot.base.text import counted
+from tmbot.base.text import capitalized, counted, listed
 from tmbot.history.score import Result, RulingState, State, certainties_of
 from tmbot.model.claim import Claim
 from tmbot.model.vocabulary import Role
 from tmbot.render.report.gaps import weight
-from tmbot.render.report.parts import Item, capitalized, cited, excerpt, listed, role_name, view_of
+from tmbot.render.report.parts import Item, cited, excerpt, role_name, view_of
 from tmbot.scorecard import Assessment
 
 _MOST_STEPS = 6

@@ -6,9 +6,9 @@ from tmbot.base import limits
 from tmbot.base.finding import Finding, Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.place import Place
-from tmbot.base.text import counted
+from tmbot.base.text import counted, listed
 from tmbot.config import CONFIG_PATHS
-from tmbot.render.report.parts import NOTHING_READ, Group, Item, StageView, listed
+from tmbot.render.report.parts import NOTHING_READ, Group, Item, StageView
 from tmbot.scorecard import Assessment, Stage
 from tmbot.views.shapes import (
     Json,

@@ -5,18 +5,11 @@ from typing import NamedTuple
 
 from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
-from tmbot.base.text import counted
+from tmbot.base.text import counted, listed
 from tmbot.history.kind import Kind
 from tmbot.history.score import State
 from tmbot.render.report.gaps import left_open
-from tmbot.render.report.parts import (
-    NOTHING_READ,
-    VULNERABILITIES,
-    as_sure_as,
-    closed_controls,
-    listed,
-    view_of,
-)
+from tmbot.render.report.parts import NOTHING_READ, VULNERABILITIES, as_sure_as, closed_controls, view_of
 from tmbot.render.report.review import unproven
 from tmbot.scorecard import Assessment, Stage
 

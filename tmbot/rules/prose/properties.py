@@ -17,12 +17,12 @@ from tmbot.model.vocabulary import Dialect, Disposition, Role
 from tmbot.rules.prose.places import heading_of
 from tmbot.text.phrases import contains_phrase
 
-_MEMORY = (
+MEMORY_SYMPTOM = (
     r"oob[- ](?:read|write)|out-of-bounds|buffer[- ]overflow|use[- ]after[- ]free"
     r"|heap[- ](?:overflow|corruption)|memory corruption"
 )
 _GRAVE = (
-    rf"{_MEMORY}|uninitiali[sz]ed[- ]read|bad-data-accepted|integrity[- ]bypass"
+    rf"{MEMORY_SYMPTOM}|uninitiali[sz]ed[- ]read|bad-data-accepted|integrity[- ]bypass"
     r"|accepted as (?:valid|complete|authentic)|unbounded[- ](?:allocation|memory|growth)"
 )
 _LOCATOR = r"\w\.\w{1,10}:\d"
@@ -65,9 +65,9 @@ def property_voids(model: ThreatModel) -> Iterator[Problem]:
 def symptom_evidence(model: ThreatModel) -> Iterator[Problem]:
     for claim, text in _properties(model):
         symptoms = [piece for piece in re.split(r"[.;] |\|", text) if "symptom" in piece]
-        if not symptoms and re.search(_MEMORY, (field(claim.fields, "symptom") or "").lower()):
+        if not symptoms and re.search(MEMORY_SYMPTOM, (field(claim.fields, "symptom") or "").lower()):
             symptoms = [text]  # a row, whose evidence may stand in any cell
-        if any(re.search(_MEMORY, piece) and not re.search(_LOCATOR, piece) for piece in symptoms):
+        if any(re.search(MEMORY_SYMPTOM, piece) and not re.search(_LOCATOR, piece) for piece in symptoms):
             yield Problem(claim.place, f"The memory symptom of “{claim.title}” cites no `file:line`.")
 
 
