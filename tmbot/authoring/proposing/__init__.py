@@ -97,7 +97,7 @@ class Proposer:
             offer = self.write(kept)
         while not all(proof.backs for proof in offer.proofs):
             offer = self.write([proof.proposal for proof in offer.proofs if proof.backs])
-        return offer._replace(notes=tuple(notes))
+        return offer._replace(notes=(*offer.notes, *notes))
 
     def write(self, proposals: Sequence[Proposal], accepted: str = "") -> Offer:
         """These alone, however they are worded. `accepted` is the month, YYYY-MM, if a person accepts them.
@@ -107,9 +107,11 @@ class Proposer:
         if not proposals:
             return Offer((), self._start, Effect.between(self.score, self.score))
         proposals = [proposal.tidied() for proposal in proposals]
-        edited, claims = write(self._start, proposals, accepted, self._severities)
+        edited, claims, unread = write(self._start, proposals, accepted, self._severities)
         effect = self.effect(edited.model)
-        return Offer([prove(one, claims[one.id], edited.model, effect) for one in proposals], edited, effect)
+        proofs = [prove(one, claims[one.id], edited.model, effect) for one in proposals]
+        notes = (f"tmbot would stop guessing that “{claim.title}” closes reports." for claim in unread)
+        return Offer(proofs, edited, effect, tuple(notes))
 
     def effect(self, edited: ThreatModel) -> Effect:
         """Of any edit of the model."""
@@ -130,7 +132,7 @@ class Proposer:
         for claim, misses in by_claim.items():
             for exception in exceptions_for(claim, misses):
                 with suppress(UnwritableError):
-                    edited, claims = write(self._start, [exception], "", self._severities)
+                    edited, claims, _ = write(self._start, [exception], "", self._severities)
                     score = replay(
                         edited.model, replace(self._dataset, reports=tuple(misses)), BuiltinReader()
                     )

@@ -63,7 +63,7 @@ def word_with(llm: "Llm", proposer: Proposer, offer: Offer, progress: Progress =
             f"the LLM worded no proposal: {answers[0].failure}",
             remedy="Without one, tmbot words them itself.",
         )
-    notes = list(offer.notes)
+    notes = []
     for index, answer in enumerate(answers):
         proposals, draft = offer.proposals, offer.proofs[index]
         fault = answer.failure
@@ -79,7 +79,7 @@ def word_with(llm: "Llm", proposer: Proposer, offer: Offer, progress: Progress =
                     continue
                 fault = "the replay bears out less of it"
         notes.append(f"The LLM's wording of `{draft.proposal.id}` is not used: {fault.rstrip('.')}.")
-    return offer._replace(notes=tuple(notes))
+    return offer._replace(notes=(*offer.notes, *notes))
 
 
 def _prompt(llm: "Llm", model: ThreatModel, proposal: Proposal) -> Prompt:

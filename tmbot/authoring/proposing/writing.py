@@ -1,8 +1,7 @@
 """Putting proposals into a model, and reading it back to see that it says that and no more."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,7 +9,9 @@ from tmbot.authoring import placing, wording
 from tmbot.authoring.in_step import EditedModel
 from tmbot.authoring.proposing.proposal import Proposal
 from tmbot.authoring.style import SYMPTOM, NewClaim
+from tmbot.base.certainty import Certainty
 from tmbot.base.errors import InputError
+from tmbot.base.place import Place
 from tmbot.base.text import fold, shorten
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
@@ -31,6 +32,7 @@ class UnwritableError(InputError):
 class Written(NamedTuple):
     edited: EditedModel
     claims: Mapping[str, Claim]  # by the id of the proposal
+    unread: Sequence[Claim]  # guessed to be closing, and no longer once the model has a section for its terms
 
 
 def write(
@@ -69,7 +71,7 @@ class _Writer:
             edited = self._asking(draft).in_step()
             claims = {one.id: claim for one in self._proposals if (claim := self._find(one, edited.model))}
             if not (fault := self._fault(edited, claims)):
-                return Written(edited, claims)
+                return Written(edited, claims, self._reread(edited.model, claims)[0])
             faults.append(fault)
         raise UnwritableError(faults[0], self._model)
 
@@ -152,25 +154,24 @@ class _Writer:
                 return "it would not be read as unconfirmed"
         if len({claim.place for claim in claims.values()}) < len(claims):
             return "two proposals would be read as one"
-        narrowed = [one for one in self._proposals if one.narrows]
-        was = _readings(self._model, [one.narrows for one in narrowed if one.narrows])
-        if was != _readings(model, [claims[one.id] for one in narrowed]) - _each(
-            claims[one.id] for one in self._proposals if not one.narrows
-        ):
+        lost, gained = self._reread(model, claims)
+        if gained or not all(claim.closes and claim.certainty is Certainty.GUESSED for claim in lost):
             return "it would change how other claims are read"
         if any(not (asked := model.question(name)) or asked.answered for name in self._questions.values()):
             return "its question would not be read as open"
         errors = edited.new_errors(self._severities)
         return f"it would break `{errors[0].rule}`. {errors[0].message.rstrip('.')}" if errors else ""
 
+    def _reread(self, model: ThreatModel, claims: Mapping[str, Claim]) -> tuple[list[Claim], list[Claim]]:
+        """The other claims that are no longer read as they were, and those that are newly read."""
+        was = _readings(self._model, {one.narrows.place for one in self._proposals if one.narrows})
+        now = _readings(model, {claim.place for claim in claims.values()})
+        return [was[key] for key in was if key not in now], [now[key] for key in now if key not in was]
 
-def _readings(model: ThreatModel, but: Sequence[Claim]) -> Counter[object]:
-    places = {claim.place for claim in but}
-    return _each(claim for claim in model.claims if claim.disposition and claim.place not in places)
 
-
-def _each(claims: Iterator[Claim]) -> Counter[object]:
-    return Counter((claim.disposition, fold(claim.text), claim.provenance) for claim in claims)
+def _readings(model: ThreatModel, but: Set[Place]) -> dict[object, Claim]:
+    routing = (claim for claim in model.claims if claim.disposition and claim.place not in but)
+    return {(claim.disposition, fold(claim.text), claim.provenance): claim for claim in routing}
 
 
 def _question(proposal: Proposal) -> str:

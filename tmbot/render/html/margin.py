@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tmbot.base.place import Place
-from tmbot.base.text import counted
+from tmbot.base.text import capitalized, counted, listed
 from tmbot.history.score import State
 from tmbot.render.annotations import Annotation
 from tmbot.render.report.edits import direction
-from tmbot.render.report.parts import capitalized, listed, titled
+from tmbot.render.report.parts import titled
 from tmbot.scorecard import Assessment
 
 _ROUTES = {State.BACKED: "Backs", State.ESCALATED: "Escalates"}

@@ -4,21 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from tmbot.base.text import capitalized, listed
 from tmbot.history.score import State
 from tmbot.render.report.code import code_groups, code_json
 from tmbot.render.report.edits import edit_groups, edit_json, edits_summary, what_is_edited
 from tmbot.render.report.history import evidence
-from tmbot.render.report.parts import (
-    Group,
-    Item,
-    StageView,
-    capitalized,
-    excerpt,
-    listed,
-    quoted,
-    titled,
-    with_article,
-)
+from tmbot.render.report.parts import Group, Item, StageView, excerpt, quoted, titled, with_article
 from tmbot.render.report.review import review_failures, review_json, review_steps
 from tmbot.scorecard import Stage
 from tmbot.views.shapes import (

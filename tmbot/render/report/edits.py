@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from tmbot.base.text import counted
-from tmbot.render.report.parts import Group, Item, capitalized, cited, excerpt, kind_of, listed, quoted
+from tmbot.base.text import capitalized, counted, listed
+from tmbot.render.report.parts import Group, Item, cited, excerpt, kind_of, quoted
 from tmbot.scorecard import Stage
 from tmbot.text.comparing import differences
 from tmbot.views.shapes import Json, claim_json

@@ -8,9 +8,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from tmbot.base.place import Place
-from tmbot.base.text import capitalized as capitalized
 from tmbot.base.text import counted, shorten
-from tmbot.base.text import listed as listed
 from tmbot.history.kind import Kind
 from tmbot.history.score import HistoryScore, Result, certainties_of
 from tmbot.model.claim import Claim
