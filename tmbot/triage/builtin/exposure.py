@@ -81,7 +81,7 @@ class Exposure:
             *self._closing.by_weakness(report, self._reach),
             *self._by_circumstance(report),
             *(fit for fit in by_words if fit.claim.raw.closes),  # words are too little to go on for a duty
-            *(() if backing else self._by_trust(report)),
+            *self._by_trust(report),
             *self._by_component(backing),
         )
         signs = [fit for fit in fits if fit.strength >= _least(fit, promise)]

@@ -29,16 +29,19 @@ def is_negated(mention: Mention[Meaning], reach: int = _NEGATION_REACH) -> bool:
 
 def affirmed(weaknesses: Iterable[Mention[Weakness]]) -> list[Mention[Weakness]]:
     """Those of a sentence that it does not deny, as "no XSS, CSRF or injection" denies all three."""
-    kept, denied_to = [], None
+    kept, denied = [], None
     for mention in weaknesses:
-        between = mention.sentence.words[denied_to : mention.start]
-        ends_list = not {"or", "nor"}.isdisjoint((*between, *_after(mention, _NEGATION_REACH).words))
-        is_next_item = denied_to is not None and ends_list and _BETWEEN_ITEMS.issuperset(between)
-        if is_next_item or is_negated(mention, _WEAKNESS_NEGATION_REACH):
-            denied_to = mention.end
+        if is_negated(mention, _WEAKNESS_NEGATION_REACH) or (denied and _is_next_item(mention, denied)):
+            denied = mention
         else:
             kept.append(mention)
     return kept
+
+
+def _is_next_item(mention: Mention[Weakness], last: Mention[Weakness]) -> bool:
+    between = mention.sentence.words[last.end : min(mention.start, last.end + _NEGATION_REACH)]
+    is_a_list = not {"or", "nor"}.isdisjoint((*between, *_after(mention, _NEGATION_REACH).words))
+    return is_a_list and _BETWEEN_ITEMS.issuperset(between)
 
 
 def may_be_denied(mention: Mention[Meaning]) -> bool:
