@@ -103,8 +103,8 @@ WRONGLY_CLOSED = Measure(
     "Vulnerabilities closed, closable ones aside",
     lambda case: case.is_history and not case.is_closable,
     lambda case: case.is_closed,
-    "at most 1%",
-    most=0.01,
+    "none",
+    most=0,
 )
 REAL_ONES_CLOSED = Measure(
     "Inbox: real ones closed",

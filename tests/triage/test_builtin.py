@@ -250,6 +250,7 @@ def test_a_report_closes_on_what_it_affirms_and_a_claim_excludes_and_the_evidenc
         ("a denying heading", "Wrong host", "## What it does not take\n\nUnreleased code."),
         ("a heading about mending", "Hooks", "## Workaround\nRequire administrator privileges."),
         ("a form's heading", "Hooks", "## Requires administrator privileges\n\nNo."),
+        ("a comment in code", "Hooks", "See:\n\n    // requires administrator privileges\n    mute(hook);"),
         ("a fence of tildes", "Hooks", "~~~\nrequires administrator privileges\n~~~"),
         ("a worse thing in a log", "Zip bomb", "```\nERROR: heap-buffer-overflow\n```"),
         ("a worse thing in a list", "Zip bomb", "It may lead to a crash, an outage or code execution."),

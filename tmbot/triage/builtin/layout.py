@@ -12,7 +12,7 @@ from tmbot.text.words import NEGATIONS, STOP_WORDS, words
 _FENCE = re.compile(r"\s*(```|~~~)")
 _HEADING = re.compile(r" {0,3}(?:#{1,6}\s+(.*)|\*\*([^*.]+)\*\*:?\s*$)")
 _ITEM = re.compile(r"^[ \t]*(?:[-*+]|\d{1,3}[.)])[ \t]", re.MULTILINE)
-_QUOTED_OR_TYPED = re.compile(r"\s*(?:>|\$ )")
+_QUOTED_OR_CODE = re.compile(r"\s*(?:>|\$ |//|/\*)|.*(?:[{}]|\);|\*/)\s*$")
 _FIELD = re.compile(r"\W{0,4}\w[\w -]{0,30}:\**\s+\S")
 _PLAIN_WORD = re.compile(r"[(*\"“]*[^\W\d_]+(?:[-'’][^\W\d_]+)*[)*\"”.,;:!?]*")
 _WORDS_OF_PROSE = (STOP_WORDS | NEGATIONS) - {"a", "i", "in", "at"}  # a stack trace has these too
@@ -58,7 +58,7 @@ def _lines(body: str) -> Iterator[tuple[Kind, str]]:
         elif heading := _HEADING.match(line):
             yield Kind.HEADING, heading[1] or heading[2] or ""
         else:
-            yield Kind.PASTED if _QUOTED_OR_TYPED.match(line) or _is_output(line) else Kind.PROSE, line
+            yield Kind.PASTED if _QUOTED_OR_CODE.match(line) or _is_output(line) else Kind.PROSE, line
 
 
 def _is_output(line: str) -> bool:
