@@ -20,7 +20,7 @@ from tests.support.formats import FORMATS, LABELS, PREDICTIONS, lines, pretty
 from tests.support.pastebox import PASTEBOX
 from tests.support.repository import FIXTURES
 from tests.support.server import Reply, serve
-from tmbot.base import files, limits
+from tmbot.base import files, limits, stored
 from tmbot.base.errors import StageError
 from tmbot.base.http import JsonClient
 from tmbot.base.interrupts import sigterm_as_interrupt
@@ -186,14 +186,15 @@ def test_a_full_disk_leaves_everything_as_it_was(here, command):
 
 @pytest.mark.parametrize("command", WRITERS)
 def test_a_stop_in_the_middle_of_a_write_leaves_everything_as_it_was(tmbot, here, monkeypatch, command):
-    before, write = set_up_writer(here, command), files._write_draft
+    before, write = set_up_writer(here, command), files.write_draft
 
     def write_and_be_stopped(draft, path, content):
         write(draft, path, content)
         if here in path.resolve().parents:
             signal.raise_signal(signal.SIGTERM)
 
-    monkeypatch.setattr(files, "_write_draft", write_and_be_stopped)
+    monkeypatch.setattr(files, "write_draft", write_and_be_stopped)
+    monkeypatch.setattr(stored, "write_draft", write_and_be_stopped)
     assert tmbot(*command.split()).code == 130
     assert files_of(here) == before
 

@@ -92,7 +92,7 @@ def test_dispatch_checks_another_repository_without_the_token_and_writes_nothing
         ("push", {"mode": "replya"}, "Did you mean replay?"),
         ("push", {"mode": "command"}, "Run it on `issue_comment`"),
         ("push", {"comment": "maybe"}, "`comment` must be true or false"),
-        ("push", {"pull_request": "seven"}, "`pull-request` must be a number"),
+        ("push", {"pull_request": "seven"}, "`pull-request` must be a whole number"),
         ("push", {"pull_request": "0"}, "above 0"),
         ("push", {"pull_request": "7", "ref": "main"}, "Give one or the other"),
         ("push", {"name": "a --> b"}, "`name` must be"),

@@ -1,6 +1,7 @@
 """Defects that any model's prose can have. The model stands alone, so that no companion echoes them."""
 
 import re
+from dataclasses import replace
 
 from tmbot.evaluation.mutation.case import Case, NotApplicableError, first
 from tmbot.evaluation.mutation.mutant import Family
@@ -20,7 +21,7 @@ def alone(case: Case) -> Case:
 def recounted(case: Case) -> Case:
     """With the header's tally mended, where a defect takes tags with it."""
     edits = [edit for problem in confidence_matches.check(case.model) for edit in problem.fix]
-    return Case(case.path, {case.path: apply_edits(case.files[case.path], edits)}) if edits else case
+    return replace(case, files={**case.files, case.path: apply_edits(case.files[case.path], edits)})
 
 
 mutant = Family(alone)

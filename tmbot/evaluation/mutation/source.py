@@ -50,6 +50,15 @@ def _stand_ins(case: Case) -> dict[str, str]:
     }
 
 
+def _with_quotations(case: Case) -> dict[str, str]:
+    """The stand-ins have to say what the model quotes from them."""
+    files: dict[str, str] = {}
+    for quote, name, _ in (one for tag in case.model.tags for one in tag.provenance.misquotes):
+        if name != case.path:
+            files[name] = files.get(name, case.files.get(name, b"").decode()) + f"/* {quote} */\n"
+    return files
+
+
 def with_source(case: Case) -> Case:
     """Committed together with a model that speaks of it."""
     made_up = {
@@ -60,6 +69,7 @@ def with_source(case: Case) -> Case:
     case = alone(case).writing(_stand_ins(case) | made_up).saying("\n\n".join(_SENTENCES))
     # A stand-in for a cited sidecar or export would be read as a broken one.
     case = case.writing({each.path: None for each in (case.model.sidecar, case.model.export) if each})
+    case = case.writing(_with_quotations(case))
     return replace(case, commit=case.files)
 
 
