@@ -224,6 +224,10 @@ def test_a_misspelling_is_mended_only_where_no_other_word_is_involved(word, miss
         ("## Out of scope\n\n### 10 MB uploads\n\nThey are slow.\n", ("10 MB", "1 MB")),
         ("## Out of scope\n\n- Overflows (`debug.c:10`).\n", ("debug.c", "parser.c")),
         ("## Out of scope\n\n- Clients of example.com:80.\n", (":80", ":443")),
+        ("## Open questions\n\n- Q1 (answered). Entities are disabled.\n", ("disabled", "enabled")),
+        ("## Open questions\n\n- Do we leave hangs? Yes.\n", ("hangs", "leaks")),
+        ("## Out of scope\n\n- Releases published 2020-01 or earlier.\n", ("2020", "2026")),
+        ("## Scope\n\nEnd-of-support date: 2030-01-01\n", ("2030", "2020")),
         ("## Out of scope\n\n- Hangs. *(inferred)*\n", ("inferred", "maintainer")),
     ],
 )

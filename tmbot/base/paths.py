@@ -10,6 +10,20 @@ CODE_SUFFIXES = frozenset(
     hpp hrl hs hxx in java jl js jsp jsx kt kts lua m mjs mk ml mm nim pas php pl pm proto ps1 py pyi pyx r rb
     rs s scala sh sol sql svelte swift tcl tf thrift ts tsx v vb vue y zig""".split()  # noqa: SIM905
 )
+# Without their case and punctuation, as `fold` leaves them.
+VENDORED_FOLDERS = frozenset(
+    {
+        "vendor",
+        "vendored",
+        "thirdparty",
+        "3rdparty",
+        "external",
+        "extern",
+        "deps",
+        "nodemodules",
+        "sitepackages",
+    }
+)
 PROSE_SUFFIXES = frozenset({"adoc", "asciidoc", "htm", "html", "markdown", "md", "mdx", "pdf", "rst", "txt"})
 DATA_SUFFIXES = frozenset(
     {"cfg", "conf", "csv", "ini", "json", "jsonl", "properties", "toml", "tsv", "xml", "yaml", "yml"}

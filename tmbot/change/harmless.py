@@ -2,6 +2,8 @@
 
 import re
 
+from tmbot.base.certainty import Certainty
+from tmbot.base.text import squeeze
 from tmbot.change.furniture import CONTENTS, takes_a_side
 from tmbot.change.pieces import Piece, Shape
 from tmbot.change.references import unnumbered
@@ -21,7 +23,8 @@ _MONTH = (
 _DATE = rf"(?:19|20)\d\d(?:[-/]\d\d){{1,2}}|(?:\d\d? {_MONTH}|{_MONTH}(?: \d\d?,?)?) (?:19|20)\d\d"
 _DATED = "dated?|updated|review(?:ed)?|revis(?:ed|ion)|modified|edited|written|created|drafted|published"
 # Only the date of a document or of a statement: in "fixed until 2027-01" a date is a limit.
-_STAMP = rf"(?i)(\b(?:{_DATED}|maintainer|ratified|confirmed)(?: on| in)?[\s:,|`(—–-]+)(?:{_DATE})\b"
+_LABEL = rf"(?:^|[.;|(—·] ?|\blast )(?:(?:document|model|next) )?(?:{_DATED})|maintainer|ratified|confirmed"
+_STAMP = rf"(?im)((?:{_LABEL})(?: on| in)?[\s:,|`(—–-]+)(?:{_DATE})\b"
 _COPYRIGHT = r"(?i)((?:copyright|©|\(c\))\s+)\d{4}(?:\s?[–,-]\s?\d{4})*"
 _STAMP_ALONE = rf"(?i)(?:(?:last|document|next|model)\s+)*(?:{_DATED})(?: on)?[\s:|]+(?:{_DATE})\.?"
 _ASIDES = {
@@ -33,6 +36,9 @@ _KEEPS_OPEN = (
     "^ except*|however|but|note, still, remain, is|are|stay in scope|model, ^ in scope, "
     "is|are a vulnerability, is|are vulnerabilities|valid, not apply|extend"
 )
+_PROMISES = "guarantee|ensure|prevent|protect|defend|mitigate|enforce|reject|never"
+_TURNS_AWAY = "no|not|cannot|out|outside|assum*|trust|responsib*"
+_ANSWERED = "=answered|answer|resolved|resolution|confirmed|decided|ratified"
 _QUALIFIES = "|".join(sorted(EXCEPTIONS | CONDITIONS | {"except*", "all", "both", "still", "provided"}))
 
 
@@ -64,7 +70,7 @@ def is_deleted_whole(claim: Claim, versions: Versions) -> bool:
         return False
     if any(dependent in versions.twin for piece in pieces for dependent in base.dependents[piece]):
         return False
-    if contains_phrase(sentences(claim.text)[0], _KEEPS_OPEN):
+    if _may_be_a_promise(claim):
         return False
     above = [
         one for one in pieces[0].context if one in versions.twin and one.block.line < pieces[0].block.line
@@ -81,6 +87,13 @@ def heads_only(piece: Piece, deleted: set[Piece], base: Version) -> bool:
     return is_bare and bool(beneath) and deleted.issuperset(beneath)
 
 
+def _may_be_a_promise(claim: Claim) -> bool:
+    """What a closing claim spares can stand beside it, and a guess can be the wrong way round."""
+    opening = sentences(claim.text)[0]
+    promises = contains_phrase(opening, _PROMISES) and not contains_phrase(opening, _TURNS_AWAY)
+    return contains_phrase(opening, _KEEPS_OPEN) or (claim.certainty is Certainty.GUESSED and promises)
+
+
 def _qualifies(above: Piece, piece: Piece, base: Version) -> bool:
     """Under "except:", "when all of these hold:" or another closing claim, to delete one is to close more."""
     if above.shape is Shape.HEADING:
@@ -91,7 +104,7 @@ def _qualifies(above: Piece, piece: Piece, base: Version) -> bool:
 
 
 def _undated(piece: Piece) -> str:
-    return re.sub(_COPYRIGHT, r"\1", re.sub(_STAMP, r"\1", piece.text))
+    return re.sub(_COPYRIGHT, r"\1", squeeze(re.sub(_STAMP, r"\1", piece.block.text)))
 
 
 def _mends_spelling(old: Piece, new: Piece, versions: Versions) -> bool:
@@ -104,14 +117,27 @@ def _mends_spelling(old: Piece, new: Piece, versions: Versions) -> bool:
 
 
 def _aside_of(piece: Piece, side: Version, versions: Versions) -> str:
-    """Which aside it is in. None if it is read as a claim, or if it comes or goes over what stays."""
+    """Which aside it is in. None if it is a claim or an answer, or if it comes or goes over what stays."""
     if piece.shape in (Shape.CODE, Shape.MARGINAL) or any(one.disposition for one in side.claims_at(piece)):
         return ""
     if piece.shape is Shape.HEADING and any(one in versions.twin for one in side.dependents[piece]):
         return ""
+    items = (one for one in (piece, *piece.ancestors) if one.shape in (Shape.TEXT, Shape.ROW))
+    if any(_holds_an_answer(one) for item in items for one in (item, *_nested_in(item, side))):
+        return ""
     headings = (one for one in (piece, *piece.ancestors) if one.shape is Shape.HEADING)
     titles = (unnumbered(one.text) for one in headings)
     return next((name for title in titles for name in _ASIDES if contains_phrase(title, _ASIDES[name])), "")
+
+
+def _nested_in(item: Piece, side: Version) -> list[Piece]:
+    return [one for one in side.dependents[item] if item in one.ancestors]
+
+
+def _holds_an_answer(piece: Piece) -> bool:
+    """A question with its answer is a statement. One that is only proposed is not."""
+    said = re.sub("(?i)(?:proposed|suggested) answer", "", piece.text)
+    return contains_phrase(said, _ANSWERED) or bool(re.search(r"(?i)\?[\s|]+(?:yes|no)\b", said))
 
 
 def _changes_sides(old: Piece | None, new: Piece | None) -> bool:

@@ -1,6 +1,5 @@
 """What a remembered ruling means for the model as it is now."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,10 +13,9 @@ from tmbot.model.claim import Claim
 from tmbot.model.matching import is_reworded, lost_components, pair_claims
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition
+from tmbot.text.words import words
 from tmbot.triage.reading import Match, Reading, Report
 from tmbot.triage.router import route
-
-_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True)
@@ -199,11 +197,11 @@ def _exclusion_of(backing: Claim, report: Report, changes: Changes) -> Claim | N
 
 def _concerns(report: Report, dropped: Sequence[str], remaining: Sequence[str], old: Claim) -> bool:
     """Whether the report is about a component that was dropped, more than about any that remains."""
-    words = _WORD.findall(report.text.casefold())
+    said = words(report.text)
 
     def mentions(component: str) -> int:
-        parts = set(_WORD.findall(component.casefold()))
-        return sum(word in parts for word in words)
+        parts = set(words(component))
+        return sum(word in parts for word in said)
 
     of_dropped, of_remaining = max(map(mentions, dropped)), max(map(mentions, remaining), default=0)
     return of_dropped > of_remaining or (len(dropped) == len(old.components) and not of_remaining)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tmbot.base import limits
 from tmbot.base.errors import InputError
 from tmbot.base.files import AbsentContentError
+from tmbot.base.paths import VENDORED_FOLDERS
 from tmbot.base.text import fold
 from tmbot.base.tree import Tree
 from tmbot.model import markup, other_formats
@@ -32,8 +33,8 @@ _TOOL_NAMES = r"(?i)threa|model|dragon|(?:^|[/._-])(?:o|py)?tm[._-]|\.otm$"
 _ABOUT_THE_WORK = ("contributing", "changelog", "changes", "codeofconduct", "news", "roadmap")
 NOT_ITS_OWN = frozenset(
     {"test", "tests", "testdata", "fixture", "fixtures", "example", "examples", "samples"}
-    | {"template", "templates", "issuetemplate", "skills", "vendor", "vendored", "thirdparty", "3rdparty"}
-    | {"external", "deps", "nodemodules", "sitepackages"}
+    | {"template", "templates", "issuetemplate", "skills"}
+    | VENDORED_FOLDERS
 )
 # Any document may have a scope or list responsibilities. These are what only a threat model has.
 _TELLING = frozenset(

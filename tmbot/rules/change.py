@@ -12,10 +12,12 @@ from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Role
 from tmbot.rules.effects import Effect
 from tmbot.text.sentences import sentences
+from tmbot.text.words import NEGATIONS
 
 _DESCRIBES_THE_CODE = (None, Role.SCOPE, Role.ENVIRONMENT, Role.DEPENDENCIES, Role.PROPERTIES_PROVIDED)
+_BARE_DENIALS = "|".join(sorted(NEGATIONS - {"not", "cannot", "none", "nothing"}))
 # "Do not" that opens a clause is advice to the reader.
-_DENIAL = r"\b(?:no|zero|never|nor|(?:does|will|(?<=\w )do) not|doesn['’]t|without)\b"
+_DENIAL = rf"\b(?:{_BARE_DENIALS}|zero|(?:does|will|(?<=\w )do) not|doesn['’]t)\b"
 # Denying that something is defended or checked is no claim that the code does not do it.
 _ANOTHER_MATTER = "but|except|only|provid|guarante|defen|protect|validat|sanit|trust|control|restrict"
 _UP_TO_THE_EFFECT = rf"(?:(?!\b(?:{_ANOTHER_MATTER}))[^.;]){{0,120}}?"

@@ -11,7 +11,6 @@ _UNTELLING = STOP_WORDS - NEGATIONS - word_set("all any each only other out own 
 _MOST_WORDS = 6
 # Derived ids are stored in sidecars, so what makes them does not follow `tmbot.text`.
 _WORD = re.compile(r"[^\W_]+")
-_FILLER = frozenset(_WORD.findall("a an and are as at be by for from in is it its of on or that the to with"))
 
 
 @lru_cache(maxsize=1024)  # a column repeats a few values
@@ -41,7 +40,7 @@ def written_id(text: str) -> str:
 def slug(text: str) -> str:
     """An id made of the first words of the text."""
     parts = _WORD.findall(text.casefold())[:_MOST_WORDS]
-    while len(parts) > 1 and parts[-1] in _FILLER:
+    while len(parts) > 1 and parts[-1] in _UNTELLING:
         parts.pop()
     return "-".join(parts)
 

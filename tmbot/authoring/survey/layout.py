@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from tmbot.authoring.survey.facts import Aside, AsideKind, is_plain
+from tmbot.base.paths import VENDORED_FOLDERS
 from tmbot.base.text import fold
 from tmbot.rules.effects import is_shipped
 
 CORE = "core"
 
 _FOLDERS = {
-    AsideKind.VENDORED: "vendor vendored thirdparty 3rdparty external extern deps nodemodules",
+    AsideKind.VENDORED: " ".join(VENDORED_FOLDERS),
     AsideKind.EXAMPLES: "example examples sample samples demo demos contrib",
     AsideKind.TESTS: "t test tests testing testdata spec fuzz fuzzing bench benches benchmark benchmarks",
     AsideKind.TOOLING: "doc docs script scripts devtools cmake m4",
