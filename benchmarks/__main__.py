@@ -11,7 +11,7 @@ from argparse import ArgumentParser
 from importlib import import_module
 
 # Each is a module with `figures()`. `replay` measures memory, so it runs while this process is still small.
-NAMES = ("check", "replay", "inbox", "drift", "llm", "github_requests", "no_container", "fleet")
+NAMES = ("check", "replay", "inbox", "drift", "llm", "github_requests", "no_container", "fleet", "review")
 
 
 def main() -> int:

@@ -17,6 +17,7 @@ from tmbot.cli.output import print_error
 COMMANDS = {
     "run": "validate the model, find its gaps and replay the project's history",
     "check": "validate the model and find its gaps",
+    "review": "confirm passages, past reports, proposals and answers on a local page",
     "triage": "say what the model makes of new reports, and draft the replies",
     "mcp": "serve your agent over stdio, so that it can be the reader",
     "init": "set a repository up",
@@ -28,6 +29,7 @@ COMMANDS = {
     "history ratify": "record your own ruling on a past report",
     "model claims": "list each passage and how it is read, and correct that",
     "model draft": "write a first model from the source",
+    "model propose": "draft the properties and exceptions that past vulnerabilities call for",
     "model answer": "write the answer to an open question into the model",
     "model sidecar": "derive threat-model.yaml, the sidecar, from the model",
     "model export": "write threat-model.json, a flat view for other tools",

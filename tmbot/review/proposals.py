@@ -1,0 +1,83 @@
+"""The third step: the properties and exceptions that the past vulnerabilities call for."""
+
+from tmbot.authoring.proposing import Proof, Proposal
+from tmbot.base.errors import InputError
+from tmbot.base.records import Record, optional, required
+from tmbot.base.shapes import SOME_TEXT, TEXT, TEXTS
+from tmbot.base.text import shorten
+from tmbot.history.kind import Kind
+from tmbot.history.ratifying import Verdict
+from tmbot.history.score import State
+from tmbot.model.threat_model import ThreatModel
+from tmbot.review.edits import PendingEdit, this_month
+from tmbot.review.project import Project
+from tmbot.review.sitting import Saved, Sitting
+from tmbot.sidecar.names import slug
+from tmbot.views.shapes import Json
+
+
+class _Said(Record):
+    id = required(SOME_TEXT)
+    title = optional(TEXT)
+    words = optional(TEXT)
+    reports = optional(TEXTS, about="Those of its group that break it.")
+
+
+def proposals_json(sitting: Sitting, _: Record) -> Json:
+    """Exceptions first, since each is for a miss. Then the largest groups."""
+    project = sitting.project
+    proofs = {proof.proposal.id: proof for proof in project.offer.proofs}
+    proposals = sorted(_proposals(project), key=lambda one: (not one.narrows, -len(one.reports)))
+    return {"items": [_item(one, proofs.get(one.id), project.model) for one in proposals]}
+
+
+def proposing(sitting: Sitting, request: Record) -> PendingEdit:
+    said, project = _Said(request.whole), sitting.project
+    proposal = next((one for one in _proposals(project) if one.id == said.id), None)
+    if not proposal:
+        raise InputError(f"there is no proposal `{said.id}`", remedy="Reload the page.")
+    offer = project.proposer.write([proposal._replace(title=said.title, text=said.words)], this_month())
+    saved = Saved("proposals", proposal.id, "the exception" if proposal.narrows else "the new property")
+    edit = PendingEdit(saved, offer.edited.files, offer.edited.model)
+    group = [past for past in proposal.reports if past.id in said.reports]
+    if proposal.narrows:
+        # A report that is merely open still wants a property, so its ruling goes and none takes its place.
+        return edit._replace(forgotten=tuple(past for past in group if project.results[past.id].ruling_state))
+    verdict = Verdict(claims=(offer.proofs[0].claim,))
+    return edit._replace(verdicts=tuple((past, verdict) for past in group))
+
+
+def _proposals(project: Project) -> list[Proposal]:
+    """tmbot's own, and a blank for each vulnerability with no route that it has no words for."""
+    worded = project.offer.proposals
+    covered = {past.id for proposal in worded for past in proposal.reports}
+    blanks = (
+        Proposal(f"for-{slug(past.id)}", "", (past,))
+        for past in project.dataset.of_kind(Kind.VULNERABILITY)
+        if past.id not in covered and (result := project.results[past.id]).is_scored
+        if result.state is State.NO_ROUTE
+    )
+    return [*worded, *blanks]
+
+
+def _item(proposal: Proposal, proof: Proof | None, model: ThreatModel) -> Json:
+    near = proposal.narrows or next(reversed(model.properties), None)
+    return {
+        "id": proposal.id,
+        "title": proposal.title or shorten(proposal.text, 80) or f"A promise for {proposal.reports[0].id}",
+        "done": False,
+        "kind": proposal.kind,
+        "name": proposal.title,
+        "text": proposal.text,
+        "near": near and near.id,
+        "reports": [
+            {
+                "id": past.id,
+                "title": shorten(past.report.title or past.report.body, 120),
+                "body": past.report.body,
+            }
+            for past in proposal.reports
+        ],
+        "lets_in": [result.past.id for result in proof.lets_in] if proof else [],
+        "contradicts": [claim.text for claim in proof.contradicts] if proof else [],
+    }
