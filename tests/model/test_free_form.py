@@ -34,6 +34,8 @@ def table(columns, *rows):
         ("unmitigated", "?"),
         ("Not fixed yet", "?"),
         ("Planned", "?"),
+        ("In progress", "?"),
+        ("To be implemented", "?"),
     ],
 )
 def test_a_threat_is_what_its_status_says(status, kind):
@@ -53,6 +55,8 @@ def test_a_threat_is_what_its_status_says(status, kind):
         ("Out of scope.", "C"),
         ("None.", "?"),
         ("—", "?"),
+        ("Use a proxy.", "?"),
+        ("Will be added in v2.", "?"),
         ("There is no rate limit.", "?"),
         ("Operators must put a proxy in front.", "?"),
     ],
@@ -75,7 +79,7 @@ def test_a_threats_section_is_one_claim_and_its_residual_risk_another():
         - No shell is used.
         - Arguments are passed as a list.
 
-        **Residual risk:** a recipe can still fill the disk.
+        **Residual risk:** a full disk is out of scope.
 
         ## T2: Stolen token
 
@@ -137,6 +141,69 @@ def test_threats_under_one_heading_keep_their_own_status():
 )
 def test_the_words_above_an_entry_say_what_it_is(text, expected):
     assert kinds(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("## Defences\n\n- Calls that are out of scope for a token are refused.", "P"),
+        ("## Defences\n\n- Requests beyond the granted scope fail.", "P"),
+        ("## Defences\n\n- False positives are preferred to leaks.", "P"),
+        ("## Defences\n\n- **Login.** The id is renewed. Stolen laptops are out of scope.", "?"),
+        ("## Invariants\n\n- No out-of-scope host is contacted.", "P"),
+        ("## Security properties\n\n- The API does not provide card numbers to clients.", "?"),
+        ("## Files\n\nA link must not escape. A trusted folder is out of scope.", "?"),
+        ("## Files\n\nNothing that comes from a browser is trusted.", "B"),
+        ("## Files\n\nVersion 1 did not protect against bombs.", "B"),
+        ("## Files\n\nRotation is not covered by tests.", "B"),
+        ("## Files\n\n- Cache poisoning is not mitigated yet.", "?"),
+        ("## Limits\n\n- A request has at most 1 MB.", "B"),
+        ("## Known gaps\n\n- The form has no CSRF token.", "B"),
+        ("## Trusted components\n\n- The monitor.", "B"),
+        ("## Assumptions\n\n- It is exposed to the internet.\n- The host is not compromised.", "?C"),
+        ("## Adversaries\n\nEven with the server, an attacker cannot:\n\n- read a note", "?"),
+        ("## Adversaries\n\n" + table("Actor | Can | Cannot", "Member | Read | Edit others' pages"), "B"),
+        ("## Out of scope\n\n- Demos.\n\n### Still in scope\n\n- Debug builds.", "C?"),
+        ("## T1: Theft\n\nMitigation: It expires.\n\nResidual risk: a thief has an hour.", "P?"),
+        ("## T1: Flood\n\nMitigation: Operators must limit it.\n\nResidual risk: a bare server.", "?C"),
+        ("## Residual risks\n\n" + table("Threat | Before | After", "Theft | High | Low"), "B"),
+    ],
+)
+def test_a_promise_or_an_open_flaw_is_not_taken_for_an_exclusion(text, expected):
+    assert kinds(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("## Mitigations\n\n- Enable subdomains.\n- Never runs a script.", "?P"),
+        ("## Mitigations to implement\n\n- Signed releases.", "B"),
+        ("## Threats\n\n### Replay\n\nAttack: It is sent again.\n\nProposed mitigation: Nonces.", "?"),
+        ("## Controls\n\n" + table("Control | Implemented", "Filter | No", "Allow-list | Yes"), "?P"),
+        ("## Threats\n\n" + table("Threat | Severity", "Smuggling | High"), "P"),
+        ("## Threats\n\n" + table("Path | Related threats", "auth.go | TM-1"), "?"),
+        ("## Maintenance\n\nThis page must be read each year.", "B"),
+    ],
+)
+def test_advice_and_plans_promise_nothing(text, expected):
+    assert kinds(text) == expected
+
+
+@pytest.mark.parametrize("title", ["Threat model and non-goals", "Security goals and threat model"])
+def test_a_documents_title_takes_no_side_for_its_sections(title):
+    assert kinds("## Recipes\n\n- The default profile.", title) == "B"
+
+
+def test_a_threats_details_may_be_the_rows_of_a_table():
+    rows = table("Field | Value", "Severity | High", "Mitigation | A lock", "Status | {}")
+    assert kinds(f"## Race\n\n{rows.format('Mitigated')}\n\n## Export\n\n{rows.format('Accepted')}") == "PC"
+
+
+def test_a_question_in_a_heading_is_answered_under_it():
+    assert (
+        kinds("## Is a slow start a vulnerability?\n\nNo. Wait.\n\n## Is XSS a vulnerability?\n\nYes.")
+        == "CP"
+    )
 
 
 def test_a_yes_backs_and_a_no_closes():

@@ -213,7 +213,10 @@ def _excluded_capabilities(actor: Claim, dialect: Dialect) -> Claim | None:
     """What an in-scope actor cannot do is a claim apart, so that what it can do never closes a report."""
     if actor.role is not Role.ADVERSARIES or actor.closes:
         return None
-    excluded = field(actor.fields, "=excluded, ^ cannot") or ""
+    # With no dialect to say which is meant, what an actor "cannot" do may as well be a promise.
+    excluded = (
+        field(actor.fields, "=excluded" if dialect is Dialect.FREE_FORM else "=excluded, ^ cannot") or ""
+    )
     if not any(map(str.isalpha, excluded)) or contains_phrase(excluded, "^ none $, ^ n a $"):
         return None
     return replace(

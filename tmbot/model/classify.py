@@ -17,6 +17,7 @@ from tmbot.model.outline import Outline
 from tmbot.model.placement import by_position
 from tmbot.model.sides import opening_of
 from tmbot.model.threat_model import Label
+from tmbot.model.threats import NO_MARKS
 from tmbot.model.vocabulary import BY_ROLE, Dialect, Disposition, Role
 from tmbot.text.phrases import contains_phrase
 
@@ -61,7 +62,7 @@ def _by_columns(entry: Entry, fields: Mapping[str, str], outline: Outline) -> Cl
     about_actors = role is Role.ADVERSARIES or contains_phrase(next(iter(fields)), "^ actor|role|adversary")
     if (said := scope_field(fields)) is not None:
         closing = Disposition.UNSUPPORTED_COMPONENT
-        closes = _answers(said, "^ =no|out|excluded, ^ not in, ^ false $")
+        closes = _answers(said, "^ =no|out|excluded, ^ not in, ^ false $") or said.strip() in NO_MARKS
     elif (said := field(fields, "attacker control*, ^ attacker $, ^ untrusted $")) is not None:
         closing, about_actors = Disposition.TRUSTED_INPUT, False
         closes = _answers(said, "^ =no|never|trusted, ^ false $")
@@ -81,7 +82,9 @@ def _by_columns(entry: Entry, fields: Mapping[str, str], outline: Outline) -> Cl
 
 def _answers(cell: str, phrases: str) -> bool:
     """Whether it gives that answer and stands by it: not "no; yes once uploaded"."""
-    return contains_phrase(cell, phrases) and not contains_phrase(cell, "yes, =trusted only, ^ no one|auth*")
+    return contains_phrase(cell, phrases) and not contains_phrase(
+        cell, "yes, =trusted only|but, ^ no one|auth*"
+    )
 
 
 def _by_name(entry: Entry, usual: Classification, labels: Sequence[Label]) -> Classification:

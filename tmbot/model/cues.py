@@ -43,6 +43,9 @@ class Hint(Enum):
     LACK = auto()
     DUTY = auto()
     ASSUMPTION = auto()
+    RELIANCE = auto()
+    PLAN = auto()
+    DISCLAIMER = auto()  # it can mean nothing else even among promises, where "does not provide" may be one
     HARM = auto()
     PROCESS = auto()
 
@@ -62,19 +65,20 @@ _GROUPS = {
 }
 _WORDING: Mapping[Cue | None, str] = {
     # Idioms, which hold one of the other phrases and take no side.
-    None: "trusted computing|platform, not all ... vulnerability, not all ... are ... vulnerability, "
-    "not provide access",
+    None: "trusted computing|platform|component, not provide access, "
+    "not all|every ... vulnerability, not all|every ... @is ... vulnerability",
     Cue.NOT_A_VULNERABILITY: """
         @not ... vulnerability|cve, @not ... security @issue|release|advisory, not a ... @issue,
         @not @judge ... valid|security|report, @not be @judge ... valid, not qualify|eligible,
         rather than ... vulnerability, non vulnerability|vuln|finding|security|issue|threat,
-        false positive, considered|as invalid,
+        false positive $, @is|as|known|common|likely|:|— ... false positive, considered|as invalid, not to report,
         @is ... =intended|expected|documented behavior|behaviour, working as intended
     """,
     Cue.NOT_PROVIDED: """
         not ... provide|guarantee|@defend|aim|attempt|claim|promise|seek|try, cannot ... guarantee|@defend,
-        not =designed|intended|meant to|as|for, not ... =considered @safe, =left to, =disclaimed,
-        no promise|commitment|claim|attempt|effort, no ... guarantee, @is =claimed|promised|guaranteed,
+        not =designed|intended|meant to|as|for, not ... =considered @safe, =left|delegated to ... @party,
+        =disclaimed, consider ... insecure|unsafe, no promise|commitment|attempt|effort, make no claim,
+        no ... guarantee, @is =claimed|promised|guaranteed,
         not a ... sandbox|boundary|substitute|replacement, not security boundary,
         is|unsafe|insecure by design,
         =accepted risk, =accepted|known limitation, risk =accepted, risk is =accepted
@@ -82,12 +86,12 @@ _WORDING: Mapping[Cue | None, str] = {
     Cue.EXCLUDED: """
         out of scope|model, out of the|our|this scope|model, outside ... scope|model|boundary,
         beyond ... scope, not ... in|within|part ... scope|model, @is =excluded from ... scope|model,
-        not cover, non goal
+        not cover, not apply if|when, non goal|capability, not interested in
     """,
     Cue.UNTRUSTED: """
         @not trust, no longer trust, @not be|considered|fully|implicitly|automatically ... =trusted,
         ^ untrusted, @is|as|considered ... untrusted, @is|as|considered attacker controlled,
-        ^ no|none|nothing|neither ... @is =trusted, @is =trusted after|once, @is =trusted only after|once,
+        @is =trusted after|once, @is =trusted only after|once,
         ^ =trusted and|or|versus|vs untrusted
     """,
     Cue.TRUSTED: """
@@ -102,7 +106,7 @@ _WORDING: Mapping[Cue | None, str] = {
         @is|@judge|as a ... vulnerability, @is|@judge|as a ... security @issue,
         @is likely|usually|generally a ... vulnerability, =are|considered|as|be vulnerability,
         =are|considered|as|be security|valid vulnerability|@issue, examples of ... vulnerability,
-        request|assign ... cve
+        request|assign ... cve, a vulnerability, a security @issue
     """,
     Cue.PROVIDED: """
         =protects|defends|guarantees|ensures :|that|against, =guarantees the following,
@@ -120,7 +124,8 @@ _HINTS = {
         aim|seek|designed|goal ... to ... provide|ensure|preserve|allow|@defend
     """,
     Hint.LACK: """
-        @is no ... @defence, ^ no @defence is|at, ^ no @defence $, @is not @safe|sufficient|enough,
+        @is|provide|offer no ... @defence,
+        ^ no @defence is|at, ^ no @defence $, @is not @safe|sufficient|enough,
         @not ... implemented|enforced|supported, unmitigated, best effort,
         do not sandbox|isolate|validate|sanitize|sanitise|encrypt|authenticate|verify
     """,
@@ -128,7 +133,20 @@ _HINTS = {
         @party must|should|responsib*, @party ... is|are|s responsib*, responsibility of ... @party,
         up to ... @party
     """,
-    Hint.ASSUMPTION: "=assumes, we assume|presume, @is ... =assumed|presumed",
+    Hint.ASSUMPTION: "=assumes, we assume|presume, assumption that, @is ... =assumed|presumed",
+    Hint.RELIANCE: """
+        trust*|secur*|honest*|correct*|right|sound|reliabl*|authentic|intact|uncompromised|protected|safe,
+        @not ... compromis*|malicious|hostile|access|control|broken|tamper*|share
+    """,
+    Hint.PLAN: """
+        todo|tbd|yet, =planned, in progress, under review|investigation, ^ should|will|need|could,
+        to|will be =fixed|added|implemented|addressed, need|must ... =fix, =was|were =fixed
+    """,
+    Hint.DISCLAIMER: """
+        no|not ... guarantee|promise, @is =claimed|promised, not ... =provided, not provide ... @defence,
+        not @defend ... against|from, not ... vulnerability, not ... security @issue, =accepted risk,
+        @is|:|— ... out of scope|model, fully =trusted, not a ... boundary|sandbox
+    """,
     Hint.PROCESS: "report|reporter|email|advisory|triage|team|submit|please|bounty|acknowledg*",
     Hint.HARM: """
         attack*|malicious|hostile|untrusted|unauthori*|unauthenticated|crafted|exploit*|inject*|bypass,
@@ -149,11 +167,23 @@ _REPORTS = _stems("report vulnerability exploit submission poc proof denial dos"
 _REPORTED = _REPORTS | _stems("attack crash issue bug cve following")
 _VALIDITY = _stems("valid invalid eligible qualify")
 _FINITE = _stems("is are")
-_STANDING = _IS | _stems("considered fall lie live sit stay — : ( ,")
-_ORDERS = _stems("do must should will please")
+_STANDING = _IS | _stems("as fall lie live sit stay — : ( , /")
+_PLACES = _stems("out outside beyond")
+_ORDERS = _stems("must should will please")
 _ASKING = _stems("if whether when unless think believe")
+_NONE = _stems("no none nothing neither only")
+_PAST = _stems("did was were previously formerly")
+_RELATIVE = _stems("that which who")
+_MAIN_VERBS = _stems("is are should must can may will")
+_IN_PART = _stems("semi partially partly less least never not")
+_IMPERATIVES = word_set("""
+    add adopt always apply avoid configure consider deploy disable do enable ensure follow implement install
+    keep make monitor never pin prefer put restrict review rotate run set update upgrade use
+""")
 _QUALIFIERS = EXCEPTIONS | CONDITIONS | word_set("then still remain remains")
-_INSERTION = re.compile(r"not, \w[\w ]{1,30},")  # "is not, by itself, a vulnerability"
+_INSERTION = re.compile(
+    r"not(?:, \w[\w ]{1,30},| \((?!yet)\w[\w ]{1,30}\))"
+)  # "is not, by itself, a vulnerability"
 _NEAR = 8  # words within which a subject or a condition stands before its verb
 _FAR = 30
 
@@ -182,6 +212,12 @@ def without_premise(sentence: str) -> str:
 def is_conditional(sentence: str) -> bool:
     """Whether it states an exception rather than the rule."""
     return not _QUALIFIERS.isdisjoint(words(sentence))
+
+
+def is_advice(sentence: str) -> bool:
+    """Whether it tells someone what to do, where a promise would say what is done."""
+    first, second, *_ = *re.findall(r"[\w'`-]+", sentence.lower()), "", ""
+    return first in _IMPERATIVES and not (first in ("always", "never") and second.endswith(("s", "ed")))
 
 
 def _sentences(text: str) -> Iterator[Sentence]:
@@ -214,6 +250,8 @@ def _in_its_clause(mention: Mention[Cue | None]) -> Cue | None:
     if mention.skipped & (_NEW_CLAUSE | NEGATIONS):
         return None
     before, own = said[max(mention.start - _NEAR, 0) : mention.start], said[mention.start : mention.end]
+    if not _PAST.isdisjoint(before[-2:]) or _is_in_the_subject(mention):
+        return None
     if cue is Cue.VULNERABILITY:
         return _as_judged(mention)
     if cue is Cue.CONDITION:
@@ -221,16 +259,33 @@ def _in_its_clause(mention: Mention[Cue | None]) -> Cue | None:
     elif own[-1] in _VALIDITY:  # of a report, and not of a token
         holds = not _REPORTED.isdisjoint(said[max(mention.start - _FAR, 0) : mention.end + _NEAR])
     elif cue is Cue.NOT_A_VULNERABILITY:  # "do not disclose vulnerabilities" judges nothing
-        holds = _ORDERS.isdisjoint(before[-1:]) or not _JUDGING.isdisjoint(own)
+        is_order = not _ORDERS.isdisjoint(before[-1:]) or is_advice(mention.sentence.text.rpartition(", ")[2])
+        holds = not is_order or not _JUDGING.isdisjoint(own)
     elif cue is Cue.NOT_PROVIDED and own[0] in _IS:  # "no kind of secrecy is claimed"
         holds = said[0] == "no"
     elif cue is Cue.NOT_PROVIDED:  # not "a client that does not provide a token"
-        holds = {"that", "which", "who", "if"}.isdisjoint(before[-2:])
-    elif own[0] == stem("outside") and own[-1] != stem("scope"):  # not "writes outside the model folder"
-        holds = not before or not _STANDING.isdisjoint(before[-3:])
+        holds = (_RELATIVE | {"if"}).isdisjoint(before[-2:])
+    elif cue is Cue.TRUSTED:
+        holds = said[0] not in _NONE and _IN_PART.isdisjoint(said[max(mention.start - 1, 0) : mention.end])
+    elif cue is Cue.EXCLUDED and own[-1] == "cover":  # not "not covered by tests"
+        after = said[mention.end : mention.end + 2]
+        holds = after[:1] != ("by",) or not {"this", "the", "our"}.isdisjoint(after)
+    elif cue is Cue.EXCLUDED and own[0] in _PLACES:  # not "writes outside the model folder"
+        is_last = own[0] == "out" and "".join(said[mention.end : mention.end + 1]) in ",;:—()"
+        holds = not before or is_last or not (_STANDING | _JUDGING).isdisjoint(before[-4:])
     else:
         holds = True
     return cue if holds else None
+
+
+def _is_in_the_subject(mention: Mention[Cue | None]) -> bool:
+    """As in "calls that are out of scope are refused", which excludes nothing."""
+    said = mention.sentence.words
+    before = said[max(mention.start - 3, 0) : mention.start]
+    after = takewhile(
+        lambda word: word not in _NEW_CLAUSE - _FINITE and word not in ",;:—", said[mention.end :]
+    )
+    return not _RELATIVE.isdisjoint(before) and not _MAIN_VERBS.isdisjoint(after)
 
 
 def _as_judged(mention: Mention[Cue | None]) -> Cue | None:
@@ -245,7 +300,8 @@ def _as_judged(mention: Mention[Cue | None]) -> Cue | None:
     predicate = takewhile(lambda word: word not in _FINITE, clause)
     if not _ASKING.isdisjoint(clause) or not (NEGATIONS | {"avoid"}).isdisjoint(predicate):
         return None
-    if said[mention.start] == "as" and _JUDGING.isdisjoint(before):
+    if said[mention.start] == "a" or (said[mention.start] == "as" and _JUDGING.isdisjoint(before)):
         return None
     around = said[max(mention.start - 2, 0) : mention.end + _NEAR]
-    return Cue.CONDITION if "only" in (said[0], *around) else Cue.VULNERABILITY
+    is_required = "must" in said and "to" in before[-3:]  # "to be considered one, it must ..."
+    return Cue.CONDITION if is_required or "only" in (said[0], *around) else Cue.VULNERABILITY

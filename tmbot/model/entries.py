@@ -41,6 +41,7 @@ class Entry:
     introduction: "Entry | None" = None  # the paragraph that leads into its list or table
     trailer: "Entry | None" = None  # a tag on its own, below its list
     introduces: bool = False
+    threat: "Entry | None" = None  # the one whose residual risk it states
 
     @property
     def first(self) -> Block:

@@ -4,7 +4,16 @@ import re
 from collections.abc import Mapping
 
 from tmbot.model.classification import BY_CUE, Classification
-from tmbot.model.cues import Cue, Hint, cues_in, first_cue, hints_in, is_conditional, without_premise
+from tmbot.model.cues import (
+    Cue,
+    Hint,
+    cues_in,
+    first_cue,
+    hints_in,
+    is_advice,
+    is_conditional,
+    without_premise,
+)
 from tmbot.model.document import BlockKind
 from tmbot.model.entries import Entry
 from tmbot.model.outline import THREAT_ID, Outline
@@ -31,6 +40,7 @@ from tmbot.model.threats import (
 from tmbot.model.vocabulary import BY_ROLE, Disposition, Role
 from tmbot.text.phrases import contains_phrase
 from tmbot.text.sentences import sentences
+from tmbot.text.words import has_negation
 
 _BY_STATUS = {
     ThreatStatus.DEFENDED: Classification(Disposition.VALID, "its status says that it is defended against"),
@@ -46,7 +56,7 @@ _BY_STATUS = {
 }
 _QUESTIONS = (  # that a column may ask, and what a no comes to
     ("vulnerability|vuln|cve|valid, security issue|bug", Disposition.KNOWN_NON_FINDING),
-    ("=protected|defended|prevented|covered|guaranteed|protects", Disposition.PROPERTY_DISCLAIMED),
+    ("=protected|defended|prevented|covered|guaranteed $", Disposition.PROPERTY_DISCLAIMED),
 )
 _RATING = "^ very|low|medium|moderate|high|critical|none|negligible|minimal|n"
 _WORDS = {
@@ -56,10 +66,13 @@ _WORDS = {
     Cue.NOT_A_VULNERABILITY: "it says that this is no vulnerability",
     Cue.CONDITION: "it sets a condition that a report must meet",
 }
-_DOUBTED = Classification.both_ways("it stands among promises, and its words take something back")
-_LISTED_THREAT = Classification(Disposition.VALID, "it is listed as a threat, and not excluded")
+DOUBTED = Classification.both_ways("it stands among promises, and its words take something back")
+_LEFT_TO_OTHERS = Classification.both_ways("its mitigation is partly missing, or left to others")
+_ADVICE = Classification.both_ways("it says what to do, and not that it is done")
 _ONLY_NAMES = Classification(None, "it names what the model covers, and promises nothing")
-_ASSUMES_THE_WORST = "attacker|adversary can|may|has|control|know, untrusted|hostile, not =trusted|assume"
+_ASSUMES_THE_WORST = (
+    "attacker|adversary can|may|has|control|know, untrusted, not ... trust|assume|safe|secure|rely"
+)
 _OBLIGATIONS = {Hint.PROMISE, Hint.DUTY}
 _NO_PROMISE = (Hint.DUTY, Hint.LACK, Hint.PROCESS)
 _BRACKETS = r" \([^()]{20,}\)"  # what is said in passing
@@ -71,7 +84,7 @@ def by_structure(entry: Entry, outline: Outline) -> Classification | None:
     """What its columns or labels say. None if it has none that tell."""
     details = details_of(entry)
     above = side_above(entry)
-    if found := _by_label(entry) or _by_answers(details, above):
+    if found := _by_label(entry) or _by_answers(entry, details, above):
         return found
     side = above.side if above else None
     is_excluded = closes(side) or BY_ROLE.get(entry.part.role, Disposition.VALID).closes
@@ -117,12 +130,14 @@ def _by_label(entry: Entry) -> Classification | None:
     if Hint.HARM not in hints_in(said) and entry.part.role is Role.SCOPE:
         return _ONLY_NAMES
     if _has_later_exclusion(entry):
-        return _DOUBTED
+        return DOUBTED
     return Classification(Disposition.VALID, f"it is labelled “{label}”")
 
 
-def _by_answers(details: Mapping[str, str], above: Above | None) -> Classification | None:
-    """A yes or a no to "Is it a vulnerability?", which its column asks or else the words above its table."""
+def _by_answers(entry: Entry, details: Mapping[str, str], above: Above | None) -> Classification | None:
+    """A yes or a no to "Is it a vulnerability?", asked by its column, its heading or the words above."""
+    if entry.part.title.endswith("?") and entry.first in (entry.part.heading, *entry.part.blocks[:1]):
+        details = {entry.part.title: entry.part.blocks[0].text, **details}
     answers = {name: answer for name, cell in details.items() if (answer := answer_in(cell)) is not None}
     is_asked_above = above and above.side is Cue.VULNERABILITY
     for question, denial in (*_QUESTIONS, (None, Disposition.KNOWN_NON_FINDING)):
@@ -143,32 +158,47 @@ def _by_answers(details: Mapping[str, str], above: Above | None) -> Classificati
 def _as_threat(
     entry: Entry, details: Mapping[str, str], side: Side | None, outline: Outline
 ) -> Classification | None:
-    """Its status counts before its mitigation. None if it is no threat record."""
+    """None if it is no threat record."""
     defences, statuses = values(details, Detail.DEFENCE), values(details, Detail.STATUS)
     is_row = entry.first.kind is BlockKind.ROW
     is_threat = (
         side is Listing.THREATS or values(details, Detail.THREAT) or bool(THREAT_ID.match(entry.part.title))
     )
     is_defended = defences and (is_row or is_threat or side is not Listing.INVENTORY)
-    if not (is_defended or (is_threat and (statuses or is_row))):
+    is_record = statuses or is_row or values(details, Detail.ADVICE)
+    if not (is_defended or (is_threat and is_record)):
         return None
     if is_row and not outline.ids.isdisjoint(THREAT_ID.findall(entry.first.cells[0])):
         return Classification(None, "it sums up a threat that has a section of its own")
     if Cue.NOT_A_VULNERABILITY in map(first_cue, details):
         return Classification(Disposition.KNOWN_NON_FINDING, "it is marked as no vulnerability")
-    if status := next(filter(None, map(status_in, statuses)), None):
-        return _BY_STATUS[status]
-    found = _by_defence(" ".join(defences)) if defences else _LISTED_THREAT
+    found = _by_status(details)
+    if any(map(status_in, statuses)):
+        return found
+    if is_row and not defences and _is_in_a_register(details):
+        found = Classification(Disposition.VALID, "it is rated as a threat, and not excluded")
     own = (text for name, text in details.items() if detail_of(name) not in (Detail.RESIDUAL, Detail.ADVICE))
     is_doubted = any(cue.closes and cue.is_verdict for text in own for cue in cues_in(text))
-    return _DOUBTED if is_doubted and not found.closes else found
+    return DOUBTED if is_doubted and not found.closes else found
 
 
-def _by_defence(defence: str) -> Classification:
+def _is_in_a_register(details: Mapping[str, str]) -> bool:
+    is_rated = len(details) > 2 and any(contains_phrase(cell, f"{_RATING} $") for cell in details.values())
+    return is_rated and all(answer_in(cell) is None for cell in details.values())
+
+
+def _by_status(details: Mapping[str, str]) -> Classification:
+    """Its status counts before its mitigation."""
+    statuses = values(details, Detail.STATUS)
+    if status := next(filter(None, map(status_in, statuses)), None):
+        return _BY_STATUS[status]
+    if any(Hint.PLAN in hints_in(status) for status in statuses):
+        return _BY_STATUS[ThreatStatus.OPEN]
+    defence = " ".join(values(details, Detail.DEFENCE))
+    if not any(map(str.isalpha, defence)):
+        return _BY_STATUS[ThreatStatus.OPEN]
     opening = sentences(defence)[0]
-    if not any(map(str.isalpha, defence)) or contains_phrase(
-        opening, "^ none|tbd|todo|planned|future, ^ n a, ^ not yet"
-    ):
+    if contains_phrase(opening, "^ none|future, ^ n a") or Hint.PLAN in hints_in(opening):
         return _BY_STATUS[ThreatStatus.OPEN]
     if contains_phrase(opening, "^ out of scope|model, ^ not applicable"):
         return _BY_STATUS[ThreatStatus.EXCLUDED]
@@ -178,7 +208,9 @@ def _by_defence(defence: str) -> Classification:
         return _BY_STATUS[ThreatStatus.ACCEPTED]
     is_denied = any(cue.closes and cue is not Cue.TRUSTED for cue in cues_in(opening))
     if is_denied or not hints_in(" ".join(sentences(defence)[:2])).isdisjoint((Hint.LACK, Hint.DUTY)):
-        return Classification.both_ways("its mitigation is partly missing, or left to others")
+        return _LEFT_TO_OTHERS
+    if is_advice(opening):
+        return _ADVICE
     return Classification(Disposition.VALID, "it is a threat with a mitigation")
 
 
@@ -186,14 +218,23 @@ def _under_exclusions(entry: Entry, cue: Cue, why: str) -> Classification:
     if says_it_is_in_scope(entry) or (cue is Cue.TRUSTED and first_cue(opening_of(entry)) is Cue.UNTRUSTED):
         return Classification.both_ways("it stands among exclusions, and says that it counts")
     label = label_of(entry.first)
-    if contains_phrase(entry.text.removeprefix(label), _RATING) and contains_phrase(
-        f"{label} {why}", "residual"
+    ratings = entry.first.cells[1:] or (entry.text.removeprefix(label),)
+    if contains_phrase(f"{label} {why}", "residual") and all(
+        contains_phrase(one, _RATING) for one in ratings
     ):
         return Classification(None, "it only rates a risk")
+    is_excluded = any(own.closes for own in cues_in(entry.text))
+    if entry.threat and cue is Cue.NOT_PROVIDED and not is_excluded and not _is_given_up(entry.threat):
+        return Classification.both_ways("it is what remains of a threat, and is not said to be accepted")
     is_remark = entry.is_paragraph and entry.part.has_list and not (entry.first.lead or label)
-    if is_remark and not any(own.closes for own in cues_in(entry.text)):
+    if is_remark and not is_excluded:
         return Classification(None, "it is a remark beside a list")
     return Classification(BY_CUE[cue], why)
+
+
+def _is_given_up(threat: Entry) -> bool:
+    found = _by_status(details_of(threat))
+    return found.closes or found is _LEFT_TO_OTHERS
 
 
 def _under_assumptions(entry: Entry, above: Above, outline: Outline) -> Classification:
@@ -202,8 +243,13 @@ def _under_assumptions(entry: Entry, above: Above, outline: Outline) -> Classifi
     has_other_lead_in = lead_in and not contains_phrase(lead_in, "assum*")
     if own.closes or own.unsure or outline.is_sorted or entry.is_paragraph or has_other_lead_in:
         return own
-    if contains_phrase(opening_of(entry), _ASSUMES_THE_WORST):
-        return Classification.both_ways("it stands among assumptions, and says what an attacker can do")
+    opening = opening_of(entry)
+    hints = hints_in(opening)
+    relies = hints & {Hint.RELIANCE, Hint.DUTY, Hint.ASSUMPTION} or (
+        Hint.HARM in hints and has_negation(opening)
+    )
+    if not relies or contains_phrase(opening, _ASSUMES_THE_WORST):
+        return Classification.both_ways("it stands among assumptions, and names nothing that is relied on")
     return Classification(Disposition.TRUSTED_INPUT, above.why)
 
 
@@ -212,21 +258,24 @@ def _under_promises(entry: Entry, above: Above, outline: Outline) -> Classificat
     own = by_own_words(entry, outline)
     is_listing = isinstance(above.side, Listing)
     hints = hints_in(entry.text)
-    is_remark = entry.is_paragraph and not entry.first.lead and is_listing
-    if is_remark and (above.side is Listing.THREATS or entry.part.has_list):
+    if is_listing and own.closes:
+        return own if Hint.DISCLAIMER in hints_in(opening_of(entry)) else DOUBTED
+    is_all_there_is = side_of_title(entry.part.title) is Listing.DEFENCES and not entry.part.has_list
+    if is_listing and entry.is_paragraph and not (entry.first.lead or is_all_there_is):
         return own
-    if above.side is Listing.THREATS and Hint.HARM not in hints | hints_in(entry.part.title):
+    is_harm = Hint.HARM in hints | hints_in(entry.part.title)
+    if above.side is Listing.THREATS and (entry.first.kind is BlockKind.HEADING or not is_harm):
         return own
     if above.asks and above.side is Cue.VULNERABILITY and (entry.is_paragraph or Hint.HARM not in hints):
         return own
     against = [cue for cue in cues_in(entry.text if is_listing else opening_of(entry)) if cue.closes]
     if against and (is_listing or against != [Cue.CONDITION]):
-        is_plain = (
-            entry.is_paragraph or above.side is Listing.THREATS or any(cue.is_verdict for cue in against)
-        )
-        return own if own.closes and is_plain else _DOUBTED
-    if is_listing and not hints.isdisjoint((Hint.LACK, Hint.DUTY)):
-        return _DOUBTED
+        is_plain = entry.is_paragraph or any(cue.is_verdict for cue in against)
+        return own if own.closes and is_plain else DOUBTED
+    if above.side is Listing.DEFENCES and is_advice(entry.text):
+        return _ADVICE
+    if is_listing and not hints.isdisjoint((Hint.LACK, Hint.DUTY, Hint.PLAN)):
+        return DOUBTED
     if entry.part.role is Role.SCOPE and above.side is Cue.IN_SCOPE and Hint.HARM not in hints:
         return _ONLY_NAMES
     return Classification(Disposition.VALID, above.why)
@@ -238,6 +287,7 @@ def by_own_words(entry: Entry, outline: Outline, *, verdicts_only: bool = False)
     said = said if len(said) <= _FEW_SENTENCES else [*said[:2], said[-1]]
     is_on_security = entry.part in outline.core or (not outline.core and Hint.HARM in hints_in(entry.text))
     opening = said[:2] if is_on_security and not (verdicts_only or outline.is_sorted) else []
+    opening = [one for one in opening if not is_advice(one)]
     cues = [
         (cue, one)
         for one in said
@@ -249,9 +299,14 @@ def by_own_words(entry: Entry, outline: Outline, *, verdicts_only: bool = False)
         # An exception leaves an exclusion one: "... is out of scope. It counts only if ...".
         also_counts = cues[0][0].backs or any(cue.backs and not is_conditional(one) for cue, one in cues)
         is_boundary = kinds == {Cue.TRUSTED} and (
-            Cue.UNTRUSTED in cues_in(entry.text) or hints_in(entry.text) & _OBLIGATIONS == {Hint.PROMISE}
+            contains_phrase(entry.text[:80], "untrusted")
+            or Cue.UNTRUSTED in cues_in(entry.text)
+            or hints_in(entry.text) & _OBLIGATIONS == {Hint.PROMISE}
         )
-        if also_counts or is_boundary or _has_later_exclusion(entry):
+        before = " ".join(said[: said.index(cues[0][1])])
+        follows_a_promise = hints_in(before) & _OBLIGATIONS == {Hint.PROMISE}
+        is_open = Hint.PLAN in hints_in(entry.text) and not any(cue.is_verdict for cue in kinds)
+        if also_counts or is_boundary or is_open or follows_a_promise or _has_later_exclusion(entry):
             return Classification.both_ways("its words point both ways")
         return Classification(BY_CUE[closing], _WORDS[closing])
     is_on_process = hints_in(entry.text) & {Hint.HARM, Hint.PROCESS} == {Hint.PROCESS}

@@ -12,7 +12,7 @@ from tmbot.model.document import Block, BlockKind, Document
 from tmbot.model.implied import split_run_ons, with_implied_headings
 from tmbot.model.threat_model import Section
 from tmbot.model.titles import is_about_process, is_aside, role_of, split_number
-from tmbot.model.vocabulary import Dialect, Role
+from tmbot.model.vocabulary import BY_ROLE, Dialect, Role
 from tmbot.text.phrases import contains_phrase
 
 THREAT_ID = re.compile(r"\b[A-Z]{1,8}(?:-[A-Z]{1,8})?-?\d{1,3}\b")
@@ -142,7 +142,10 @@ def _core(parts: Sequence[Part], document: Document) -> Iterator[Part]:
 
 def _has_title(ranks: Sequence[int], headings: Sequence[_Heading]) -> bool:
     """Whether the first heading names the whole document, whatever role its words suggest."""
-    return sum(bool(heading.role) for heading in headings[1:]) > 1 and ranks[0] < min(ranks[1:])
+    if len(ranks) < 2 or ranks[0] >= min(ranks[1:]):
+        return False
+    takes_a_side = headings[0].role in BY_ROLE and contains_phrase(headings[0].title, _MODEL_TITLES)
+    return takes_a_side or sum(bool(heading.role) for heading in headings[1:]) > 1
 
 
 def _dialect(numbering: Dialect, parts: Sequence[Part]) -> Dialect:

@@ -7,7 +7,7 @@ from tmbot.model.cues import Cue, Hint, cues_in, first_cue, hints_in
 from tmbot.model.document import BlockKind
 from tmbot.model.entries import Entry
 from tmbot.model.fields import field
-from tmbot.model.free_form import by_wording
+from tmbot.model.free_form import DOUBTED, by_wording
 from tmbot.model.outline import Outline
 from tmbot.model.sides import (
     closes,
@@ -35,6 +35,8 @@ def by_position(entry: Entry, fields: Mapping[str, str], outline: Outline) -> Cl
     role = entry.part.role
     is_free = outline.dialect is Dialect.FREE_FORM
     if role is Role.ADVERSARIES:
+        if is_free and _may_be_a_promise(entry):
+            return Classification.both_ways("what an adversary cannot do may be assumed, or promised")
         if _is_excluded_adversary(entry):
             return Classification(
                 Disposition.ADVERSARY_NOT_IN_SCOPE, "it names an adversary that is excluded"
@@ -67,6 +69,11 @@ def _of_description(entry: Entry) -> Classification:
     if is_trusted and not contains_phrase(entry.text, "attacker, untrusted"):
         return Classification(Disposition.TRUSTED_INPUT, "it names an input that is trusted")
     return Classification()
+
+
+def _may_be_a_promise(entry: Entry) -> bool:
+    above = f"{entry.introduction.text if entry.introduction else ''} {entry.first.lead}"
+    return contains_phrase(above, "cannot, can not") and not contains_phrase(above, "assum*, scope")
 
 
 def _is_excluded_adversary(entry: Entry) -> bool:
@@ -102,12 +109,14 @@ def _is_unsupported_variant(entry: Entry, fields: Mapping[str, str]) -> bool:
 
 def _of_property(entry: Entry, fields: Mapping[str, str], is_free: bool) -> Classification:
     opening = entry.sentences[0].partition(";")[0]
-    cue = list_cue(entry) or heading_cue(entry.part) or first_cue(opening)
+    cue = list_cue(entry) or heading_cue(entry.part)
     if is_free and cue is None and (above := side_above(entry)) and above.side is Cue.NOT_PROVIDED:
         cue = Cue.NOT_PROVIDED
     if field(fields, "violation, symptom") is None:
-        if cue in (Cue.NOT_PROVIDED, Cue.EXCLUDED, Cue.NOT_A_VULNERABILITY):
-            return Classification(Disposition.PROPERTY_DISCLAIMED, "it says that this is not provided")
+        if (cue or first_cue(opening)) in (Cue.NOT_PROVIDED, Cue.EXCLUDED, Cue.NOT_A_VULNERABILITY):
+            if cue or Hint.DISCLAIMER in hints_in(opening):
+                return Classification(Disposition.PROPERTY_DISCLAIMED, "it says that this is not provided")
+            return DOUBTED
         if " no" in (said := entry.first.lead or opening) and Hint.LACK in hints_in(said):
             return Classification.both_ways(
                 "it stands among properties, and says that a protection is missing"

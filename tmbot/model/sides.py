@@ -40,27 +40,28 @@ _TITLES: tuple[tuple[Side, str], ...] = (
     (
         Listing.INVENTORY,
         """
-        computing base, tcb, future|roadmap|todo|recommend*, =planned, next steps, =known vulnerabilities,
+        computing base, tcb, future|roadmap|todo|recommend*, =planned|proposed|suggested|required|yet,
+        next steps, to implement|add|do|consider|fix, to be, known|open vulnerability|risk|weakness|gap|issue,
         operator|user|deployer|deployment|operational|external control|mitigation|hardening|guidance
         """,
     ),
     (
         Cue.NOT_PROVIDED,
         """
-        limitation|caveat|tradeoff, trade off, ^ =limits $, known|honest =limits, =residual|accepted $,
-        residual|remaining|accepted|known risk|threat|weakness|gap, risk acceptance,
-        unaddressed, not ... address|do|stop $, not =addressed, is not $, non claim|objective|guarantee,
-        we accept $, ^ what remains $
+        limitation|caveat|tradeoff, trade off, known =limits, =residual|accepted $,
+        residual|accepted risk|threat|weakness|gap, risk acceptance,
+        not ... address|do|stop $, not =addressed, is not $, non claim|objective|guarantee, we accept $
         """,
     ),
     (Cue.NOT_A_VULNERABILITY, "not =bugs"),
     (Listing.ASSUMPTIONS, "=assumptions|assumes|assume"),
-    (Cue.EXCLUDED, "=deprioritized|deprioritised|excluded|exclusions"),
-    (Cue.TRUSTED, "=trust =roots|anchors, =roots of trust, =trusted $"),
+    (Cue.EXCLUDED, "deprioriti*, =exclusions, =excluded|rejected|dismissed $, =excluded threat|attack|risk"),
+    (Cue.TRUSTED, "=trust =roots|anchors, =roots of trust"),
     (
         Listing.INVENTORY,
         """
-        =assets|actors|personas|architecture|components|diagram|testing|tests|checklist|compliance $,
+        =assets|actors|personas|architecture|components|diagram|testing|tests|compliance $, checklist,
+        ^ verification|maintenance|monitoring|conclusion, ^ review $, open item, follow up,
         data flow, attack vector|surface $, ^ impact|likelihood|description|evidence $
         """,
     ),
@@ -78,7 +79,7 @@ _TITLES: tuple[tuple[Side, str], ...] = (
         """
         =mitigations|mitigated|defenses|defences|protections|safeguards|countermeasures|controls,
         =invariants|guarantees|assurances, ^ mitigation|defense|defence|countermeasure|control|invariant $,
-        security =requirements|measures|features|mechanisms|boundaries
+        ^ =goals $, security =requirements|measures|features|mechanisms|boundaries
         """,
     ),
 )
@@ -168,6 +169,8 @@ def opening_of(entry: Entry) -> str:
 
 
 def says_it_is_in_scope(entry: Entry) -> bool:
+    if entry.first.kind is BlockKind.HEADING and contains_phrase(entry.part.title, "in scope $"):
+        return first_cue(entry.part.title) is Cue.IN_SCOPE
     opening = opening_of(entry)
     return first_cue(opening) in (Cue.IN_SCOPE, Cue.VULNERABILITY) and not is_conditional(opening)
 
@@ -191,7 +194,7 @@ def _asks(title: str) -> bool:
 
 def _named_side(title: str) -> Side | None:
     side = next((side for side, phrases in _TITLES if contains_phrase(title, phrases)), None)
-    is_denied = side in (Listing.THREATS, Listing.DEFENCES) and has_negation(title)
+    is_denied = isinstance(side, Listing) and has_negation(title)
     return Listing.INVENTORY if is_denied else side
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -35,7 +36,8 @@ class ThreatStatus(Enum):
 _DETAILS = {
     Detail.RESIDUAL: "residual|remaining|limitation|caveat|gap",
     Detail.ADVICE: "^ recommend*|planned|future|proposed|suggested|operator|user|out",
-    Detail.STATUS: "status|state|disposition|decision|treatment|verdict|coverage, ^ =mitigated|addressed $",
+    Detail.STATUS: "status|state|disposition|decision|treatment|verdict|coverage, "
+    "^ =mitigated|addressed|implemented|enforced $",
     Detail.DEFENCE: """
         mitigation|countermeasure|defense|defence|safeguard|protection|prevention|remediation,
         ^ =control|controls, =control|controls $, guard|gate|invariant|fix $, how ... mitigate|address|handle,
@@ -52,7 +54,7 @@ _STATUSES = {
         ^ accept|transfer|delegate|wontfix, risk accept, by design, not =fix, known limitation
     """,
     ThreatStatus.OPEN: """
-        ^ not|no|none|open|todo|tbd|gap|missing|unmitigated|planned|future|proposed|defer|pending
+        to|will be, ^ not|no|none|open|todo|tbd|gap|missing|unmitigated|planned|future|proposed|defer|pending
     """,
     ThreatStatus.DEFENDED: """
         mitigate|implement|fix|resolve|address|enforce|protect|prevent|cover|done|closed|partial*, in place
@@ -63,8 +65,10 @@ _LABEL = (
     r"(?:^|(?<=[.;—–→] )|(?<= )(?=[A-Z][a-z]+(?: [Rr]isk)?:))"
     r"([A-Z][\w /?'-]{0,40}?)(?:,[\w ]{1,30}| \([^()]{1,40}\))?(?::(?= |$)| [—–] )"
 )
+_PAIR_COLUMNS = "^ field|attribute|property|aspect|item|key value|detail|description|assessment $"
 _CLAUSE_END = r"[;,.(—–]| [-/] "
-_YES, _NO = ("✅", "✔", "✓", "☑", ":white_check_mark:", ":heavy_check_mark:"), ("❌", "✗", "✘", "✖", ":x:")
+_YES_MARKS = ("✅", "✔", "✓", "☑", ":white_check_mark:", ":heavy_check_mark:")
+NO_MARKS = ("❌", "✗", "✘", "✖", ":x:")
 _MOST_BLOCKS = 60
 
 
@@ -100,9 +104,9 @@ def values(details: Mapping[str, str], detail: Detail) -> list[str]:
 
 def answer_in(cell: str) -> bool | None:
     """Yes or no, in a word or a mark."""
-    if cell.startswith(_YES) or contains_phrase(cell, "^ yes"):
+    if cell.startswith(_YES_MARKS) or contains_phrase(cell, "^ yes"):
         return True
-    is_no = cell.startswith(_NO) or bool(re.match(r"(?i)no\s*(?:$|[.,;:(—–]|- )", cell))
+    is_no = cell.startswith(NO_MARKS) or bool(re.match(r"(?i)no\s*(?:$|[.,;:(—–]|- )", cell))
     return False if is_no else None
 
 
@@ -129,10 +133,18 @@ def with_records(part: Part, entries: Sequence[Entry]) -> Iterator[Entry]:
 
 def _with_colon(block: Block) -> str:
     """Its text on one line. Bold words that stand alone, or end in a full stop, are a label too."""
+    if _is_pair(block):
+        return squeeze(f"{block.cells[0].rstrip(':')}: {block.cells[1]}")
     text = squeeze(block.text)
     if block.lead and (text == block.lead or block.lead.endswith(".")):
         return f"{block.lead.rstrip('.:')}:{text[len(block.lead) :]}"
     return text
+
+
+def _is_pair(block: Block) -> bool:
+    """Whether it is a row of a table that gives one threat's details, a label and its value in each."""
+    columns = " ".join(block.columns)
+    return len(block.cells) == 2 and (not columns.strip() or contains_phrase(columns, _PAIR_COLUMNS))
 
 
 def _status_of_clause(clause: str) -> ThreatStatus | None:
@@ -164,6 +176,9 @@ def _is_record(entries: Sequence[Entry]) -> bool:
         return False
     details: list[Detail | None] = []
     for entry in entries:
+        if _is_pair(entry.first):
+            details.append(detail_of(entry.first.cells[0]))
+            continue
         within = list(map(detail_of, details_of(entry)))
         if not entry.is_paragraph and Detail.DEFENCE in within and _detail(entry) is not Detail.DEFENCE:
             return False  # that item or row is a record by itself
@@ -178,7 +193,8 @@ def _joined(part: Part, heading: tuple[Block, ...], entries: Sequence[Entry]) ->
         if _takes_its_own_side(entry.introduction or entry) or _takes_its_own_side(entry)
     ]
     blocks = (*heading, *(block for entry in entries if entry not in apart for block in entry.blocks))
-    return [Entry(part, blocks, entries[0].caption if not heading else ""), *apart]
+    threat = Entry(part, blocks, entries[0].caption if not heading else "")
+    return [threat, *(replace(entry, threat=threat) for entry in apart)]
 
 
 def _takes_its_own_side(entry: Entry) -> bool:

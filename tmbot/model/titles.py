@@ -54,7 +54,9 @@ _ROLES = {
 }
 _CLOSING = (Role.NON_FINDINGS, Role.PROPERTIES_NOT_PROVIDED, Role.OUT_OF_SCOPE)
 _PROMISES = "=guarantees|guarantee|promises|provides $, =protects|defends against $"
-_INCLUDES = "scope, in, goals, guarantee, provide, properties, what, vulnerability, findings, valid"
+_INCLUDES = """
+    scope|in|goals|guarantee|provide|properties|what|vulnerability|findings|valid, model|threat|mitigation|control
+"""
 _EXCLUDES = "not, non, out, outside, exclu*, false, invalid, =disclaimed"
 _REPEATS = "^ appendix, back map, ^ =worked"
 _ASIDES = (
@@ -64,7 +66,8 @@ _ASIDES = (
 _PROCESS = (
     "=reporting, ^ =report, to report, ^ disclos*, disclosure policy|process, responsible disclos*, "
     "coordinated disclos*, vulnerability disclos*, public disclos*, vulnerability handling, =publishing, "
-    "bounty, ^ contact, incident, security updates, ^ =supported versions, acknowledg*, ^ licen*"
+    "bounty, safe harbor|harbour, ^ =credits, response time, "
+    "^ contact, incident, security updates, ^ =supported versions, acknowledg*, ^ licen*"
 )
 
 
