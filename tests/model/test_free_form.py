@@ -147,7 +147,7 @@ def test_the_words_above_an_entry_say_what_it_is(text, expected):
     ("text", "expected"),
     [
         ("## Defences\n\n- Calls that are out of scope for a token are refused.", "P"),
-        ("## Defences\n\n- Requests beyond the granted scope fail.", "P"),
+        ("## Defences\n\n- A request beyond the granted scope fails.", "P"),
         ("## Defences\n\n- False positives are preferred to leaks.", "P"),
         ("## Defences\n\n- **Login.** The id is renewed. Stolen laptops are out of scope.", "?"),
         ("## Invariants\n\n- No out-of-scope host is contacted.", "P"),

@@ -71,7 +71,8 @@ _WORDING: Mapping[Cue | None, str] = {
         @not ... vulnerability|cve, @not ... security @issue|release|advisory, not a ... @issue,
         @not @judge ... valid|security|report, @not be @judge ... valid, not qualify|eligible,
         rather than ... vulnerability, non vulnerability|vuln|finding|security|issue|threat,
-        false positive $, @is|as|known|common|likely|:|— ... false positive, considered|as invalid, not to report,
+        false positive $, @is|as|known|common|likely|:|— ... false positive,
+        considered|as invalid, not to report,
         @is ... =intended|expected|documented behavior|behaviour, working as intended
     """,
     Cue.NOT_PROVIDED: """
@@ -139,7 +140,7 @@ _HINTS = {
         @not ... compromis*|malicious|hostile|access|control|broken|tamper*|share
     """,
     Hint.PLAN: """
-        todo|tbd|yet, =planned, in progress, under review|investigation, ^ should|will|need|could,
+        todo|tbd|yet, =planned, in progress, under review|investigation, ^ =should|will|needs|could,
         to|will be =fixed|added|implemented|addressed, need|must ... =fix, =was|were =fixed
     """,
     Hint.DISCLAIMER: """
@@ -247,35 +248,39 @@ def _cues_of(sentence: Sentence) -> Iterator[Cue]:
 def _in_its_clause(mention: Mention[Cue | None]) -> Cue | None:
     """What a phrase comes to, given the words around it."""
     cue, said = mention.meaning, mention.sentence.words
-    if mention.skipped & (_NEW_CLAUSE | NEGATIONS):
-        return None
-    before, own = said[max(mention.start - _NEAR, 0) : mention.start], said[mention.start : mention.end]
-    if not _PAST.isdisjoint(before[-2:]) or _is_in_the_subject(mention):
+    before = said[max(mention.start - _NEAR, 0) : mention.start]
+    is_broken = mention.skipped & (_NEW_CLAUSE | NEGATIONS)
+    if is_broken or not _PAST.isdisjoint(before[-2:]) or _is_in_the_subject(mention):
         return None
     if cue is Cue.VULNERABILITY:
         return _as_judged(mention)
+    return cue if _holds(mention, before) else None
+
+
+def _holds(mention: Mention[Cue | None], before: tuple[str, ...]) -> bool:
+    cue, said = mention.meaning, mention.sentence.words
+    own, after = said[mention.start : mention.end], said[mention.end : mention.end + 2]
     if cue is Cue.CONDITION:
-        holds = not _REPORTS.isdisjoint(before + said[:2])
-    elif own[-1] in _VALIDITY:  # of a report, and not of a token
-        holds = not _REPORTED.isdisjoint(said[max(mention.start - _FAR, 0) : mention.end + _NEAR])
-    elif cue is Cue.NOT_A_VULNERABILITY:  # "do not disclose vulnerabilities" judges nothing
-        is_order = not _ORDERS.isdisjoint(before[-1:]) or is_advice(mention.sentence.text.rpartition(", ")[2])
-        holds = not is_order or not _JUDGING.isdisjoint(own)
-    elif cue is Cue.NOT_PROVIDED and own[0] in _IS:  # "no kind of secrecy is claimed"
-        holds = said[0] == "no"
-    elif cue is Cue.NOT_PROVIDED:  # not "a client that does not provide a token"
-        holds = (_RELATIVE | {"if"}).isdisjoint(before[-2:])
-    elif cue is Cue.TRUSTED:
-        holds = said[0] not in _NONE and _IN_PART.isdisjoint(said[max(mention.start - 1, 0) : mention.end])
-    elif cue is Cue.EXCLUDED and own[-1] == "cover":  # not "not covered by tests"
-        after = said[mention.end : mention.end + 2]
-        holds = after[:1] != ("by",) or not {"this", "the", "our"}.isdisjoint(after)
-    elif cue is Cue.EXCLUDED and own[0] in _PLACES:  # not "writes outside the model folder"
-        is_last = own[0] == "out" and "".join(said[mention.end : mention.end + 1]) in ",;:—()"
-        holds = not before or is_last or not (_STANDING | _JUDGING).isdisjoint(before[-4:])
-    else:
-        holds = True
-    return cue if holds else None
+        return not _REPORTS.isdisjoint(before + said[:2])
+    if own[-1] in _VALIDITY:  # of a report, and not of a token
+        return not _REPORTED.isdisjoint(said[max(mention.start - _FAR, 0) : mention.end + _NEAR])
+    if cue is Cue.NOT_A_VULNERABILITY:  # "do not disclose vulnerabilities" judges nothing
+        is_order = not _ORDERS.isdisjoint(before[-2:]) or (
+            before[-1:] == ("do",) and before[-2:-1] in ((), (",",))
+        )
+        return not is_order or not _JUDGING.isdisjoint(own)
+    if cue is Cue.NOT_PROVIDED and own[0] in _IS:  # "no kind of secrecy is claimed"
+        return said[0] == "no"
+    if cue is Cue.NOT_PROVIDED:  # not "a client that does not provide a token"
+        return (_RELATIVE | {"if"}).isdisjoint(before[-2:])
+    if cue is Cue.TRUSTED:
+        return said[0] not in _NONE and _IN_PART.isdisjoint(before[-1:] + own)
+    if cue is Cue.EXCLUDED and own[-1] == "cover":  # not "not covered by tests"
+        return after[:1] != ("by",) or not {"this", "the", "our"}.isdisjoint(after)
+    if cue is Cue.EXCLUDED and own[0] in _PLACES:  # not "writes outside the model folder"
+        is_last = own[0] == "out" and "".join(after[:1]) in ",;:—()"
+        return not before or is_last or not (_STANDING | _JUDGING).isdisjoint(before[-4:])
+    return True
 
 
 def _is_in_the_subject(mention: Mention[Cue | None]) -> bool:

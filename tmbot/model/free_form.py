@@ -183,7 +183,7 @@ def _as_threat(
 
 
 def _is_in_a_register(details: Mapping[str, str]) -> bool:
-    is_rated = len(details) > 2 and any(contains_phrase(cell, f"{_RATING} $") for cell in details.values())
+    is_rated = any(contains_phrase(cell, f"{_RATING} $") for cell in details.values())
     return is_rated and all(answer_in(cell) is None for cell in details.values())
 
 

@@ -79,7 +79,7 @@ _TITLES: tuple[tuple[Side, str], ...] = (
         """
         =mitigations|mitigated|defenses|defences|protections|safeguards|countermeasures|controls,
         =invariants|guarantees|assurances, ^ mitigation|defense|defence|countermeasure|control|invariant $,
-        ^ =goals $, security =requirements|measures|features|mechanisms|boundaries
+        security =requirements|measures|features|mechanisms|boundaries
         """,
     ),
 )

@@ -149,15 +149,19 @@ class ThreatModel:
     def place(self, line: int = 1, end_line: int = 0) -> Place:
         return self.document.place(line, end_line)
 
+    def lines_of(self, place: Place) -> range:
+        """Where it is in `lines`, counted from 1. In a model of several files, that is not `place.line`."""
+        return self.document.lines_of(place)
+
     def source(self, place: Place) -> list[str]:
         """The lines as they are written there."""
-        lines = self.document.lines_of(place)
+        lines = self.lines_of(place)
         return self.lines[lines.start - 1 : lines.stop - 1] if lines else []
 
     def headings_above(self, claim: Claim) -> list[str]:
         """Their titles, outermost first."""
         parts = self.outline.parts
-        line = self.document.lines_of(claim.place).start
+        line = self.lines_of(claim.place).start
         index = bisect_right(parts, line, key=lambda part: part.heading.line if part.heading else 0)
         return [part.title for part in parts[index - 1].lineage if part.heading][::-1]
 

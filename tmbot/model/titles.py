@@ -55,7 +55,8 @@ _ROLES = {
 _CLOSING = (Role.NON_FINDINGS, Role.PROPERTIES_NOT_PROVIDED, Role.OUT_OF_SCOPE)
 _PROMISES = "=guarantees|guarantee|promises|provides $, =protects|defends against $"
 _INCLUDES = """
-    scope|in|goals|guarantee|provide|properties|what|vulnerability|findings|valid, model|threat|mitigation|control
+    scope, in, goals, guarantee, provide, properties, what, vulnerability, findings, valid,
+    model, threat, mitigation, control
 """
 _EXCLUDES = "not, non, out, outside, exclu*, false, invalid, =disclaimed"
 _REPEATS = "^ appendix, back map, ^ =worked"
