@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tmbot.base.errors import InputError
-from tmbot.base.tree import EditedTree
+from tmbot.base.tree import EditedTree, FolderTree
+from tmbot.history.ratifying import property_at
 from tmbot.model.discovery import find_model
 from tmbot.model.reading import read_model
 
@@ -144,3 +145,27 @@ def test_a_linked_section_is_read_without_the_rest_of_its_page():
     files = {"design.md": design, "SECURITY.md": "Read the [threat model](design.md#threat-model)."}
     assert find_model(tree_of(files)).path == "design.md"
     assert [(claim.text, claim.place.line) for claim in read(files).claims] == [("Root.", 11)]
+
+
+@pytest.fixture
+def two_files(tmp_path):
+    """Line 5 of each file holds a property."""
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/promises.md").write_text("\n\n\n\n- **Bounded.** No input fills the memory.\n")
+    (tmp_path / "THREAT_MODEL.md").write_text(
+        "# Kettle\n\n## Security properties\n\n- **Quiet.** No key is logged.\n\n"
+        "## Security guarantees\n\n{{#include parts/promises.md}}\n\n## Out of scope\n\n- Demos.\n"
+    )
+    return tmp_path
+
+
+def test_a_section_whose_claims_are_all_included_is_not_empty(tmbot, two_files):
+    assert "MODEL.guarantee-has-claim" not in tmbot("check", two_files).out
+
+
+def test_a_line_is_one_of_the_main_file_unless_another_is_named(two_files):
+    model = read_model(FolderTree(two_files), "THREAT_MODEL.md")
+    assert [property_at(model, at).name for at in ("5", "parts/promises.md:5")] == ["Quiet", "Bounded"]
+    with pytest.raises(InputError) as refused:
+        property_at(model, "13")
+    assert "parts/promises.md:5: Bounded" in refused.value.remedy

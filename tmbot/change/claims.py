@@ -167,8 +167,7 @@ def _rest_of(claim: Claim, side: Version, other: Version, versions: Versions) ->
 
 def _as_claim(piece: Piece, side: Version) -> Claim:
     place = side.model.place(piece.block.line, piece.block.end_line)
-    sections = (one for one in side.model.sections if one.place.path == place.path)
-    section = next((one for one in sections if one.place.covers(place.line)), None)
+    section = next((one for one in side.model.sections if piece.block.line in one.lines), None)
     heading = next((one.text for one in piece.ancestors if one.shape is Shape.HEADING), "")
     text = piece.text
     role, reference = (section.role, section.reference) if section else (None, heading)

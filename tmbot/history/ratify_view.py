@@ -30,7 +30,7 @@ def proposal_text(result: Result, position: int, total: int) -> str:
     if result.ruling_state:
         lines.append(f"  Earlier ruling: {result.ruling_state}. {result.ruling_note}".rstrip())
     if routing.claim:
-        lines.append(_indented(f"line {routing.claim.place.line}: {shorten(routing.claim.text, 400)}"))
+        lines.append(_indented(f"{routing.claim.place}: {shorten(routing.claim.text, 400)}"))
     if routing.match:
         lines.append(_indented(routing.match.evidence))
     lines += [f"  Exposed to {_cited(match.claim)}" for match in routing.exposed_to]
@@ -112,7 +112,7 @@ def _said(ruling: StoredRuling, kind: Kind) -> str:
 
 
 def _cited(claim: Claim) -> str:
-    return f"line {claim.place.line}, “{claim.title}”"
+    return f"{claim.place}, “{claim.title}”"
 
 
 def _indented(text: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tmbot.base.errors import InputError, suggestion
 from tmbot.base.files import write_file
+from tmbot.base.place import Place
 from tmbot.base.shapes import as_choice
 from tmbot.base.stored import locked
 from tmbot.base.text import fold, shorten
@@ -86,7 +87,7 @@ def report_named(dataset: Dataset, name: str) -> PastReport:
 
 
 def property_at(model: ThreatModel, where: str) -> Claim:
-    """`where` is any line of the claim, or its name."""
+    """`where` is any line of the claim, as `7` or `FILE:7`, or its name."""
     return _claim_at(
         model, where, [c for c in model.claims if c.disposition is Disposition.VALID], "property"
     )
@@ -109,20 +110,28 @@ def disposition_named(model: ThreatModel, text: str) -> str:
 
 
 def _claim_at(model: ThreatModel, where: str, candidates: Sequence[Claim], noun: str) -> Claim:
-    line = where.strip().removeprefix(f"{model.path}:").partition("-")[0]
+    path = next((path for path in model.paths if where.strip().startswith(f"{path}:")), model.path)
+    line = where.strip().removeprefix(f"{path}:").partition("-")[0]
     if not (line.isdecimal() and len(line) < 10):
         named = [claim for claim in candidates if claim.name and fold(claim.name) == fold(where)]
         if len(named) == 1:
             return named[0]
         problem = f"{'more than one' if named else 'no'} {noun} is named `{where}`"
-        raise InputError(problem, place=model.path, remedy=_offer(named or candidates))
-    if covering := [claim for claim in candidates if claim.place.covers(int(line))]:
+        raise InputError(problem, place=model.path, remedy=_offer(model, named or candidates))
+    if covering := [
+        claim for claim in candidates if claim.place.path == path and claim.place.covers(int(line))
+    ]:
         return min(covering, key=lambda claim: claim.place.end_line - claim.place.line)
     nearest = sorted(candidates, key=lambda claim: abs(claim.place.line - int(line)))
-    raise InputError(f"there is no {noun} on this line", place=model.place(int(line)), remedy=_offer(nearest))
+    raise InputError(
+        f"there is no {noun} on this line", place=Place(path, int(line)), remedy=_offer(model, nearest)
+    )
 
 
-def _offer(claims: Iterable[Claim]) -> str:
+def _offer(model: ThreatModel, claims: Iterable[Claim]) -> str:
     offered = sorted(list(claims)[:_MOST_OFFERED], key=lambda claim: claim.place)
-    lines = "".join(f"\n  {claim.place.line}: {shorten(claim.name or claim.text, 80)}" for claim in offered)
+    lines = "".join(
+        f"\n  {model.where(one.place).removeprefix('line ')}: {shorten(one.name or one.text, 80)}"
+        for one in offered
+    )
     return f"Give the line of one, such as:{lines}" if offered else "The model has none, so add it first."

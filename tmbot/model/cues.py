@@ -144,7 +144,7 @@ _HINTS = {
         to|will be =fixed|added|implemented|addressed, need|must ... =fix, =was|were =fixed
     """,
     Hint.DISCLAIMER: """
-        no|not ... guarantee|promise, @is =claimed|promised, not ... =provided, not provide ... @defence,
+        no|not ... guarantee|promise|commitment, @is =claimed|promised, not ... =provided, not provide ... @defence,
         not @defend ... against|from, not ... vulnerability, not ... security @issue, =accepted risk,
         @is|:|— ... out of scope|model, fully =trusted, not a ... boundary|sandbox
     """,
@@ -168,7 +168,7 @@ _REPORTS = _stems("report vulnerability exploit submission poc proof denial dos"
 _REPORTED = _REPORTS | _stems("attack crash issue bug cve following")
 _VALIDITY = _stems("valid invalid eligible qualify")
 _FINITE = _stems("is are")
-_STANDING = _IS | _stems("as fall lie live sit stay — : ( , /")
+_STANDING = _IS | _stems("as considered deemed fall lie live sit stay — : ( , /")
 _PLACES = _stems("out outside beyond")
 _ORDERS = _stems("must should will please")
 _ASKING = _stems("if whether when unless think believe")
@@ -279,7 +279,7 @@ def _holds(mention: Mention[Cue | None], before: tuple[str, ...]) -> bool:
         return after[:1] != ("by",) or not {"this", "the", "our"}.isdisjoint(after)
     if cue is Cue.EXCLUDED and own[0] in _PLACES:  # not "writes outside the model folder"
         is_last = own[0] == "out" and "".join(after[:1]) in ",;:—()"
-        return not before or is_last or not (_STANDING | _JUDGING).isdisjoint(before[-4:])
+        return not before or is_last or not _STANDING.isdisjoint(before[-4:])
     return True
 
 

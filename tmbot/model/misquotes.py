@@ -136,7 +136,7 @@ def _marked(model: ThreatModel, tags: Sequence[Tag]) -> Iterator[Claim]:
 
     for passage in model.passages:
         if provenance := passage.provenance:
-            lines = model.document.lines_of(passage.place)
+            lines = model.lines_of(passage.place)
             vouching = within(lines) or of_lead_in(provenance.detail, lines.start)
             misquotes = tuple(misquote for tag in vouching for misquote in tag.provenance.misquotes)
             passage = replace(passage, provenance=provenance._replace(misquotes=misquotes))

@@ -211,6 +211,7 @@ def _sections(parts: Sequence[Part], document: Document) -> Iterator[Section]:
             title=part.title,
             number=part.number,
             place=document.place(heading.line, last.end_line),
+            lines=range(heading.line, last.end_line + 1),
             blocks=tuple(body),
             tables=document.tables[bisect_left(table_lines, heading.line) : stop],
             not_applicable=_is_not_applicable(body),

@@ -29,7 +29,8 @@ class Section:
     role: Role
     title: str
     number: str  # as written, without `§`; empty if it has none
-    place: Place
+    place: Place  # as far as it is in the file of its heading
+    lines: range  # of the whole model, with what it includes
     blocks: tuple[Block, ...] = ()
     tables: tuple[Table, ...] = ()
     not_applicable: bool = False
@@ -152,6 +153,10 @@ class ThreatModel:
     def lines_of(self, place: Place) -> range:
         """Where it is in `lines`, counted from 1. In a model of several files, that is not `place.line`."""
         return self.document.lines_of(place)
+
+    def where(self, place: Place) -> str:
+        """`line 7`, or with its file if that is not the main one."""
+        return f"line {place.line}" if place.path == self.path else str(place)
 
     def source(self, place: Place) -> list[str]:
         """The lines as they are written there."""

@@ -41,14 +41,14 @@ def blinded(model: ThreatModel) -> str:
 
 def _kept(model: ThreatModel) -> Iterator[tuple[Block, str]]:
     body = min(
-        (section.place.line for section in model.sections if section.role is not Role.HEADER), default=0
+        (section.lines.start for section in model.sections if section.role is not Role.HEADER), default=0
     )
-    headers = [section.place for section in model.sections if section.role is Role.HEADER]
+    headers = [section.lines for section in model.sections if section.role is Role.HEADER]
     dropped: Block | None = None
     for block in model.document.blocks:
         if dropped and _is_within(block, dropped):
             continue
-        in_header = block.line < body or any(place.covers(block.line) for place in headers)
+        in_header = block.line < body or any(block.line in lines for lines in headers)
         text = _without_credits(block, in_header)
         dropped = None if text or not block.text.strip() else block
         if text:

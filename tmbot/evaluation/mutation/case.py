@@ -42,7 +42,10 @@ class Case:
     @classmethod
     def of(cls, model: ThreatModel) -> "Case":
         companions = {companion.path: companion.raw for companion in (model.sidecar,) if companion}
-        return cls(model.path, {model.path: model.raw, **companions})
+        whole = (
+            model.text.encode() if len(model.paths) > 1 else model.raw
+        )  # so that one file has every section
+        return cls(model.path, {model.path: whole, **companions})
 
     @cached_property
     def tree(self) -> Tree:

@@ -32,8 +32,8 @@ def notes_by_line(assessment: Assessment, annotations: Iterable[Annotation]) -> 
     )
     notes = defaultdict(list)
     for note in (*found, *_of_change(assessment), *_routes(assessment)):
-        if note.place.path == model.path:
-            notes[min(note.place.line, len(model.lines))].append(note)
+        if lines := model.lines_of(note.place):
+            notes[min(lines.start, len(model.lines))].append(note)
     return dict(notes)
 
 

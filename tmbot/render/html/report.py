@@ -60,7 +60,7 @@ def _view(assessment: Assessment, outline: ReportOutline, annotations: Iterable[
         outline,
         _parts(assessment, outline),
         notes_by_line(assessment, annotations),
-        {section.place.line for section in model.sections},
+        {section.lines.start for section in model.sections},
         _provenance(model),
         [basis for basis in reversed(Basis) if basis in used],
         _matrix(model),
@@ -77,7 +77,7 @@ def _parts(assessment: Assessment, outline: ReportOutline) -> dict[str, list[Gro
 
 
 def _provenance(model: ThreatModel) -> list[tuple[Section, Counter[Basis]]]:
-    starts = [section.place.line for section in model.sections]
+    starts = [section.lines.start for section in model.sections]
     counts: list[Counter[Basis]] = [Counter() for _ in starts]
     for tag in model.tags:
         if index := bisect_right(starts, tag.line):

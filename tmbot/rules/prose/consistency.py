@@ -24,7 +24,7 @@ from tmbot.rules.prose.places import MOST_RELATED
     remedy="Use a label from the table of dispositions, or add this one to it.",
 )
 def known_disposition(model: ThreatModel) -> Iterator[Problem]:
-    closing = _lines_of(claim for claim in model.claims if claim.closes)
+    closing = _lines_of(model, model.closing_claims)
     for label, lines in _unlisted_labels(model).items():
         first, *rest = sorted(lines, key=lambda line: line not in closing)
         alike = (
@@ -118,7 +118,7 @@ def answered_question(model: ThreatModel) -> Iterator[Problem]:
 
 def _unlisted_labels(model: ThreatModel) -> dict[str, list[int]]:
     """The first lines on which claims use each."""
-    claimed = _lines_of(model.claims) if model.labels else set()
+    claimed = _lines_of(model, model.claims) if model.labels else set()
     # A row may define two labels, and only its first is read as its name.
     rows = {label.line for label in model.labels}
     defined = {
@@ -140,5 +140,5 @@ def _unlisted_labels(model: ThreatModel) -> dict[str, list[int]]:
     return unlisted
 
 
-def _lines_of(claims: Iterable[Claim]) -> set[int]:
-    return {line for claim in claims for line in range(claim.place.line, claim.place.end_line + 1)}
+def _lines_of(model: ThreatModel, claims: Iterable[Claim]) -> set[int]:
+    return {line for claim in claims for line in model.lines_of(claim.place)}

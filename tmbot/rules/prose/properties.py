@@ -143,7 +143,7 @@ def _properties(model: ThreatModel) -> Iterator[tuple[Claim, str]]:
     """Each with its source in lower case, since a locator may stand inside a tag."""
     for claim in model.claims_of(Role.PROPERTIES_PROVIDED):
         if claim.disposition is Disposition.VALID and (claim.name or claim.fields or claim.provenance):
-            yield claim, squeeze(" ".join(model.lines[claim.place.line - 1 : claim.place.end_line])).lower()
+            yield claim, squeeze(" ".join(model.source(claim.place))).lower()
 
 
 def _examples(model: ThreatModel) -> tuple[Block | None, list[Block]]:
@@ -153,8 +153,8 @@ def _examples(model: ThreatModel) -> tuple[Block | None, list[Block]]:
 
     # Its heading may be of the section's own rank, so the search goes on to the next section.
     section = model.section(Role.PROPERTIES_PROVIDED)
-    start = section.place.line if section else inf
-    stop = min((one.place.line for one in model.sections if one.place.line > start), default=inf)
+    start = section.lines.start if section else inf
+    stop = min((one.lines.start for one in model.sections if one.lines.start > start), default=inf)
     blocks = dropwhile(is_other, (block for block in model.document.blocks if start < block.line < stop))
     heading = next(blocks, None)
     below = takewhile(lambda block: block.kind is not BlockKind.HEADING, blocks)

@@ -147,7 +147,7 @@ def _counts(model: ThreatModel) -> Counter[Basis]:
 def _literal_counts(model: ThreatModel) -> Counter[Basis]:
     """As the format's own validator counts: whatever is spelled like a tag outside §1.1, even in code."""
     header = model.section(Role.HEADER)
-    first, last = (header.place.line, header.place.end_line) if header else (0, 0)
+    first, last = (header.lines.start, header.lines[-1]) if header else (0, 0)
     body = "\n".join([*model.lines[:first], *model.lines[last:]]).lower()
     return Counter(map(Basis, re.findall(rf"\(({'|'.join(_KINDS)})[,)]", body)))
 

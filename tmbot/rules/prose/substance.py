@@ -1,6 +1,6 @@
 """A model has to say something."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -81,13 +81,14 @@ def no_filler(model: ThreatModel) -> Iterator[Problem]:
 )
 def guarantee_has_claim(model: ThreatModel) -> Iterator[Problem]:
     lines = [
-        claim.place.line
+        model.lines_of(claim.place).start
         for claim in model.claims_of(Role.PROPERTIES_PROVIDED)
         if claim.disposition is Disposition.VALID and not _is_placeholder(claim)
     ]
     for section in model.sections:
         promises = section.role is Role.PROPERTIES_PROVIDED and not section.not_applicable
-        if promises and bisect_left(lines, section.place.line) == bisect_right(lines, section.place.end_line):
+        within = section.lines
+        if promises and bisect_left(lines, within.start) == bisect_left(lines, within.stop):
             yield Problem(heading_of(section), f"“{section.title}” states no property.")
 
 

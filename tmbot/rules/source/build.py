@@ -52,10 +52,10 @@ def scope_matches(facts: Facts) -> Iterator[Problem]:
 
 
 def _excluded_folders(facts: Facts) -> dict[str, Place]:
-    sections = [section.place for section in facts.model.sections if section.role is Role.OUT_OF_SCOPE]
+    sections = [one.lines for one in facts.model.sections if one.role is Role.OUT_OF_SCOPE]
     found: dict[str, Place] = {}
     for span in facts.model.document.code_spans:
-        if "/" in span.text and any(section.covers(span.line) for section in sections):
+        if "/" in span.text and any(span.line in section for section in sections):
             folder = posixpath.normpath(span.text.rstrip("*")).strip("/")
             if folder != "." and facts.tree.is_folder(folder) and folder.split("/")[0] not in _NEVER_SHIPPED:
                 found.setdefault(folder, facts.model.place(span.line))

@@ -56,6 +56,7 @@ class Citation:
     linked: bool = False  # it is the target of a relative link
     remote: bool = False  # it ends the URL of a branch, which may be another repository's
     passage: str = ""  # the words of its paragraph, item or row, without the citations
+    line: int = 0  # of the whole model, where `place` is that of its own file
 
     @property
     def lines(self) -> tuple[int, int]:
@@ -82,7 +83,7 @@ def citations_in(model: ThreatModel) -> list[Citation]:
     hidden: dict[int, str] = {}
     for comment in model.document.comments:
         hidden |= dict.fromkeys(range(comment.line, comment.end_line + 1), comment.text)
-    return [found for found in _placed(model) if found.path not in hidden.get(found.place.line, "")]
+    return [found for found in _placed(model) if found.path not in hidden.get(found.line, "")]
 
 
 def _placed(model: ThreatModel) -> Iterator[Citation]:
@@ -90,10 +91,9 @@ def _placed(model: ThreatModel) -> Iterator[Citation]:
     offset, line = 0, 0
     for passage in _PASSAGE_BREAK.split(model.text):
         for found in _in_passage(passage):
-            place = model.place(line + found.place.line)
-            yield replace(
-                found, place=place, path_at=offset + found.path_at, lines_at=offset + found.lines_at
-            )
+            at = line + found.place.line
+            path_at, lines_at = offset + found.path_at, offset + found.lines_at
+            yield replace(found, place=model.place(at), line=at, path_at=path_at, lines_at=lines_at)
         offset += len(passage) + 1
         line += passage.count("\n") + 1
 

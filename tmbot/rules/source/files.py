@@ -36,7 +36,7 @@ def file_gone(facts: Facts) -> Iterator[Problem]:
     for citation in facts.citations:
         if not citation.first and not optional.isdisjoint(facts.resolver.readings(citation.sought)):
             continue  # the spec dialect names both, whether or not the project keeps them
-        key = citation.place.line, paths.name_of(citation.sought.rstrip("/"))
+        key = citation.line, paths.name_of(citation.sought.rstrip("/"))
         if key not in reported and (problem := _gone(facts, citation, lost.get(citation))):
             reported.add(key)
             yield problem
@@ -55,7 +55,7 @@ def _gone(facts: Facts, citation: Citation, loss: "Loss | None") -> Problem | No
         citation.first
         and facts.model.dialect is not Dialect.SPEC  # where CITE.resolves says so
         and paths.is_code(citation.path)
-        and not (citation.remote or citation.place.line in facts.code_lines)
+        and not (citation.remote or citation.line in facts.code_lines)
         and facts.is_missing(citation)
     ):
         message = f"`{citation}` names no file in the repository."
@@ -88,9 +88,12 @@ def _broken_links(facts: Facts) -> Iterator[tuple[Link, str]]:
         # A colon makes it a URL or another module's page, and a brace or dollar a template's variable.
         if not target or re.search(r"^//|^www\.|[:{$@]", target):
             continue
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(facts.model.path), target)).lstrip("/")
+        # Renderers differ on whether a link in an included file starts from that, or from the main page.
+        folders = map(posixpath.dirname, (facts.model.place(link.line).path, facts.model.path))
+        path, other = (posixpath.normpath(posixpath.join(one, target)).lstrip("/") for one in folders)
+        is_there = facts.holds(path) or facts.holds(other)
         # What leaves the tree is a page of the forge, such as `../../issues`, or a neighbour in a monorepo.
-        if path and not path.startswith("..") and not facts.holds(path) and not _is_page(facts, target):
+        if path and not path.startswith("..") and not is_there and not _is_page(facts, target):
             yield link, path
 
 

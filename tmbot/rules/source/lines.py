@@ -115,9 +115,7 @@ def line_gone(facts: Facts) -> Iterator[Problem]:
     remedy="Cite the line of code that enforces the claim, with enough of its path to name one file.",
 )
 def resolves(facts: Facts) -> Iterator[Problem]:
-    citations = [
-        one for one in facts.line_citations if not one.remote and one.place.line not in facts.code_lines
-    ]
+    citations = [one for one in facts.line_citations if not one.remote and one.line not in facts.code_lines]
     files = facts.source_lines(map(facts.path_of, citations))
     code = {path: _without_comments(path, listing.text).split("\n") for path, listing in files.items()}
     for citation in citations:

@@ -112,7 +112,7 @@ def attributed(facts: Facts) -> Iterator[Problem]:
 
 def _quotes(facts: Facts) -> Iterator[Quote]:
     """What is quoted in a passage that cites a file, or in the code block that follows one."""
-    lines = [citation.place.line for citation in facts.citations]
+    lines = [citation.line for citation in facts.citations]
     before: list[Citation] = []
     for block in facts.model.document.blocks if lines else ():
         cited = facts.citations[bisect_left(lines, block.line) : bisect_right(lines, block.end_line)]

@@ -172,7 +172,7 @@ def _raised(row: Record, subject: str, records: Sequence[Entry]) -> Iterator[Pro
 def _boundaries_without_basis(exported: Exported) -> Iterator[Problem]:
     model = exported.links.model
     section = model.section(Role.TRUST_BOUNDARIES)
-    tags = (tag for tag in model.tags if section and tag.line in model.document.lines_of(section.place))
+    tags = (tag for tag in model.tags if section and tag.line in section.lines)
     if not any(tag.provenance.basis.is_confirmed for tag in tags):
         for name, row in exported.rows(vocabulary.BOUNDARIES):
             if said(row, "provenance") == DOCUMENTED:
