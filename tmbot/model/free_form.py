@@ -263,8 +263,7 @@ def _under_promises(entry: Entry, above: Above, outline: Outline) -> Classificat
     is_all_there_is = side_of_title(entry.part.title) is Listing.DEFENCES and not entry.part.has_list
     if is_listing and entry.is_paragraph and not (entry.first.lead or is_all_there_is):
         return own
-    is_harm = Hint.HARM in hints | hints_in(entry.part.title)
-    if above.side is Listing.THREATS and (entry.first.kind is BlockKind.HEADING or not is_harm):
+    if above.side is Listing.THREATS and Hint.HARM not in hints | hints_in(entry.part.title):
         return own
     if above.asks and above.side is Cue.VULNERABILITY and (entry.is_paragraph or Hint.HARM not in hints):
         return own
@@ -272,7 +271,7 @@ def _under_promises(entry: Entry, above: Above, outline: Outline) -> Classificat
     if against and (is_listing or against != [Cue.CONDITION]):
         is_plain = entry.is_paragraph or any(cue.is_verdict for cue in against)
         return own if own.closes and is_plain else DOUBTED
-    if above.side is Listing.DEFENCES and is_advice(entry.text):
+    if is_listing and any(map(is_advice, entry.sentences)):
         return _ADVICE
     if is_listing and not hints.isdisjoint((Hint.LACK, Hint.DUTY, Hint.PLAN)):
         return DOUBTED
