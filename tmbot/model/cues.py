@@ -144,7 +144,8 @@ _HINTS = {
         to|will be =fixed|added|implemented|addressed, need|must ... =fix, =was|were =fixed
     """,
     Hint.DISCLAIMER: """
-        no|not ... guarantee|promise|commitment, @is =claimed|promised, not ... =provided, not provide ... @defence,
+        no|not ... guarantee|promise|commitment, @is =claimed|promised,
+        not ... =provided, not provide ... @defence,
         not @defend ... against|from, not ... vulnerability, not ... security @issue, =accepted risk,
         @is|:|— ... out of scope|model, fully =trusted, not a ... boundary|sandbox
     """,
@@ -218,7 +219,7 @@ def is_conditional(sentence: str) -> bool:
 def is_advice(sentence: str) -> bool:
     """Whether it tells someone what to do, where a promise would say what is done."""
     first, second, *_ = *re.findall(r"[\w'`-]+", sentence.lower()), "", ""
-    return first in _IMPERATIVES and not (first in ("always", "never") and second.endswith(("s", "ed")))
+    return first in _IMPERATIVES and not (first in ("always", "never") and re.search("[^s]s$|ed$", second))
 
 
 def _sentences(text: str) -> Iterator[Sentence]:
