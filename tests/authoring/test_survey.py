@@ -52,11 +52,11 @@ LANGUAGES = {
     ),
     "Java": (
         {
-            "src/main/java/com/example/A.java": "class A {\n    public Doc read(String xml) {\n"
+            "src/main/java/com/example/A.java": "public class A {\n    public Doc read(String xml) {\n"
             '        System.getenv("X");\n    }\n}\n',
             "build.gradle": "implementation 'org.example:core:1'\n",
         },
-        ("read", "xml", 2, Effect.ENVIRONMENT, "org.example:core"),
+        ("A.read", "xml", 2, Effect.ENVIRONMENT, "org.example:core"),
     ),
 }
 

@@ -47,9 +47,9 @@ def _steps(setup: Setup) -> Iterator[str]:
         when = (
             "Draft a model" if setup.has_files else "There is nothing to draft from yet. Later, draft a model"
         )
-        yield f"{when} with `tmbot model draft`. Until there is one, the check is neutral."
+        yield f"{when} with `tmbot model draft --short`. Until there is one, the check is neutral."
     elif setup.drafted:
-        yield f"Answer the questions at the end of {setup.model}, as its header describes."
+        yield f"Read {setup.model}, and answer its questions, starting with `tmbot model answer Q1`."
     else:
         yield "See how the model stands with `tmbot check`."
     if not setup.has_history:

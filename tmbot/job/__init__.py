@@ -3,7 +3,7 @@
 from tmbot.base.target import Target
 from tmbot.config import Config, ModelEntry, Selected, read_config, select_models
 from tmbot.job.options import CHECK_ONLY, JobOptions, Need
-from tmbot.job.selection import existing_model
+from tmbot.job.selection import model_in_the_way
 from tmbot.job.stages import Job, assess
 from tmbot.scorecard import Assessment, Scorecard, Stage, worst_first
 
@@ -27,7 +27,7 @@ def _assessments(target: Target, config: Config, options: JobOptions) -> list[As
 
         return assess_changes(target, config, options.base, options)
     job = Job(target.tree, config, options)
-    if options.drafter and not existing_model(target, config):
+    if options.drafter and not model_in_the_way(target, config):
         from tmbot.authoring.drafting import Assignment
 
         assignment = Assignment(target.tree, options.name or target.name, target.url, options.ref)

@@ -1,10 +1,16 @@
 """Which models a job looks at."""
 
+from collections.abc import Collection
+
 from tmbot.base.errors import InputError
 from tmbot.base.target import Target
 from tmbot.base.tree import Tree
 from tmbot.config import Config, Selected, select_models
-from tmbot.model.discovery import NoModelError
+from tmbot.model.discovery import NoModelError, is_named_as_model
+from tmbot.model.reading import read_model
+from tmbot.model.vocabulary import ClaimKind
+
+_MOST_TAKEN_OVER = 12  # promises and exclusions; a page has no room to quote more
 
 
 def existing_model(target: Target, config: Config) -> str:
@@ -13,6 +19,20 @@ def existing_model(target: Target, config: Config) -> str:
         return select_models(target.tree, config, target.file)[0].entry.path
     except NoModelError:
         return ""
+
+
+def model_in_the_way(target: Target, config: Config, quoted: Collection[str] = ()) -> str:
+    """The model that stops a draft, or nothing.
+
+    A page that discovery took for one does not, if it promises and excludes nothing, or if it says little
+    and is among the files that the draft has `quoted`.
+    """
+    path = existing_model(target, config)
+    if not path or target.file or config.models or is_named_as_model(path):
+        return path
+    claims = read_model(target.tree, path).claims
+    terms = sum(claim.kind in (ClaimKind.PROPERTY, ClaimKind.CLOSING) for claim in claims)
+    return path if terms > (_MOST_TAKEN_OVER if path in quoted else 0) else ""
 
 
 def pair_models(

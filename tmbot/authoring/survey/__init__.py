@@ -2,34 +2,31 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence, Set
-from typing import TypeVar
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 
 from tmbot.authoring.survey import documents, layout
-from tmbot.authoring.survey.entry_points import entry_points_in, most_exposed
-from tmbot.authoring.survey.facts import SeenComponent, SeenEntryPoint, Survey, Topic, is_plain
+from tmbot.authoring.survey.entry_points import entry_points_of, programs_in
+from tmbot.authoring.survey.facts import SeenComponent, Survey, is_plain
+from tmbot.authoring.survey.interface import Function, Project, public_functions
+from tmbot.authoring.survey.source import SourceFile
 from tmbot.authoring.survey.topics import TOPICS
 from tmbot.base import limits
 from tmbot.base.errors import InputError
 from tmbot.base.place import Place
-from tmbot.base.text import decode
+from tmbot.base.text import decode_source
 from tmbot.base.tree import Tree
-from tmbot.rules.effects import Effect, Language, effects_of, language_of
+from tmbot.rules.effects import Effect, Language, language_of, signs_of
 from tmbot.rules.source.manifests import is_manifest
 
 __all__ = ["Survey", "survey_tree"]
 
-_Key = TypeVar("_Key")
-
 _MOST_FILES = 3000
 _MOST_MANIFESTS = 40
 _MOST_PLACES = 3
-_LONGEST_LINE = 1000  # beyond it, code is minified or generated
-_PYTHON_ASIDES = r'(?ms)""".*?(?:"""|\Z)|^[ \t]*+#[^\n]*+'
-_C_LIKE_ASIDES = r"(?ms)^[ \t]*+(?:/\*.*?(?:\*/|\Z)|//[^\n]*+)|^#\[cfg\(test\)\]\nmod \w++ \{.*"
+_MOST_IN_A_FILE = 50
 _IMPORT = r"\s*+(?:import|from|use|#\s*+include)\b"
-_PUBLIC_FILE = r"(?:^|/)(?:include/.*|__init__\.py|index\.\w+|lib\.rs)$"
 
 
 def survey_tree(tree: Tree, name: str) -> Survey:
@@ -37,72 +34,79 @@ def survey_tree(tree: Tree, name: str) -> Survey:
         raise InputError("there are no files to draft a model from", remedy="Name the project's folder.")
     paths = sorted(filter(is_plain, tree.paths), key=lambda path: (path.count("/"), path))
     own = [path for path in paths if not layout.aside_of(path)]
-    sources = [path for path in own if language_of(path) and layout.is_product(path)]
-    code = dict(_code_of(tree, sources[:_MOST_FILES]))
+    product = [path for path in own if language_of(path) and layout.is_product(path)]
+    sources = {one.path: one for one in _read(tree, product[:_MOST_FILES])}
     readme = documents.find_readme(own)
     introduction = documents.text_of(tree, readme) if readme else ""
-    shown = [text for path, text in code.items() if re.search(_PUBLIC_FILE, path)]
-    advertised = {word for text in (introduction, *shown) for word in re.findall(r"\b(\w++)[(,`]", text)}
     manifests = [path for path in own if is_manifest(path) or documents.is_native_build(path)]
-    languages = Counter(filter(None, map(language_of, sources)))
+    build_files = [*manifests[:_MOST_MANIFESTS], *(path for path in own if path.endswith("Makefile.am"))]
+    builds = {path: documents.text_of(tree, path) for path in build_files}
+    native = (one for one in sources.values() if one.language is Language.C)
+    advertised = set(re.findall(r"\b(\w++)[(`]", introduction))
+    project = Project(name, builds, advertised, has_main=any(programs_in(native, builds.values())))
+    functions = list(public_functions(list(sources.values()), project))
+    languages = Counter(filter(None, map(language_of, product)))
     return Survey(
         name=documents.quotable(name) or "Project",
         commit=tree.revision.commit if tree.revision else "",
         description=documents.description_in(readme, introduction),
         languages=dict(languages.most_common()),
-        unread=sum(bool(language_of(path)) and layout.is_product(path) for path in tree.paths) - len(code),
+        unread=sum(bool(language_of(path)) and layout.is_product(path) for path in tree.paths) - len(sources),
         components=tuple(
-            _component(part, files, code, advertised)
-            for part, files in layout.split_into_components(sources).items()
+            _component(part, files, sources, functions, project)
+            for part, files in layout.split_into_components(product).items()
         ),
         asides=layout.asides_of(filter(language_of, paths)),
         manifests=tuple(manifests[:_MOST_MANIFESTS]),
         dependencies=documents.dependencies_in(tree, manifests[:_MOST_MANIFESTS]),
         switches=tuple(documents.switches_in(tree, own)),
-        policy=documents.read_policy(tree, sorted(tree.paths)),
+        security=documents.security_text(tree, paths),
     )
 
 
-def _code_of(tree: Tree, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each file without its comments, and with every line where it was."""
+def _read(tree: Tree, paths: Sequence[str]) -> Iterator[SourceFile]:
     for path, raw in tree.read_many(paths, limits.MIB):
-        try:
-            text = decode(raw, path)
-        except InputError:
-            continue
-        asides = _PYTHON_ASIDES if language_of(path) is Language.PYTHON else _C_LIKE_ASIDES
-        lines = re.sub(asides, lambda match: "\n" * match[0].count("\n"), text).split("\n")
-        yield path, "\n".join(line if len(line) <= _LONGEST_LINE else "" for line in lines)
+        if language := language_of(path):
+            yield SourceFile(path, decode_source(raw).replace("\r\n", "\n"), language)
 
 
-def _component(name: str, files: Sequence[str], code: dict[str, str], advertised: Set[str]) -> SeenComponent:
-    points: list[SeenEntryPoint] = []
-    effects: dict[Effect, list[Place]] = defaultdict(list)
-    imports: dict[Effect, list[Place]] = defaultdict(list)  # say less than a call does
-    topics: dict[Topic, list[Place]] = defaultdict(list)
-    for path in files:
-        if (text := code.get(path)) and (language := language_of(path)):
-            points += entry_points_in(path, text, language)
-            for (effect, is_import), line in _first_effects(text, language).items():
-                (imports if is_import else effects)[effect].append(Place(path, line))
-            for topic in TOPICS:
-                if language in topic.languages and (match := re.search(topic.sign, text)):
-                    topics[topic].append(Place(path, text.count("\n", 0, match.start()) + 1))
-    folders = tuple(folder for folder, _ in Counter(map(posixpath.dirname, files)).most_common())
-    exposed = tuple(most_exposed(points, advertised))
+def _component(
+    name: str,
+    files: Sequence[str],
+    read: Mapping[str, SourceFile],
+    functions: Sequence[Function],
+    project: Project,
+) -> SeenComponent:
+    sources = [read[path] for path in files if path in read]
+    effects = {effect: _places((one, signs_of(one.language)[effect]) for one in sources) for effect in Effect}
+    topics = {
+        topic: _places((one, topic.sign) for one in sources if one.language in topic.languages)
+        for topic in TOPICS
+    }
+    own = set(sources)
     return SeenComponent(
-        name, folders, tuple(files), exposed, _first_few({**imports, **effects}), _first_few(topics)
+        name,
+        tuple(folder for folder, _ in Counter(map(posixpath.dirname, files)).most_common()),
+        tuple(files),
+        tuple(entry_points_of(sources, (one for one in functions if one.source in own), project)),
+        {effect: places for effect, places in effects.items() if places},
+        {topic: places for topic, places in topics.items() if places},
     )
 
 
-def _first_effects(code: str, language: Language) -> dict[tuple[Effect, bool], int]:
-    """By effect, and by whether the line only imports something."""
-    lines: dict[tuple[Effect, bool], int] = {}
-    for number, line in enumerate(code.split("\n"), 1):
-        for effect in effects_of(line, language) if line else ():
-            lines.setdefault((effect, bool(re.match(_IMPORT, line))), number)
-    return lines
-
-
-def _first_few(places: dict[_Key, list[Place]]) -> dict[_Key, tuple[Place, ...]]:
-    return {key: tuple(found[:_MOST_PLACES]) for key, found in places.items()}
+def _places(searches: Iterable[tuple[SourceFile, str | re.Pattern[str]]]) -> tuple[Place, ...]:
+    """One in each of the first few files. An import, or code that few builds have, says less than a call."""
+    plain: list[Place] = []
+    weak: list[Place] = []
+    for source, sign in searches:
+        starts = [found.start() for found in islice(source.find(sign), _MOST_IN_A_FILE)]
+        telling = [
+            start
+            for start in starts
+            if not source.is_optional(start)
+            and not re.compile(_IMPORT).match(source.text, source.text.rfind("\n", 0, start) + 1)
+        ]
+        (plain if telling else weak).extend(map(source.place, (telling or starts)[:1]))
+        if len(plain) == _MOST_PLACES or len(weak) == _MOST_IN_A_FILE:
+            break
+    return tuple((plain or weak)[:_MOST_PLACES])

@@ -1,27 +1,16 @@
 """The parts of a draft that a maintainer has to decide. They promise nothing, and ask."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from tmbot.authoring.survey import topics
-from tmbot.authoring.survey.facts import EntryKind, SeenComponent, Survey
+from tmbot.authoring.survey.facts import SeenComponent, Statement, Survey
 from tmbot.authoring.survey.page import Questions, inferred, spans, table
-from tmbot.model.vocabulary import Role
-from tmbot.rules.effects import Effect
+from tmbot.base.text import shorten
+from tmbot.model.vocabulary import Disposition, Role
 
-_EFFECT_QUESTIONS = {
-    Effect.PROCESSES: (
-        "The source starts processes ({}). May input choose the program, an option or shell syntax?",
-        "no. Input that does is security-critical.",
-    ),
-    Effect.NETWORK: (
-        "The source uses the network ({}). Is the other end of a connection an adversary?",
-        "yes. A peer that crashes the process, or sees or changes another's data, has found a flaw.",
-    ),
-    Effect.FILES: (
-        "The source opens files ({}). May input choose the path?",
-        "only within what the operator or caller named. Reaching any other file is security-critical.",
-    ),
-}
+_MOST_STATEMENTS = 6
+_LONGEST_STATEMENT = 400
 # Each dimension's question, and the topic that bears on it.
 _DIMENSIONS = {
     "numeric domain": ("Are sizes and counts of any value handled?", None),
@@ -42,34 +31,32 @@ def candidate_properties(survey: Survey, questions: Questions) -> str:
 
 
 def _candidates(survey: Survey) -> Iterator[tuple[str, str]]:
-    points = [point for one in survey.components for point in one.entry_points]
-    points.sort(key=lambda point: list(EntryKind).index(point.kind))
-    where = f" to {spans(dict.fromkeys(point.name for point in points))}" if points else ""
-    yield (
-        f"What must never happen, whatever is sent{where}?",
-        "input never runs code, ends the process, or uses time or memory out of all proportion to its size.",
-    )
-    for topic in topics.TOPICS:
-        if places := [place for one in survey.components for place in one.topics.get(topic, ())]:
-            yield f"The source {topic.doing} ({spans(places[:3])}). {topic.question}", topic.proposal
-    for effect, (question, proposal) in _EFFECT_QUESTIONS.items():
-        if places := [place for one in survey.components for place in one.effects.get(effect, ())]:
-            yield question.format(spans(places[:3])), proposal
+    names = dict.fromkeys(point.name for point in survey.entry_points)
+    where = f" to {spans(names)}" if names else ""
+    yield f"What must never happen, whatever is sent{where}?", topics.ROBUSTNESS.promise
+    promises = (said for said in survey.security.statements if said.disposition is Disposition.VALID)
+    for said in islice(promises, _MOST_STATEMENTS):
+        yield f"{_saying(said)} Is that a promise?", "yes."
+    for topic, places in topics.raised_by(survey):
+        yield topics.question_about(topic, places), f"yes. {topic.promise}"
 
 
 def policy_statements(survey: Survey, questions: Questions) -> str:
     """They are quoted in questions, since a survey cannot tell how far one reaches."""
-    if not (survey.policy and survey.policy.statements):
-        return ""
+    statements = [said for said in survey.security.statements if said.disposition is not Disposition.VALID]
     asked = [
         questions.ask(
-            f"`{said.place}` says: “{said.text}” Does that limit what counts as a vulnerability?",
+            f"{_saying(said)} Does that limit what counts as a vulnerability?",
             "if it does, write it into §1.3 or §1.12 no more widely than it is meant, as **documented**.",
             Role.PROPERTIES_NOT_PROVIDED,
         )
-        for said in survey.policy.statements
+        for said in statements[:_MOST_STATEMENTS]
     ]
-    return f"; the security policy is quoted in {', '.join(asked)}"
+    return f"; the security policy is quoted in {', '.join(asked)}" if asked else ""
+
+
+def _saying(said: Statement) -> str:
+    return f"`{said.place}` says: “{shorten(said.text, _LONGEST_STATEMENT)}”"
 
 
 def matrix(survey: Survey, questions: Questions) -> str:

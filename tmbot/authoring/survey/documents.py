@@ -5,22 +5,29 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from tmbot.authoring.survey.facts import Policy, Sighting, is_plain
+from tmbot.authoring.survey.facts import SecurityText, Sighting, Statement, is_plain
 from tmbot.base.errors import InputError
 from tmbot.base.place import Place
 from tmbot.base.text import shorten
 from tmbot.base.tree import Tree
 from tmbot.model import markup
-from tmbot.model.document import BlockKind
+from tmbot.model.document import Block, BlockKind, Origin
+from tmbot.model.outline import read_outline
+from tmbot.model.prose import Prose
+from tmbot.model.reading import interpret
+from tmbot.model.tags import without_tags
+from tmbot.model.vocabulary import Disposition
 from tmbot.rules.source.manifests import runtime_dependencies
+from tmbot.text.phrases import contains_phrase
 from tmbot.text.sentences import sentences
 
 _README = r"(?i)readme(?:\.(?:md|markdown|rst|adoc|txt))?"
 _POLICY = r"(?i)(?:\.github/|docs?/)?security(?:\.(?:md|markdown|rst|adoc|txt))?"
+_ON_SECURITY = "secur*, threat, vulnerab*, trust model, untrusted"
 _REPORTING = r"(?i)\b(?:report|e-?mail|contact|disclos)"
 _STANCE = (
-    r"(?i)\bscope\b|\b(?:un)?trusted\b|\bnot (?:be )?(?:an? |considered|treated|supported)|\bguarantee"
-    r"|\bby design\b|\bsandbox|\battacker|\bdenial.of.service|\bsupported versions?\b|\bresponsibility\b"
+    r"(?i)\bscope\b|\b(?:un|in)?safe\b|\b(?:un)?trusted\b|\bnot (?:be )?(?:an? |considered|treated|supported)"
+    r"|\bguarantee|\bby design\b|\bsandbox|\battacker|\bdenial.of.service|\bresponsibility\b"
 )
 _SWITCHES = {
     "CMakeLists.txt": r"(?im)^[ \t]*+option ?\( ?(\w++)",
@@ -35,7 +42,7 @@ _NATIVE_BUILDS = ("CMakeLists.txt", "configure.ac", "meson.build")
 _BUILD_TOOLS = frozenset(
     {"doxygen", "gcov", "git", "gtest", "perl", "pkgconfig", "python", "python3", "threads"}
 )
-_MOST_STATEMENTS = 6
+_LONGEST_DESCRIPTION = 240
 _FEWEST_WORDS = 5
 _OPENING_LINES = 25
 
@@ -53,16 +60,51 @@ def find_readme(paths: Sequence[str]) -> str:
 
 def description_in(readme: str, text: str) -> Sighting | None:
     opening = next((one for one in _sentences(readme, text) if _is_descriptive(one)), None)
-    return opening and Sighting(quotable(opening.text), opening.place)
+    return opening and Sighting(quotable(shorten(opening.text, _LONGEST_DESCRIPTION)), opening.place)
 
 
-def read_policy(tree: Tree, paths: Sequence[str]) -> Policy | None:
-    if not (path := min((path for path in paths if re.fullmatch(_POLICY, path)), key=len, default="")):
-        return None
-    said = list(_sentences(path, text_of(tree, path), stances=True))
-    reporting = next((one.place for one in said if re.search(_REPORTING, one.text)), None)
-    stances = [Sighting(quotable(one.text), one.place) for one in said if re.search(_STANCE, one.text)]
-    return Policy(path, reporting, tuple(stances[:_MOST_STATEMENTS]))
+def security_text(tree: Tree, paths: Sequence[str]) -> SecurityText:
+    """`paths` has the shallowest first."""
+    policy = next((path for path in paths if re.fullmatch(_POLICY, path)), "")
+    places: list[Place] = []
+    reporting: list[Place] = []
+    statements: list[Statement] = []
+    for path in filter(None, (policy, find_readme(paths))):
+        text = text_of(tree, path)
+        with suppress(InputError):
+            document = markup.parse(text, path)._replace(origins=(Origin(1, path),))
+            sections = [document.blocks] if path == policy else _sections_on_security(document.blocks)
+            places += (Place(path, one[0].line, one[-1].end_line) for one in sections if one)
+            blocks = tuple(block for one in sections for block in one)
+            said = (one for one in blocks if one.kind is not BlockKind.HEADING)
+            reporting += (Place(path, one.line) for one in said if re.search(_REPORTING, one.text))
+            tables = tuple(one for one in document.tables if set(one.rows) & set(blocks))
+            document = document._replace(blocks=blocks, tables=tables)
+            statements += _statements(Prose(path, b"", text, document, read_outline(document)))
+    return SecurityText(tuple(places), next(iter(reporting), None), tuple(statements))
+
+
+def _sections_on_security(blocks: Sequence[Block]) -> list[Sequence[Block]]:
+    """The title is left out, since it may only be the project's name."""
+    sections: list[Sequence[Block]] = []
+    headings = [index for index, block in enumerate(blocks) if block.kind is BlockKind.HEADING]
+    end = 1
+    for start in headings:
+        if start >= end and contains_phrase(blocks[start].text, _ON_SECURITY):
+            later = (one for one in headings if one > start and blocks[one].level <= blocks[start].level)
+            end = next(later, len(blocks))
+            sections.append(blocks[start:end])
+    return sections
+
+
+def _statements(prose: Prose) -> Iterator[Statement]:
+    """Its promises and exclusions, and what else seems to take a stand. An item comes with its lead-in."""
+    listed = {one.line for one in prose.document.blocks if one.kind in (BlockKind.ITEM, BlockKind.ROW)}
+    for claim in interpret(prose).claims:
+        term = claim.disposition if claim.closes or claim.disposition is Disposition.VALID else None
+        if term or claim.duty or claim.unsure or re.search(_STANCE, claim.text):
+            lead = (claim.context or claim.section).rstrip(".: ") if claim.place.line in listed else ""
+            yield Statement(quotable(lead), quotable(claim.text), Place(prose.path, claim.place.line), term)
 
 
 def dependencies_in(tree: Tree, paths: Sequence[str]) -> tuple[Sighting, ...]:
@@ -99,19 +141,16 @@ def switches_in(tree: Tree, paths: Sequence[str]) -> Iterator[Sighting]:
 
 def quotable(text: str) -> str:
     """Someone else's words, without what could make a link, a tag, a comment or a cell of the draft."""
-    text = re.sub(r"\S*://\S*|\S*@\S*|\bwww\.\S*", "…", shorten(text, 240))
-    return " ".join(re.sub(r"[^\w\s.,;:!?'’/%+…-]|(?<!\w)_|_(?!\w)|:(?=\d)", " ", text).split())
+    text = re.sub(r"(?<!\S)(?=\S*(?:://|\w@|\bwww\.))\S++", "…", without_tags(text))
+    text = re.sub(r"""["“”]""", "'", text).replace("`", "")
+    text = re.sub(r"[()]", " — ", re.sub(r"\(\)|\)(?=[.,;:]|$)", "", text))
+    text = re.sub(r"[^\w\s.,;:!?'’/%+=<>*$—–…-]|:(?=\d)", " ", text)
+    return re.sub(r"[<>*]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
 
 
-def _sentences(path: str, text: str, *, stances: bool = False) -> Iterator[Sighting]:
-    """With `stances`, an item of a list comes with the heading that says what the list is of."""
-    heading = ""
+def _sentences(path: str, text: str) -> Iterator[Sighting]:
     for block in markup.parse(text, path).blocks if text else ():
-        if block.kind is BlockKind.HEADING:
-            heading = block.text
-        elif block.kind is BlockKind.ITEM and stances:
-            yield Sighting(f"{heading}: {block.text}".lstrip(": "), Place(path, block.line))
-        elif block.kind is BlockKind.PARAGRAPH:
+        if block.kind is BlockKind.PARAGRAPH:
             yield from (Sighting(one, Place(path, block.line)) for one in sentences(block.text))
 
 

@@ -1,39 +1,26 @@
-"""Where input comes into a source file, as far as its text shows."""
+"""Where input comes in: routes, listeners, programs, and the most exposed of the public functions."""
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import islice
 
 from tmbot.authoring.survey.facts import EntryKind, SeenEntryPoint, is_plain
-from tmbot.base.place import Place
+from tmbot.authoring.survey.interface import Function, Project
+from tmbot.authoring.survey.source import SourceFile
 from tmbot.rules.effects import Language
 
-_PARAMETERS = r"\((?P<parameters>[^()]{0,300}+)"
-_FUNCTIONS = {
-    Language.PYTHON: rf"^(?: {{4}})?(?:async )?def (?P<name>[a-zA-Z]\w*+){_PARAMETERS}",
-    Language.JAVASCRIPT: r"^(?:export (?:default )?(?:async )?function\*? ?|(?:async )?function "
-    r"|module\.exports = (?:async )?function "
-    r"|export const |(?:module\.)?exports\.|\w++\.(?:prototype\.)?| {2}(?:static |async )?)"
-    r"(?!(?:if|for|while|switch|catch|function|return|constructor|exports)\b)(?P<name>[a-zA-Z]\w*+)"
-    rf"(?: = (?:async )?(?:function ?\w*+)?)? ?{_PARAMETERS}\)[^;\n]{{0,80}}\{{$",
-    Language.C: r"^(?!static|typedef|return)(?:\w[\w *&:]{0,80}[ *&])?"
-    rf"(?P<name>[a-zA-Z]\w*+) ?{_PARAMETERS}",
-    Language.GO: rf"^func (?:\(\w*+ ?\*?[A-Z][^()]{{0,80}}\) )?(?P<name>[A-Z]\w*+){_PARAMETERS}",
-    Language.RUST: rf"^ {{0,4}}pub (?:async |unsafe )?fn (?P<name>\w++)(?:<[^(\n]{{0,99}}>)?{_PARAMETERS}",
-    Language.JAVA: rf"^[ \t]{{0,4}}public [^(=\n]{{1,99}} (?P<name>[a-z]\w*+){_PARAMETERS}",
-}
-# It has no name but its file's.
-_DEFAULT_EXPORT = (
-    rf"^(?:module\.exports = |export default )(?:async )?(?:function)? ?{_PARAMETERS}\) ?(?:\{{|=>)"
-)
 _PROGRAM = (
-    r"^if __name__ == .__main__.|^#!.{0,40}\bnode\b|^(?:int |func |(?:async )?fn )?main ?\("
-    r"|\bpublic static void main\("
+    r"(?m)^if __name__ == .__main__.|^(?:int |func |(?:async )?fn )?[tw]?main ?\("
+    r"|\bpublic static void main\(|\bprocess\.argv\b"
 )
 # Many a module has a main function only so that its author can try it.
 _READS_ARGUMENTS = (
     r"argv\[|\.argv|[aA]rgs[\[(]|\bos\.Args|argparse|getopt|\b(?:click|clap|cobra|flag|stdin)\b"
+)
+_DECLARES_PROGRAMS = (
+    r'\bs?bin_PROGRAMS\b.*|executable ?\([^)]*+|"bin": ?(?:\{[^}]*+|.*)|scripts\][^\[]*+'
+    r"|console_scripts[^\]]*+|\bmainClass\b.*"
 )
 _PROGRAM_FILE = r"(?i)(?:main_*|cli)\.\w+$|(?:^|/)(?:bin|cmd)/"
 _LISTENER = (
@@ -44,71 +31,107 @@ _ROUTE = (
     r"(?:(?:@\w++|\b(?:app|router|server|mux))\.(?i:route|get|post|put|patch|delete)|\.HandleFunc|\.route"
     r"""|@(?:Get|Post|Put|Delete|Request)Mapping|@Path|#\[(?:get|post|put|delete))\(["'](/[^"'\n]{0,99})["']"""
 )
-_TAKES_INPUT = re.compile(
-    r"pars(?!er)|load|decod|deserial|unmarshal|unpack|extract|inflat|decompress|read|recv|receiv|handle|upgrade"
-    r"|request|fetch|dial|connect|clean|sanit|verif|render|process|open|send|redirect",
+_DECODES = re.compile(
+    r"(?-i:(?<![a-z])p|P)arse(?!r)|(?-i:(?<![a-z])l|L)oads?(?-i:(?![a-z]))|decod|deserial|unmarshal|unpack"
+    r"|extract|inflat|decompress|uncompress|clean(?!up|er)|sanit|verif|upgrad",
     re.IGNORECASE,
 )
+_RECEIVES = re.compile(
+    r"(?i)(?<!th)read(?!y)|recv|receiv|handle(?!r)|request|fetch|dial|connect(?!ion)|render|process(?!or)"
+    r"|open|send"
+)
+_HOUSEKEEPING = re.compile(
+    r"(?:^|_|(?=[A-Z]))(?i:(?:get|set|is|has)(?=\w)|new|init|free|end|reset|close|delete|before|after|teardown"
+    r"|internal)(?![a-z])"
+)
+_MARKED_PRIVATE = r"@(?:api )?private|@internal|doc\(hidden\)"
 _DATA = re.compile(
-    r"data|input|buf|bytes|str|text|url|uri|path|file|src|source|html|xml|json|reader|body|msg|message|req"
+    r"data|input|buf|bytes|str|(?<!con)text|url|uri|path|file|src|source|html|xml|json|reader|body|msg|message|req"
     r"|chunk|header|command|dst",
     re.IGNORECASE,
 )
 _CARRIERS = frozenset({"Request", "HttpServletRequest", "Reader", "InputStream"})
-_NO_OPERAND = frozenset({"self", "cls", "mut", "void", "ctx", "const", "final"})
+_C_BYTES = r"\s*+const (?:unsigned )?(?:char|void|uint8_t|Byte\w*+) ?\*"
+_NO_OPERAND = frozenset({"self", "cls", "mut", "void", "ctx", "const", "final", "char", "int"})
+_TELLING = 3  # the merit of a function that needs no lesser ones beside it
 _UNNAMED = "arguments"
-_MOST_IN_A_FILE = 200
-_MOST_OF_A_KIND = {EntryKind.ROUTE: 5, EntryKind.LISTENER: 1, EntryKind.PROGRAM: 2, EntryKind.FUNCTION: 5}
+_MOST_OF_A_KIND = {EntryKind.ROUTE: 5, EntryKind.LISTENER: 1, EntryKind.FUNCTION: 5, EntryKind.PROGRAM: 2}
 
 
-def entry_points_in(path: str, code: str, language: Language) -> Iterator[SeenEntryPoint]:
-    """`code` is without its comments."""
+def programs_in(sources: Iterable[SourceFile], builds: Iterable[str]) -> Iterator[SeenEntryPoint]:
+    """Where there are build files, those that they name. A `main` behind an `#ifdef` is its author's tool."""
+    declarations = [" ".join(re.findall(_DECLARES_PROGRAMS, text)) for text in builds]
+    declared = set(re.findall(r"[\w-]++", " ".join(declarations)))
+    for source in sources:
+        name = posixpath.basename(source.path)
+        is_offered = re.search(_PROGRAM_FILE, source.path) or name.partition(".")[0] in declared
+        if is_offered or (not declarations and any(source.find(_READS_ARGUMENTS))):
+            mains = (one.start() for one in source.find(_PROGRAM) if not source.is_optional(one.start()))
+            for start in islice(mains, 1):
+                yield SeenEntryPoint(name, EntryKind.PROGRAM, _UNNAMED, source.place(start))
 
-    def place(match: re.Match[str]) -> Place:
-        return Place(path, code.count("\n", 0, match.start()) + 1)
 
-    for match in islice(re.finditer(_ROUTE, code), _MOST_IN_A_FILE):
-        yield SeenEntryPoint(re.sub("<([^>]*)>", r"{\1}", match[1]), EntryKind.ROUTE, "request", place(match))
-    if found := re.search(_LISTENER, code):
+def entry_points_of(
+    sources: Sequence[SourceFile], functions: Iterable[Function], project: Project
+) -> Iterator[SeenEntryPoint]:
+    """A few of each kind."""
+    kinds = {
+        EntryKind.ROUTE: (point for one in sources for point in _routes(one)),
+        EntryKind.LISTENER: (point for one in sources for point in _listeners(one)),
+        EntryKind.FUNCTION: _most_exposed(functions, project.advertised),
+        EntryKind.PROGRAM: programs_in(sources, project.builds.values()),
+    }
+    for kind, points in kinds.items():
+        names = set()
+        for point in points:
+            if is_plain(point.name) and point.name not in names:
+                names.add(point.name)
+                yield point
+            if len(names) == _MOST_OF_A_KIND[kind]:
+                break
+
+
+def _routes(source: SourceFile) -> Iterator[SeenEntryPoint]:
+    for found in source.find(_ROUTE):
+        name = re.sub("<([^>]*)>", r"{\1}", found[1])
+        yield SeenEntryPoint(name, EntryKind.ROUTE, "request", source.place(found.start()))
+
+
+def _listeners(source: SourceFile) -> Iterator[SeenEntryPoint]:
+    for found in source.find(_LISTENER):
         name = re.findall(r"(\w+)\(", found[0])[0]
-        yield SeenEntryPoint(name, EntryKind.LISTENER, "connection", place(found))
-    found = re.search(_PROGRAM, code, re.MULTILINE)
-    if found and (re.search(_PROGRAM_FILE, path) or re.search(_READS_ARGUMENTS, code)):
-        yield SeenEntryPoint(posixpath.basename(path), EntryKind.PROGRAM, _UNNAMED, place(found))
-    if language is Language.JAVASCRIPT and (found := re.search(_DEFAULT_EXPORT, code, re.MULTILINE)):
-        name = posixpath.splitext(posixpath.basename(path))[0]
-        yield SeenEntryPoint(name, EntryKind.FUNCTION, _operand(found["parameters"], language), place(found))
-    for match in islice(re.finditer(_FUNCTIONS[language], code, re.MULTILINE), _MOST_IN_A_FILE):
-        if match["name"] != "main" and not match["name"].isupper():
-            operand = _operand(match["parameters"], language)
-            yield SeenEntryPoint(match["name"], EntryKind.FUNCTION, operand, place(match))
+        yield SeenEntryPoint(name, EntryKind.LISTENER, "connection", source.place(found.start()))
 
 
-def most_exposed(points: Iterable[SeenEntryPoint], advertised: Set[str]) -> list[SeenEntryPoint]:
-    """A few of each kind. `advertised` holds the names that the README or a public header shows."""
+def _most_exposed(functions: Iterable[Function], advertised: Set[str]) -> Iterator[SeenEntryPoint]:
+    """The most exposed first, as far as names tell."""
+    operands = {one: _operand(one.match["parameters"], one.source.language) for one in functions}
+    names = {one.name.casefold() for one in operands}
 
-    def merit(point: SeenEntryPoint) -> int:
-        is_private = bool(
-            re.search(r"(?:^|/)(?:_[a-z]|internal/)|util|help|testing", point.place.path.lower())
-        )
-        takes_input, takes_data = bool(_TAKES_INPUT.search(point.name)), bool(_DATA.search(point.operand))
-        is_private = is_private or point.operand == _UNNAMED
-        return 3 * takes_input + 3 * (point.name in advertised) + 2 * takes_data - 2 * is_private
-
-    best: dict[str, SeenEntryPoint] = {}
-    for point in sorted(points, key=lambda one: (-merit(one), len(one.name), one.place)):
-        name = point.name.casefold()
+    def merit(function: Function) -> int:
+        name, operand = function.name, operands[function]
         # `parse_query` adds little to `parse`.
-        is_variant = point.kind is EntryKind.FUNCTION and any(
-            name[:end] in best for end in range(5, len(name))
+        is_variant = any(name.casefold()[:end] in names for end in range(5, len(name)))
+        is_helper = bool(re.search("util|help|testing", function.source.path.lower()))
+        return (
+            (5 if _DECODES.search(name) else 3 * bool(_RECEIVES.search(name)))
+            + 3 * (name in advertised or f"{function.owner}.{name}" in advertised)
+            + 2 * bool(_DATA.search(operand))
+            - 2 * (is_helper or (operand == _UNNAMED and not function.owner))
+            - 4 * (is_variant or bool(_HOUSEKEEPING.search(name)))
         )
-        if is_plain(name) and not is_variant:
-            best.setdefault(name, point)
-    return [
-        point
-        for kind, most in _MOST_OF_A_KIND.items()
-        for point in [one for one in best.values() if one.kind is kind][:most]
-    ]
+
+    merits = {one: merit(one) for one in operands}
+    best = 0
+    for one in sorted(merits, key=lambda one: (-merits[one], len(one.name), len(one.owner))):
+        if merits[one] < _TELLING <= best:
+            return
+        preamble = one.source.text[: one.match.start()].rpartition("\n\n")[2]
+        if one.name != "main" and not re.search(_MARKED_PRIVATE, preamble) and one.source.is_code(one.match):
+            best = max(best, merits[one])
+            name = f"{one.owner}.{one.name}".lstrip(".")
+            place = one.source.place(max(one.match.start("name"), one.match.start()))
+            yield SeenEntryPoint(name, EntryKind.FUNCTION, operands[one], place, merits[one])
 
 
 def _operand(parameters: str, language: Language) -> str:
@@ -118,7 +141,7 @@ def _operand(parameters: str, language: Language) -> str:
     for parameter in re.sub(r"<[^<>]*+>|\[[^\[\]]*+\]|'\w++", "", parameters).split(","):
         words = re.findall(r"\b[A-Za-z_]\w*+", parameter.partition("=")[0])
         if words and words[0] != "ctx" and (words := [word for word in words if word not in _NO_OPERAND]):
-            if _CARRIERS.intersection(words):
+            if _CARRIERS.intersection(words) or re.match(_C_BYTES, parameter):
                 return str(words[position])
             names.append(words[position])
     return next(filter(_DATA.search, names), names[0] if names else _UNNAMED)

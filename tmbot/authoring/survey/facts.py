@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from tmbot.base.place import Place
+from tmbot.model.vocabulary import Disposition
 from tmbot.rules.effects import Effect, Language
 
 _PLAIN_NAME = re.compile(r"[\w@/][\w./@:+*{}-]{0,199}")
@@ -37,6 +38,7 @@ class SeenEntryPoint:
     kind: EntryKind
     operand: str
     place: Place
+    exposure: int = 0  # how much a function looks like one that takes input
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,10 @@ class Topic:
     """Something that code does, which a threat model has to take a stand on."""
 
     doing: str  # completes "The source ..."
-    sign: str  # a pattern
-    question: str
-    proposal: str
+    question: str  # which the promise answers with yes
+    title: str
+    promise: str
+    sign: str = ""  # a pattern
     languages: tuple[Language, ...] = tuple(Language)
 
 
@@ -76,12 +79,26 @@ class Aside:
 
 
 @dataclass(frozen=True)
-class Policy:
-    """What SECURITY.md says."""
+class Statement:
+    """A passage of the project's own on security."""
 
-    path: str
+    lead: str  # what introduces its list or table, if it is in one
+    words: str  # all of them, fit to quote
+    place: Place
+    disposition: Disposition | None  # as tmbot reads it there
+
+    @property
+    def text(self) -> str:
+        return f"{self.lead}: {self.words}" if self.lead else self.words
+
+
+@dataclass(frozen=True)
+class SecurityText:
+    """What the project has written on security: its policy, and the sections of its README."""
+
+    places: tuple[Place, ...]
     reporting: Place | None
-    statements: tuple[Sighting, ...]
+    statements: tuple[Statement, ...]
 
 
 @dataclass(frozen=True)
@@ -96,4 +113,12 @@ class Survey:
     manifests: tuple[str, ...]
     dependencies: tuple[Sighting, ...]
     switches: tuple[Sighting, ...]
-    policy: Policy | None
+    security: SecurityText
+
+    @property
+    def entry_points(self) -> list[SeenEntryPoint]:
+        """The most exposed first."""
+        points = (point for one in self.components for point in one.entry_points)
+        return sorted(
+            points, key=lambda point: (list(EntryKind).index(point.kind), -point.exposure, len(point.name))
+        )

@@ -8,7 +8,7 @@ from string import Template
 from tmbot import __version__
 from tmbot.authoring.survey import contract
 from tmbot.authoring.survey.facts import Aside, AsideKind, EntryKind, SeenComponent, Survey
-from tmbot.authoring.survey.page import Questions, inferred, spans, table
+from tmbot.authoring.survey.page import Questions, inferred, reporting, spans, table
 from tmbot.base.text import counted, fold
 from tmbot.model.vocabulary import Role
 from tmbot.rules.effects import Effect
@@ -53,7 +53,7 @@ def write_full_draft(survey: Survey, built: Collection[str] = ()) -> str:
         name=survey.name,
         version=f"commit `{survey.commit}`" if survey.commit else "the files as they were when surveyed",
         generation=_generation(survey),
-        reporting=_reporting(survey),
+        reporting=reporting(survey),
         questions="\n".join(questions.items),
     )
 
@@ -61,12 +61,6 @@ def write_full_draft(survey: Survey, built: Collection[str] = ()) -> str:
 def _generation(survey: Survey) -> str:
     unread = f" It left {counted(survey.unread, 'source file')} unread." if survey.unread else ""
     return f"the survey of tmbot {__version__}, which matches patterns in the source.{unread}"
-
-
-def _reporting(survey: Survey) -> str:
-    if survey.policy:
-        return f"see `{survey.policy.reporting or survey.policy.path}`."
-    return "no security policy was found. Say here where to send a report in private."
 
 
 def _scope(survey: Survey, questions: Questions) -> str:
@@ -83,7 +77,7 @@ def _scope(survey: Survey, questions: Questions) -> str:
         (
             f"`{one.name}`",
             _whereabouts(one),
-            spans((point.name for point in one.entry_points), 5) or "not found",
+            spans((point.name for point in one.entry_points), 5) or "none found",
             ", ".join(effect for effect in Effect if effect in one.effects) or "not seen",
             "in",
             "; ".join(dict.fromkeys(_REACHED_BY[point.kind] for point in one.entry_points)) or "any input",

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from tmbot.authoring.survey.facts import Survey
 from tmbot.model.vocabulary import Role
 
 
@@ -38,3 +39,9 @@ def spans(things: Iterable[object], most: int = 3) -> str:
     """Names or places as code, and how many more there are."""
     listed = [f"`{thing}`" for thing in things]
     return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if len(listed) > most else "")
+
+
+def reporting(survey: Survey) -> str:
+    if place := survey.security.reporting:
+        return f"see `{place}`."
+    return "no instructions were found. Say here where to send a report in private."

@@ -5,8 +5,7 @@ import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
-from tmbot.authoring.drafting import Assignment, Draft, Drafter
-from tmbot.authoring.drafting.offline import SurveyGenerator
+from tmbot.authoring.drafting import Assignment, Draft
 from tmbot.authoring.scaffold import (
     IGNORE_FILE,
     PLACEHOLDER,
@@ -27,10 +26,10 @@ from tmbot.base.files import write_files
 from tmbot.base.git import Git
 from tmbot.base.target import Target
 from tmbot.base.tree import FolderTree
-from tmbot.cli.commands.model_draft import require_room, save_draft
+from tmbot.cli.commands.model_draft import require_room, save_draft, short_drafter
 from tmbot.cli.output import add_format, print_notice, print_result
 from tmbot.config import CONFIG_PATHS, HISTORY_FOLDER, Config, read_config
-from tmbot.job.selection import existing_model
+from tmbot.job.selection import model_in_the_way
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -42,7 +41,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--action-ref", default="", metavar="OWNER/NAME@SHA", help="the copy of tmbot that the workflows use")
     text = "whether they use the action, or install tmbot where others' actions are barred (default: the "
     add("--container", action=BooleanOptionalAction, help=f"{text}action, but not beside an .asf.yaml)")
-    text = "whether to draft a model if there is none (default: ask, and without a terminal do not)"
+    text = "whether to draft a one-page model if there is none (default: ask, and without a terminal do not)"
     add("--draft", action=BooleanOptionalAction, help=text)
     add("--skill", action="store_true", help="add a skill that tells an agent how to use `tmbot mcp`")
     add("--force", action="store_true", help="replace workflows and skills; never the model or settings")
@@ -63,8 +62,8 @@ def run(arguments: Namespace) -> ExitCode:
     # Found first, so that a link that leaves the repository stops the command before it writes anything.
     places = {path: tree.locate(path) for path in (*replaceable, *CONFIG_PATHS, IGNORE_FILE)}
     config, target = read_config(tree), Target(tree, tree.root.name)
-    model = existing_model(target, config)
     has_files = any(not path.startswith(".") for path in tree.paths)
+    model = model_in_the_way(target, config)  # in the settings, a page that says nothing would stop a draft
     draft = _draft(target, config) if has_files and not model and _wants_draft(arguments) else None
     model = draft.model.path if draft else model
     settings = next(filter(tree.is_file, CONFIG_PATHS), CONFIG_PATHS[0])
@@ -97,13 +96,13 @@ def run(arguments: Namespace) -> ExitCode:
 def _wants_draft(arguments: Namespace) -> bool:
     if arguments.draft is not None or not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return bool(arguments.draft)
-    print_notice("This repository has no threat model. Draft one from its source, offline? [Y/n]")
+    print_notice("This repository has no threat model. Draft one page from its source, offline? [Y/n]")
     answer = sys.stdin.readline()
     return bool(answer) and answer.strip().lower() in ("", "y", "yes")
 
 
 def _draft(target: Target, config: Config) -> Draft:
     require_room(target.folder.root)
-    draft = Drafter(SurveyGenerator()).draft(Assignment(target.tree, target.name), config.severities)
+    draft = short_drafter(target.tree, config).draft(Assignment(target.tree, target.name), config.severities)
     save_draft(draft, target.folder.root)
     return draft
