@@ -2,7 +2,7 @@ import pytest
 
 from tmbot.base.place import Place
 from tmbot.model.claim import Claim
-from tmbot.model.duty import is_duty
+from tmbot.model.claims import is_duty
 from tmbot.model.vocabulary import Disposition, Role
 from tmbot.render.report.parts import kind_of
 

@@ -12,7 +12,7 @@ from itertools import chain
 from tmbot.action.context import Context
 from tmbot.action.instruction import ACCEPT, PREFIX, find_instruction
 from tmbot.base.text import capitalized
-from tmbot.github.comments import Comment, Conversation, StickyComment
+from tmbot.github.comments import Conversation, IssueComment, StickyComment
 from tmbot.github.pulls import PullRequest, can_write
 
 
@@ -92,7 +92,7 @@ def _label(context: Context, pull: PullRequest) -> Iterator[_Consent]:
     yield _Consent(labelling.login, labelling.time, f"the label `{label}`", "set", again, names_head)
 
 
-def _comments(fetch: Callable[[], Sequence[Comment]]) -> Iterator[_Consent]:
+def _comments(fetch: Callable[[], Sequence[IssueComment]]) -> Iterator[_Consent]:
     """Newest first. Others can edit a comment, so one that has been edited is nobody's word."""
     for comment in reversed(fetch()):
         is_own_word = comment.created_at == comment.updated_at and comment.user.type != "Bot"

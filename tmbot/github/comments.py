@@ -25,7 +25,7 @@ class CommentStamp:
     started: int  # when the run began
 
 
-class Comment(Record):
+class IssueComment(Record):
     id = required(COUNT)
     body = optional(TEXT)
     user = optional(nested(Account))
@@ -41,10 +41,10 @@ class Conversation:
     number: int
     is_pull_request: bool = True
 
-    def comments(self) -> list[Comment]:
-        return list(self.github.records(Comment, self._comments, needs=self._needs("read")))
+    def comments(self) -> list[IssueComment]:
+        return list(self.github.records(IssueComment, self._comments, needs=self._needs("read")))
 
-    def own_comments(self, marker: str, among: Sequence[Comment] | None = None) -> list[Comment]:
+    def own_comments(self, marker: str, among: Sequence[IssueComment] | None = None) -> list[IssueComment]:
         """Oldest first. Anyone can type a marker, so the author counts too."""
         logins = self.github.logins  # asked for first, so that the list is fresh when it is acted on
         comments = self.comments() if among is None else among
@@ -106,7 +106,7 @@ class StickyComment:
     conversation: Conversation
     key: str
 
-    def stamp(self, comments: Sequence[Comment]) -> CommentStamp | None:
+    def stamp(self, comments: Sequence[IssueComment]) -> CommentStamp | None:
         return next((version.stamp for version in self._posted(comments)), None)
 
     def keep(
@@ -151,7 +151,7 @@ class StickyComment:
             f"{self._marker}head={stamp.head} since={stamp.since} started={stamp.started} -->\n{version.text}"
         )
 
-    def _posted(self, among: Sequence[Comment] | None = None) -> list[_Version]:
+    def _posted(self, among: Sequence[IssueComment] | None = None) -> list[_Version]:
         versions = []
         for comment in self.conversation.own_comments(self._marker, among):
             # A comment that was edited in the browser comes back with CRLF.

@@ -1,4 +1,4 @@
-"""One entry of a model, and what it rests on."""
+"""One entry of a model: what it is read as, and why."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -91,3 +91,19 @@ class Claim:
     def fingerprint(self) -> str:
         """The same through rewrapping, reordering, renumbering and a change of provenance."""
         return fingerprint(self.role or "", fold(self.text))
+
+
+class Classification(NamedTuple):
+    disposition: Disposition | None = None
+    why: str = "neither its place nor its words take a side"
+    label: str = ""  # the model's own name for the disposition
+    unsure: bool = False
+    by_section: bool = False  # its section, or a column of that section, says so
+
+    @classmethod
+    def both_ways(cls, why: str) -> "Classification":
+        return cls(None, why, unsure=True)
+
+    @property
+    def closes(self) -> bool:
+        return self.disposition is not None and self.disposition.closes

@@ -8,17 +8,15 @@ from itertools import takewhile
 from tmbot.base.certainty import Certainty
 from tmbot.base.place import Place
 from tmbot.base.text import shorten
-from tmbot.model.claim import Claim, Provenance
-from tmbot.model.classification import Classification
+from tmbot.model.claim import Claim, Classification, Provenance
 from tmbot.model.classify import classify_entry
 from tmbot.model.document import BlockKind, Document
-from tmbot.model.duty import is_duty
 from tmbot.model.entries import Entry, as_one_entry, entries_of
 from tmbot.model.fields import components_of, field, labelled_fields, row_fields, tier_of
 from tmbot.model.free_form import takes_something_back
 from tmbot.model.implied import ENTRY_ID
 from tmbot.model.outline import Outline, Part
-from tmbot.model.sides import Listing, closes, heading_cue, heading_side, list_cue
+from tmbot.model.sides import ListKind, closes, heading_cue, heading_side, list_cue
 from tmbot.model.tags import QUESTION_ID, speaks_of_silence
 from tmbot.model.threat_model import Label
 from tmbot.model.threats import with_records
@@ -32,6 +30,10 @@ _NAMES_A_QUESTION = re.compile(rf"{QUESTION_ID}(?! ?[–-] ?Q)|Question \d")
 _PROCESS = "it says how reports are sent and handled"
 _LONGEST_CONTEXT = 400
 _LONGEST_NAME = 160
+_NOT_RULES = (Role.HEADER, Role.CHANGE_CONDITIONS, Role.DISPOSITIONS, Role.OPEN_QUESTIONS, Role.COMPANIONS)
+_TRUSTED_PARTIES = "config*, operator, admin*, deployer"
+_PARTY = "operator|caller|integrator|embedder|deployer|user|application"
+_DUTIES = f"{_PARTY} must|responsib*, {_PARTY} is|are|s responsib*"
 
 
 def read_entries(outline: Outline) -> list[Entry]:
@@ -106,7 +108,7 @@ def _may_be_one_entry(part: Part, entries: Sequence[Entry], is_free: bool) -> bo
     if part.role or not is_free:
         return part.role in BY_ROLE or (part.role is None and heading_cue(part.parent) is not None)
     above = heading_side(part.parent)
-    if not entries or not above or above.side is Listing.INVENTORY:
+    if not entries or not above or above.side is ListKind.INVENTORY:
         return False
     return closes(above.side) or not any(map(takes_something_back, entries))
 
@@ -229,4 +231,25 @@ def _excluded_capabilities(actor: Claim, dialect: Dialect) -> Claim | None:
         why="its column lists what this adversary cannot do",
         duty=False,
         unsure=False,
+    )
+
+
+def is_duty(role: Role | None, text: str, fields: Mapping[str, str]) -> bool:
+    """Whether it says whose job something is or that the operator is trusted."""
+    if role in _NOT_RULES:
+        return False
+    if role is Role.DOWNSTREAM:
+        return True
+    if role is Role.INPUTS and (asked := field(fields, "must, enforce*, responsib*")):
+        return any(map(str.isalpha, asked)) and not contains_phrase(asked, "^ none|nothing, ^ n a")
+    if not any(clue in text.lower() for clue in ("must", "responsib", "trusted")):
+        return False  # most passages, and quickly
+    return contains_phrase(text, _DUTIES) or any(map(_trusts_the_operator, sentences(text)))
+
+
+def _trusts_the_operator(sentence: str) -> bool:
+    return (
+        contains_phrase(sentence, "=trusted")
+        and contains_phrase(sentence, _TRUSTED_PARTIES)
+        and not contains_phrase(sentence, "not =trusted")
     )

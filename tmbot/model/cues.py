@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 from itertools import pairwise, takewhile
 
+from tmbot.model.vocabulary import Disposition
 from tmbot.text.phrases import Meaning, Mention, Phrasebook, Sentence
 from tmbot.text.sentences import sentences
 from tmbot.text.words import CONDITIONS, EXCEPTIONS, NEGATIONS, stem, word_set, words
@@ -50,6 +51,17 @@ class Hint(Enum):
     PROCESS = auto()
 
 
+# The reason says more than the verdict, so it comes first: "is trusted, so that is out of scope".
+BY_CUE: Mapping[Cue, Disposition] = {
+    Cue.TRUSTED: Disposition.TRUSTED_INPUT,
+    Cue.NOT_PROVIDED: Disposition.PROPERTY_DISCLAIMED,
+    Cue.EXCLUDED: Disposition.UNSUPPORTED_COMPONENT,
+    Cue.NOT_A_VULNERABILITY: Disposition.KNOWN_NON_FINDING,
+    Cue.CONDITION: Disposition.KNOWN_NON_FINDING,
+    Cue.VULNERABILITY: Disposition.VALID,
+    Cue.IN_SCOPE: Disposition.VALID,
+    Cue.PROVIDED: Disposition.VALID,
+}
 _GROUPS = {
     "not": "not never cannot",
     "is": "is are be remain",

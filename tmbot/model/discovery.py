@@ -13,7 +13,6 @@ from tmbot.base.paths import VENDORED_FOLDERS
 from tmbot.base.text import fold
 from tmbot.base.tree import Tree
 from tmbot.model import markup, other_formats
-from tmbot.model.own_output import is_result
 from tmbot.model.prose import ABOUT_SECURITY, Prose, parse_prose
 from tmbot.model.reading import interpret
 from tmbot.model.signposts import signposts
@@ -45,6 +44,9 @@ _START_ONE = (
     "Start one with `tmbot init`, or have one drafted with `tmbot model draft`. "
     "If there is one, name its file, or run tmbot at the top of the repository."
 )
+_REPORT_FOOTER = r"<sub>tmbot \d[^<\n]*+</sub>\s*+"
+_SCORECARD = "scorecard.json"
+_DRAFT = "draft"
 
 
 class NoModelError(InputError):
@@ -196,7 +198,7 @@ def _candidates(tree: Tree, paths: Iterable[str], links: Mapping[str, str]) -> l
         with suppress(InputError):
             prose = parse_prose(tree, path)
             sections = _count_sections(prose, is_expected=_is_expected(path, links.get(path, "")))
-        if (sections or is_named_as_model(path)) and not is_result(tree, path):
+        if (sections or is_named_as_model(path)) and not _is_result(tree, path):
             candidates.append(_Candidate(path, sections, links.get(path, ""), prose))
     return candidates
 
@@ -261,3 +263,29 @@ def _has_tools_name(path: str) -> bool:
 
 def _is_foreign(path: str) -> bool:
     return any(fold(folder) in NOT_ITS_OWN for folder in path.split("/")[:-1])
+
+
+def _is_result(tree: Tree, path: str) -> bool:
+    """Whether tmbot wrote it. Results may share a folder with the real model, so that decides nothing."""
+    with suppress(InputError):
+        return _is_report(tree.read_text(path)) or _is_kept_with_results(tree, path)
+    return False
+
+
+def _is_report(text: str) -> bool:
+    last_line = text.rstrip().rpartition("\n")[2]
+    return "tmbot" in last_line and bool(re.fullmatch(_REPORT_FOOTER, last_line))
+
+
+def _is_kept_with_results(tree: Tree, path: str) -> bool:
+    """A run keeps its draft in a folder beside its scorecard, and the suite each project's model."""
+    results, folder = posixpath.split(posixpath.dirname(path))
+    if not folder or not tree.is_file(scorecard := posixpath.join(results, _SCORECARD)):
+        return False
+    from tmbot.base.data import parse_json
+    from tmbot.base.records import Record
+
+    card = Record(parse_json(tree.read_text(scorecard), scorecard))
+    if "runner" in card:
+        return any(project.text("name") == folder for project in card.records("results"))
+    return folder == _DRAFT and "overall_ok" in card

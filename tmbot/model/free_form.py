@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from tmbot.model.classification import BY_CUE, Classification
+from tmbot.model.claim import Classification
 from tmbot.model.cues import (
+    BY_CUE,
     Cue,
     Hint,
     cues_in,
@@ -19,7 +20,7 @@ from tmbot.model.entries import Entry
 from tmbot.model.outline import THREAT_ID, Outline
 from tmbot.model.sides import (
     Above,
-    Listing,
+    ListKind,
     Side,
     closes,
     opening_of,
@@ -97,9 +98,9 @@ def by_wording(entry: Entry, outline: Outline) -> Classification:
         return by_own_words(entry, outline)
     if isinstance(above.side, Cue) and above.side.closes and above.side is not Cue.CONDITION:
         return _under_exclusions(entry, above.side, above.why)
-    if above.side is Listing.ASSUMPTIONS:
+    if above.side is ListKind.ASSUMPTIONS:
         return _under_assumptions(entry, above, outline)
-    if above.side not in (Listing.INVENTORY, Cue.UNTRUSTED, Cue.CONDITION):
+    if above.side not in (ListKind.INVENTORY, Cue.UNTRUSTED, Cue.CONDITION):
         return _under_promises(entry, above, outline)
     own = by_own_words(entry, outline, verdicts_only=True)
     if above.side is Cue.CONDITION and not own.closes:
@@ -162,9 +163,9 @@ def _as_threat(
     defences, statuses = values(details, Detail.DEFENCE), values(details, Detail.STATUS)
     is_row = entry.first.kind is BlockKind.ROW
     is_threat = (
-        side is Listing.THREATS or values(details, Detail.THREAT) or bool(THREAT_ID.match(entry.part.title))
+        side is ListKind.THREATS or values(details, Detail.THREAT) or bool(THREAT_ID.match(entry.part.title))
     )
-    is_defended = defences and (is_row or is_threat or side is not Listing.INVENTORY)
+    is_defended = defences and (is_row or is_threat or side is not ListKind.INVENTORY)
     is_record = statuses or is_row or values(details, Detail.ADVICE)
     if not (is_defended or (is_threat and is_record)):
         return None
@@ -256,14 +257,14 @@ def _under_assumptions(entry: Entry, above: Above, outline: Outline) -> Classifi
 def _under_promises(entry: Entry, above: Above, outline: Outline) -> Classification:
     """Its own opening outweighs the words above it. A title with no verdict gives way to any doubt."""
     own = by_own_words(entry, outline)
-    is_listing = isinstance(above.side, Listing)
+    is_listing = isinstance(above.side, ListKind)
     hints = hints_in(entry.text)
     if is_listing and own.closes:
         return own if Hint.DISCLAIMER in hints_in(opening_of(entry)) else DOUBTED
-    is_all_there_is = side_of_title(entry.part.title) is Listing.DEFENCES and not entry.part.has_list
+    is_all_there_is = side_of_title(entry.part.title) is ListKind.DEFENCES and not entry.part.has_list
     if is_listing and entry.is_paragraph and not (entry.first.lead or is_all_there_is):
         return own
-    if above.side is Listing.THREATS and Hint.HARM not in hints | hints_in(entry.part.title):
+    if above.side is ListKind.THREATS and Hint.HARM not in hints | hints_in(entry.part.title):
         return own
     if above.asks and above.side is Cue.VULNERABILITY and (entry.is_paragraph or Hint.HARM not in hints):
         return own

@@ -17,7 +17,7 @@ from tmbot.text.sentences import sentences
 from tmbot.text.words import has_negation
 
 
-class Listing(Enum):
+class ListKind(Enum):
     """What a title of a free-form model says that the entries under it are, where it states no verdict."""
 
     DEFENCES = auto()
@@ -26,7 +26,7 @@ class Listing(Enum):
     INVENTORY = auto()  # assets, parts and plans: nothing above it speaks for them
 
 
-Side = Cue | Listing
+Side = Cue | ListKind
 
 
 class Above(NamedTuple):
@@ -38,7 +38,7 @@ class Above(NamedTuple):
 # The first that fits wins, so "recommended mitigations" are no defences.
 _TITLES: tuple[tuple[Side, str], ...] = (
     (
-        Listing.INVENTORY,
+        ListKind.INVENTORY,
         """
         computing base, tcb, future|roadmap|todo|recommend*, =planned|proposed|suggested|required|yet,
         next steps, to implement|add|do|consider|fix, to be, known|open vulnerability|risk|weakness|gap|issue,
@@ -54,11 +54,11 @@ _TITLES: tuple[tuple[Side, str], ...] = (
         """,
     ),
     (Cue.NOT_A_VULNERABILITY, "not =bugs"),
-    (Listing.ASSUMPTIONS, "=assumptions|assumes|assume"),
+    (ListKind.ASSUMPTIONS, "=assumptions|assumes|assume"),
     (Cue.EXCLUDED, "deprioriti*, =exclusions, =excluded|rejected|dismissed $, =excluded threat|attack|risk"),
     (Cue.TRUSTED, "=trust =roots|anchors, =roots of trust"),
     (
-        Listing.INVENTORY,
+        ListKind.INVENTORY,
         """
         =assets|actors|personas|architecture|components|diagram|testing|tests|compliance $, checklist,
         ^ verification|maintenance|monitoring|conclusion, ^ review $, open item, follow up,
@@ -67,7 +67,7 @@ _TITLES: tuple[tuple[Side, str], ...] = (
     ),
     (Cue.VULNERABILITY, "^ =vulnerabilities|covered $"),
     (
-        Listing.THREATS,
+        ListKind.THREATS,
         """
         =threats|stride, threat analysis|catalog|catalogue|scenario|register|enumeration|matrix,
         abuse|attack case|scenario|story|tree, ^ =attacks|risks $,
@@ -75,7 +75,7 @@ _TITLES: tuple[tuple[Side, str], ...] = (
         """,
     ),
     (
-        Listing.DEFENCES,
+        ListKind.DEFENCES,
         """
         =mitigations|mitigated|defenses|defences|protections|safeguards|countermeasures|controls,
         =invariants|guarantees|assurances, ^ mitigation|defense|defence|countermeasure|control|invariant $,
@@ -94,13 +94,13 @@ def side_of_title(title: str) -> Side | None:
     if takes_both_sides(title):
         return None
     sides = [first_cue(piece) or _named_side(piece) for piece in re.split(_CONJUNCTION, title)]
-    if Listing.ASSUMPTIONS in sides and len(set(sides)) > 1:
+    if ListKind.ASSUMPTIONS in sides and len(set(sides)) > 1:
         # "Scope and assumptions" is mostly scope, and "Assumptions and limitations" all limits.
-        others = [side for side in sides if side is not Listing.ASSUMPTIONS]
+        others = [side for side in sides if side is not ListKind.ASSUMPTIONS]
         return others[0] if all(map(closes, others)) else None
-    named = [side for side in sides if side not in (None, Listing.INVENTORY)]
+    named = [side for side in sides if side not in (None, ListKind.INVENTORY)]
     if len(set(map(closes, named))) > 1:
-        return Listing.INVENTORY
+        return ListKind.INVENTORY
     return first_cue(title) or next(filter(None, (*named, *sides)), None)
 
 
@@ -112,8 +112,8 @@ def side_above(entry: Entry) -> Above | None:
     """In a free-form model: the nearest words above the entry that say what it is."""
     nearest = (entry.introduction and _side_of_lead_in(entry.introduction)) or side_of_title(entry.caption)
     heading = heading_side(entry.part)
-    overruled = heading and (closes(heading.side) or heading.side is Listing.INVENTORY)
-    if nearest is None or (overruled and isinstance(nearest, Listing)):
+    overruled = heading and (closes(heading.side) or heading.side is ListKind.INVENTORY)
+    if nearest is None or (overruled and isinstance(nearest, ListKind)):
         return heading
     return Above(nearest, "the words above its list say so")
 
@@ -128,8 +128,8 @@ def heading_side(part: Part) -> Above | None:
             Above(side, f"it stands under “{shorten(above.title, 80)}”", _asks(above.title)) if side else None
         )
         if isinstance(side, Cue):
-            return found if side.closes or not listing or listing.side is not Listing.INVENTORY else listing
-        if above is part or not (above.is_title or side is Listing.ASSUMPTIONS):
+            return found if side.closes or not listing or listing.side is not ListKind.INVENTORY else listing
+        if above is part or not (above.is_title or side is ListKind.ASSUMPTIONS):
             listing = listing or found
         if above.own_role or takes_both_sides(above.title):
             break
@@ -185,7 +185,7 @@ def _side_of_lead_in(lead_in: Entry) -> Side | None:
         return cues[-1]
     is_short = len(last.split()) <= _SHORT
     side = side_of_title(last) if is_short or last.endswith(":") else None
-    return side if is_short or side is not Listing.INVENTORY else None
+    return side if is_short or side is not ListKind.INVENTORY else None
 
 
 def _asks(title: str) -> bool:
@@ -194,8 +194,8 @@ def _asks(title: str) -> bool:
 
 def _named_side(title: str) -> Side | None:
     side = next((side for side, phrases in _TITLES if contains_phrase(title, phrases)), None)
-    is_denied = isinstance(side, Listing) and has_negation(title)
-    return Listing.INVENTORY if is_denied else side
+    is_denied = isinstance(side, ListKind) and has_negation(title)
+    return ListKind.INVENTORY if is_denied else side
 
 
 def _leads_into_subsections(above: Part, part: Part) -> Cue | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tmbot.base.certainty import Certainty
 from tmbot.model.claim import Claim
 from tmbot.model.vocabulary import Disposition, Role
-from tmbot.sidecar import Entry, Sidecar, records
+from tmbot.sidecar import Sidecar, SidecarEntry, records
 from tmbot.sidecar.fields import texts_of
 from tmbot.sidecar.links import Links, closes_as
 from tmbot.sidecar.vocabulary import DimensionStatus
@@ -33,7 +33,7 @@ def policy_claim(sidecar: Sidecar) -> Claim:
     return Claim(Role.HEADER, f"Triage policy: {sidecar.triage_policy}", place, section=SECTION)
 
 
-def _claims(entry: Entry) -> Iterator[Claim]:
+def _claims(entry: SidecarEntry) -> Iterator[Claim]:
     def claim(name: str, text: str, disposition: Disposition | None) -> Claim:
         return Claim(
             entry.role,
@@ -54,13 +54,13 @@ def _claims(entry: Entry) -> Iterator[Claim]:
             yield claim(f"`{capability}`", f"denied to `{entry.name}`", Disposition.ADVERSARY_NOT_IN_SCOPE)
 
 
-def _text(entry: Entry) -> str:
+def _text(entry: SidecarEntry) -> str:
     shown = sorted(entry.fields.keys() - _APART_FROM_THE_TEXT)
     fields = ((key, ", ".join(sorted(texts_of(entry.fields[key])))) for key in shown)
     return " ".join(f"{key.replace('_', ' ')}: {value.rstrip('.')}." for key, value in fields if value)
 
 
-def _disposition(entry: Entry) -> Disposition | None:
+def _disposition(entry: SidecarEntry) -> Disposition | None:
     match entry:
         case records.ClaimedProperty():
             return Disposition.VALID

@@ -16,7 +16,7 @@ from tmbot.model.tags import weakest
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Basis, Disposition, Role
 from tmbot.sidecar import names
-from tmbot.sidecar.fields import Entry
+from tmbot.sidecar.fields import SidecarEntry
 from tmbot.sidecar.names import roots
 from tmbot.sidecar.prose_index import ClaimsById, ProseIndex
 from tmbot.sidecar.records import LISTS, SOURCE_ROLES, Parameter, Sidecar
@@ -35,7 +35,7 @@ from tmbot.sidecar.yaml_edits import to_yaml
 from tmbot.text.sentences import sentences
 
 Fields = dict[str, Any]
-Identity = tuple[type[Entry], str, str]  # a record's kind, and the owner and name of its statement
+Identity = tuple[type[SidecarEntry], str, str]  # a record's kind, and the owner and name of its statement
 
 _BANNER = "# Derived from the prose by `tmbot model sidecar`. The prose wins every disagreement.\n"
 _TITLE_WORDS = re.compile(r"\b(the |security )?threat[ -]model( for| of)?\b", re.IGNORECASE)
@@ -66,7 +66,7 @@ class Derivation(NamedTuple):
 
 
 def derive_sidecar(model: ThreatModel) -> Derivation:
-    writer = Writer(model)
+    writer = SidecarWriter(model)
     found = writer.header() | writer.policies()
     for key, field in LISTS.items():
         found[key] = [writer.record(key, field.kind, one) for one in field.statements(writer.prose)]
@@ -77,7 +77,7 @@ def derive_sidecar(model: ThreatModel) -> Derivation:
     return Derivation(in_order, tuple(omissions), writer.by_claim)
 
 
-class Writer:
+class SidecarWriter:
     """Works out the fields that take more than one claim, and lists what the prose does not state."""
 
     def __init__(self, model: ThreatModel) -> None:
@@ -88,7 +88,7 @@ class Writer:
         self.recorded: set[Place] = set()
         self._obligations = names.Namer()
 
-    def record(self, key: str, kind: type[Entry], statement: Statement) -> Fields:
+    def record(self, key: str, kind: type[SidecarEntry], statement: Statement) -> Fields:
         values, fields = SimpleNamespace(), {}
         for attribute, field in kind.table.items():
             value = field.stated(statement, self) if field.stated else None
@@ -277,7 +277,7 @@ def _empty_lists(model: ThreatModel, lists: Fields) -> Iterator[Omission]:
             yield Omission(model.once(ProseIndex).heading(role), key, "", ("records",))
 
 
-def _unrecorded(model: ThreatModel, writer: Writer) -> Iterator[Omission]:
+def _unrecorded(model: ThreatModel, writer: SidecarWriter) -> Iterator[Omission]:
     """Claims that close reports, but not in a form that a record can hold."""
     for claim in model.claims:
         summed_up = (

@@ -17,11 +17,11 @@ from tmbot.model.vocabulary import Basis, Role
 from tmbot.sidecar.vocabulary import DETAIL_KEYS, EXTENSION_PREFIX, MONTH
 
 if TYPE_CHECKING:
-    from tmbot.sidecar.deriving import Writer
+    from tmbot.sidecar.deriving import SidecarWriter
     from tmbot.sidecar.prose_index import ProseIndex
     from tmbot.sidecar.statement import Statement
 
-Kind = TypeVar("Kind", bound="Entry")
+Kind = TypeVar("Kind", bound="SidecarEntry")
 
 
 class Refers(Enum):
@@ -46,7 +46,7 @@ class Field(records.Field[T]):
     def __init__(
         self,
         shape: Shape[T],
-        stated: "Callable[[Statement, Writer], object] | None" = None,
+        stated: "Callable[[Statement, SidecarWriter], object] | None" = None,
         *,
         key: str = "",
         rule: str = "",
@@ -62,7 +62,7 @@ class Field(records.Field[T]):
         return not self.when or bool(self.when(entry))
 
 
-class Entry(records.Record):
+class SidecarEntry(records.Record):
     """One record. `place("key")` is the line of one of its fields."""
 
     noun: ClassVar[str] = "record"
@@ -72,7 +72,7 @@ class Entry(records.Record):
 
     name: Field[str]  # its `id`, `name`, `effect` or `channel`
     provenance: Field[Provenance | None]
-    parent: "Entry"  # the record that it is within
+    parent: "SidecarEntry"  # the record that it is within
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -81,7 +81,7 @@ class Entry(records.Record):
     def __init__(self, value: Value) -> None:
         vars(self).update(name="", provenance=None)
         super().__init__(value)
-        self.children: list[Entry] = []
+        self.children: list[SidecarEntry] = []
         for attribute, field in self.table.items():
             if isinstance(field, Within):
                 self.children += field.entries(getattr(self, attribute))
@@ -95,7 +95,7 @@ class Entry(records.Record):
         """Other tools read the sidecar too, and know one spelling of each key."""
         return self.whole.child(key, self.fields.get(key))
 
-    def descendants(self) -> Iterator["Entry"]:
+    def descendants(self) -> Iterator["SidecarEntry"]:
         for child in self.children:
             yield child
             if child.children:
@@ -109,7 +109,7 @@ class Within(Field[T]):
         found = super().read(value)
         return self.shape.absent(value) if found is self.default else found
 
-    def entries(self, read: Entry | tuple[Entry, ...]) -> tuple[Entry, ...]:
+    def entries(self, read: SidecarEntry | tuple[SidecarEntry, ...]) -> tuple[SidecarEntry, ...]:
         return read if isinstance(read, tuple) else (read,)
 
 

@@ -11,7 +11,7 @@ from tmbot.base.text import decode, fold
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Basis
 from tmbot.sidecar.deriving import Derivation, Fields, derive_sidecar
-from tmbot.sidecar.fields import Entry
+from tmbot.sidecar.fields import SidecarEntry
 from tmbot.sidecar.links import Links
 from tmbot.sidecar.records import (
     LISTS,
@@ -77,12 +77,12 @@ class _Merge:
         self._add_new_records()
         return self._root
 
-    def _statement(self, entry: Entry) -> Statement | None:
+    def _statement(self, entry: SidecarEntry) -> Statement | None:
         if isinstance(entry, Responsibility):
             return self._links.prose.responsibilities.named(entry.name)
         return self._links.statements.get(entry)
 
-    def _fields(self, entry: Entry) -> Any:
+    def _fields(self, entry: SidecarEntry) -> Any:
         fields: Any = self._root
         for key in entry.whole.keys:
             fields = fields[key]
@@ -95,7 +95,7 @@ class _Merge:
             elif was.get(key) != now[key] and key != "downstream_must_not_assume":  # each has its own id
                 own[key] = self._in_own_ids(now[key], key)
 
-    def _confirm(self, entry: Entry, confirmed: Mapping[str, str]) -> None:
+    def _confirm(self, entry: SidecarEntry, confirmed: Mapping[str, str]) -> None:
         """A record that no one claim states follows the question that it waits for."""
         months = {fold(question): month for question, month in confirmed.items()}
         is_unresolved = isinstance(entry, DimensionRow) and entry.status is DimensionStatus.UNRESOLVED

@@ -8,7 +8,7 @@ from tmbot.base.text import fold
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition
 from tmbot.sidecar import names, records
-from tmbot.sidecar.fields import Entry
+from tmbot.sidecar.fields import SidecarEntry
 from tmbot.sidecar.names import roots
 from tmbot.sidecar.prose_index import (
     ENTRY_POINT_LABELS,
@@ -22,7 +22,7 @@ from tmbot.sidecar.statement import Statement
 from tmbot.sidecar.vocabulary import Scope, Support
 
 
-def closes_as(entry: Entry) -> Disposition | None:
+def closes_as(entry: SidecarEntry) -> Disposition | None:
     """How the record, taken alone, would close a report."""
     match entry:
         case records.NonFinding():
@@ -60,12 +60,12 @@ class Links:
         self.model, self.sidecar, self.prose = model, sidecar, model.once(ProseIndex)
 
     @cached_property
-    def statements(self) -> Mapping[Entry, Statement | None]:
+    def statements(self) -> Mapping[SidecarEntry, Statement | None]:
         """Every record that is held against the prose, with its statement if the prose has one."""
         return {entry: statement for entry, statement in self._pairs() if entry.name}
 
     @cached_property
-    def linked(self) -> list[tuple[Entry, Statement]]:
+    def linked(self) -> list[tuple[SidecarEntry, Statement]]:
         return [(entry, statement) for entry, statement in self.statements.items() if statement]
 
     def granting(self, capability: str) -> Statement | None:
@@ -90,7 +90,7 @@ class Links:
             key = "capabilities" if entry.scope is Scope.OUT else "excluded_capabilities"
             yield from ((entry, key, name) for name in getattr(entry, key) if name not in held)
 
-    def _pairs(self) -> Iterator[tuple[Entry, Statement | None]]:
+    def _pairs(self) -> Iterator[tuple[SidecarEntry, Statement | None]]:
         sidecar, prose = self.sidecar, self.prose
         for component in sidecar.components:
             yield component, prose.components.find(component.name, loosely=True)
@@ -170,8 +170,8 @@ class Links:
 
 
 def _one_record_an_id(
-    entries: Sequence[Entry], claims: ClaimsById
-) -> Iterator[tuple[Entry, Statement | None]]:
+    entries: Sequence[SidecarEntry], claims: ClaimsById
+) -> Iterator[tuple[SidecarEntry, Statement | None]]:
     """A closing claim with an id backs the record of that id, and no lookalike beside it."""
     taken = {claims.named(entry.name) for entry in entries}
     for entry in entries:

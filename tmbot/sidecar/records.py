@@ -22,10 +22,10 @@ from tmbot.sidecar.fields import (
     PROVENANCE,
     SOME_NAMES,
     TEXT,
-    Entry,
     Field,
     Listed,
     Refers,
+    SidecarEntry,
     Within,
     is_known,
     list_of,
@@ -70,7 +70,7 @@ def _empty(*_: object) -> list[object]:
     return []
 
 
-class Component(Entry):
+class Component(SidecarEntry):
     noun, rule, role = "component", "SC.components", Role.SCOPE
 
     name = _name()
@@ -87,7 +87,7 @@ class Component(Entry):
     provenance = _provenance()
 
 
-class SideEffect(Entry):
+class SideEffect(SidecarEntry):
     noun, rule, role = "side effect", "SC.host-side-effects", Role.ENVIRONMENT
 
     name = _name("effect")
@@ -97,7 +97,7 @@ class SideEffect(Entry):
     provenance = _provenance()
 
 
-class Parameter(Entry):
+class Parameter(SidecarEntry):
     noun, rule, role = "operand", "SC.param-enforce", Role.INPUTS
     parent: "EntryPoint"
 
@@ -135,7 +135,7 @@ class Parameter(Entry):
         return f"{super().__str__()} of `{self.entry_point}`"
 
 
-class EntryPoint(Entry):
+class EntryPoint(SidecarEntry):
     noun, rule, role = "entry point", "SC.param-enforce", Role.INPUTS
 
     name = _name("id")
@@ -143,7 +143,7 @@ class EntryPoint(Entry):
     parameters = Within(list_of(Parameter), lambda one, writer: writer.parameters(one))
 
 
-class DimensionRow(Entry):
+class DimensionRow(SidecarEntry):
     noun, rule, role = "dimension", "SC.contract-dimensions", Role.INPUTS
 
     component = Field(TEXT, lambda one, _: one.owner, refers=_IN_SCOPE)
@@ -161,7 +161,7 @@ class DimensionRow(Entry):
         return f"{super().__str__()} of `{self.component}`"
 
 
-class OutputStatement(Entry):
+class OutputStatement(SidecarEntry):
     """Something that must not be assumed of an output."""
 
     noun, rule, role = "output statement", "SC.output-contract", Role.OUTPUTS
@@ -175,7 +175,7 @@ class Invariant(OutputStatement):
     property_id = Field(TEXT, refers=Refers.CLAIMED_PROPERTY)
 
 
-class Output(Entry):
+class Output(SidecarEntry):
     noun, rule, role = "output", "SC.output-taint", Role.OUTPUTS
 
     name = _name("channel")
@@ -186,7 +186,7 @@ class Output(Entry):
     downstream_must_not_assume = Within(list_of(OutputStatement), lambda one, writer: writer.warnings(one))
 
 
-class Adversary(Entry):
+class Adversary(SidecarEntry):
     noun, rule, role = "adversary", "SC.adversaries", Role.ADVERSARIES
 
     name = _name()
@@ -197,7 +197,7 @@ class Adversary(Entry):
     provenance = _provenance()
 
 
-class Declaration(Entry):
+class Declaration(SidecarEntry):
     """A yes or no about a whole list."""
 
     rule = "SC.policy-provenance"
@@ -217,7 +217,7 @@ class BuildPolicy(Declaration):
     provenance = _provenance()
 
 
-class ConsumedOutput(Entry):
+class ConsumedOutput(SidecarEntry):
     noun, rule = "consumed output", "SC.dependencies"
 
     name = _name("channel")
@@ -225,7 +225,7 @@ class ConsumedOutput(Entry):
     supports_property_id = Field(TEXT, refers=Refers.CLAIMED_PROPERTY)
 
 
-class Dependency(Entry):
+class Dependency(SidecarEntry):
     noun, rule, role = "dependency", "SC.dependencies", Role.DEPENDENCIES
 
     name = _name()
@@ -239,7 +239,7 @@ class Dependency(Entry):
     provenance = _provenance()
 
 
-class FlagEffect(Entry):
+class FlagEffect(SidecarEntry):
     rule = "SC.reference-integrity"
 
     name = Field(NAME, key="property_id", refers=Refers.CLAIMED_PROPERTY)
@@ -249,7 +249,7 @@ class FlagEffect(Entry):
         return f"effect of `{self.parent.name}`"
 
 
-class BuildFlag(Entry):
+class BuildFlag(SidecarEntry):
     noun, rule, role = "build flag", "SC.build-flag-stance", Role.BUILD_VARIANTS
 
     name = _name()
@@ -262,7 +262,7 @@ class BuildFlag(Entry):
     provenance = _provenance()
 
 
-class ClaimedProperty(Entry):
+class ClaimedProperty(SidecarEntry):
     noun, rule, role = "property", "SC.claimed-tier-symptom", Role.PROPERTIES_PROVIDED
 
     name = _name("id", "SC.unique-ids")
@@ -276,7 +276,7 @@ class ClaimedProperty(Entry):
     provenance = _provenance()
 
 
-class DisclaimedProperty(Entry):
+class DisclaimedProperty(SidecarEntry):
     noun, rule, role = "disclaimer", "SC.disclaimed-false-friend", Role.PROPERTIES_NOT_PROVIDED
 
     name = _name("id", "SC.unique-ids")
@@ -287,7 +287,7 @@ class DisclaimedProperty(Entry):
     provenance = _provenance()
 
 
-class Responsibility(Entry):
+class Responsibility(SidecarEntry):
     noun, rule, role = "responsibility", "SC.reference-integrity", Role.DOWNSTREAM
 
     name = _name("id")
@@ -301,7 +301,7 @@ class Responsibility(Entry):
     provenance = _provenance()
 
 
-class _OfComponents(Entry):
+class _OfComponents(SidecarEntry):
     def at(self, key: str) -> Value:
         """An older sidecar names one `component`."""
         is_older = key == "components" and self.fields.get(key) is None and "component" in self
@@ -334,7 +334,7 @@ class NonFinding(_OfComponents):
     provenance = _provenance()
 
 
-class Counts(Entry):
+class Counts(SidecarEntry):
     rule = "SC.confidence-shape"
 
     documented = Field(COUNT)
@@ -346,7 +346,7 @@ class Counts(Entry):
         return "`confidence`"
 
 
-class Sidecar(Entry):
+class Sidecar(SidecarEntry):
     rule = "SC.top-level-shapes"
 
     format = Field(ANYTHING, key="schema")
@@ -423,7 +423,7 @@ class Sidecar(Entry):
         obligations = (entry.obligation_id for entry in self.parameters)
         return frozenset((*self.claimed, *self.disclaimed, *obligations, *statements))
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[SidecarEntry]:
         """Every record that carries a provenance."""
         return (entry for entry in self.descendants() if "provenance" in entry.table)
 

@@ -17,14 +17,14 @@ from tmbot.triage.reading import Citation, Match, Reading, Report, Stance
 _SHOWN = 240  # characters of a quotation or a reason
 
 
-class Entry(Record):
+class CitedClaim(Record):
     claim = required(SOME_TEXT, about="The claim's id.")
     claim_quote = optional(TEXT, about="Words of the claim. An ellipsis may stand for others.")
     report_quote = optional(TEXT, about="Words of the report.")
     why = optional(TEXT, about="One sentence. Under `to_check`, it is the fact to be checked.")
 
 
-_ENTRIES = list_of(nested(Entry, shorthand="claim"))
+_ENTRIES = list_of(nested(CitedClaim, shorthand="claim"))
 
 
 class Answer(Record):

@@ -13,12 +13,12 @@ from tmbot.base.text import fold
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition, Role
-from tmbot.sidecar import Entry, Sidecar, records
+from tmbot.sidecar import Sidecar, SidecarEntry, records
 from tmbot.sidecar.links import Links, closes_as, links_of
 from tmbot.sidecar.vocabulary import SCHEMA
 from tmbot.triage.reading import Match, Reading
 
-_Entry = TypeVar("_Entry", bound=Entry)
+_Entry = TypeVar("_Entry", bound=SidecarEntry)
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class _Reader:
             for entry in self._named(self.sidecar.known_misuses, self.signal.hardening_of_misuse):
                 yield self._open(entry, Role.MISUSE, Disposition.VALID_HARDENING, entry.pattern)
 
-    def _open(self, entry: Entry, role: Role, disposition: Disposition, text: str) -> Match:
+    def _open(self, entry: SidecarEntry, role: Role, disposition: Disposition, text: str) -> Match:
         """What keeps a report open may stand in the sidecar alone."""
         if statement := self.links.statements.get(entry):
             return _match(statement.claim, entry)
@@ -138,5 +138,5 @@ class _Reader:
         return found
 
 
-def _match(claim: Claim, entry: Entry) -> Match:
+def _match(claim: Claim, entry: SidecarEntry) -> Match:
     return Match(claim, f"The signal names the {entry}.")

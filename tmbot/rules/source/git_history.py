@@ -14,7 +14,7 @@ from tmbot.rules.source.citations import Citation
 from tmbot.rules.source.cited_files import CitedFiles
 from tmbot.rules.source.objects import FileAt
 from tmbot.rules.source.tracing import SourceLines, Trace, trace
-from tmbot.rules.source.versions import Origin, Versions
+from tmbot.rules.source.versions import CitedVersion, Versions
 
 _COMMITS_SEARCHED = 3  # each search reads the whole tree
 
@@ -144,11 +144,11 @@ class GitHistory:
             return Obstacle(f"The history cannot be read ({self._failure.problem})", "Run `git fsck`.")
         return None
 
-    def _origins_of(self, citations: Iterable[Citation]) -> dict[Citation, Origin]:
+    def _origins_of(self, citations: Iterable[Citation]) -> dict[Citation, CitedVersion]:
         return {citation: self._origins[citation] for citation in citations if citation in self._origins}
 
     @cached_property
-    def _origins(self) -> dict[Citation, Origin]:
+    def _origins(self) -> dict[Citation, CitedVersion]:
         with self._asking_git():
             if self._cited.tree.revision:
                 return self._versions.origins

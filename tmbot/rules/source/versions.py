@@ -32,7 +32,7 @@ class Version:
 
 
 @dataclass(frozen=True)
-class Origin:
+class CitedVersion:
     """When a citation came to say what it says."""
 
     written: str  # the commit that gave it its path and lines
@@ -49,7 +49,7 @@ class Versions:
         self._pairings: dict[tuple[Version, Version], dict[int, int]] = {}
 
     @cached_property
-    def origins(self) -> dict[Citation, Origin]:
+    def origins(self) -> dict[Citation, CitedVersion]:
         """Of each citation that has been committed as it stands."""
         found = ((citation, self._origin(index)) for index, citation in enumerate(self._citations))
         return {citation: origin for citation, origin in found if origin}
@@ -61,7 +61,7 @@ class Versions:
             version = older
         return version.commit or None
 
-    def _origin(self, index: int) -> Origin | None:
+    def _origin(self, index: int) -> CitedVersion | None:
         now = self._citations[index]
         written = reworded = former = None
         same_words = True
@@ -74,7 +74,7 @@ class Versions:
                 former = commit, then
             else:
                 break
-        return Origin(written, reworded, former) if written else None
+        return CitedVersion(written, reworded, former) if written else None
 
     def _lineage(self, index: int) -> Iterator[tuple[str, Citation]]:
         """The citation as each version had it, newest first. At a merge, the side that it came from."""

@@ -15,7 +15,7 @@ from tmbot.model.vocabulary import Basis, Role
 from tmbot.sidecar.export import vocabulary
 from tmbot.sidecar.export.stamp import Stamp
 from tmbot.sidecar.export.vocabulary import DOCUMENTED, FIELDS, INFERRED, Listing
-from tmbot.sidecar.fields import Entry
+from tmbot.sidecar.fields import SidecarEntry
 from tmbot.sidecar.links import Links
 from tmbot.sidecar.names import identifiers
 from tmbot.sidecar.records import Component, Misuse, NonFinding
@@ -80,7 +80,7 @@ def has_word(text: str, word: str) -> bool:
     return bool(word and re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", text, re.IGNORECASE))
 
 
-def cell(links: Links, listing: Listing[Any], entry: Entry, column: str) -> Any:
+def cell(links: Links, listing: Listing[Any], entry: SidecarEntry, column: str) -> Any:
     for attribute, source in entry.table.items():
         if source.export == column:
             value = getattr(entry, attribute)
@@ -97,7 +97,7 @@ def _lists(links: Links, *listings: Listing[Any]) -> Json:
     return lists
 
 
-def _row(links: Links, listing: Listing[Any], entry: Entry) -> Json:
+def _row(links: Links, listing: Listing[Any], entry: SidecarEntry) -> Json:
     row = {column: cell(links, listing, entry, column) for column in (*listing.naming, *listing.columns)}
     row |= filled({column: cell(links, listing, entry, column) for column in listing.optional})
     if (
@@ -107,7 +107,7 @@ def _row(links: Links, listing: Listing[Any], entry: Entry) -> Json:
     return row if isinstance(entry, Misuse | NonFinding) else row | _provenance(links, entry)
 
 
-def _provenance(links: Links, *entries: Entry, also: Iterable[Provenance] = ()) -> Json:
+def _provenance(links: Links, *entries: SidecarEntry, also: Iterable[Provenance] = ()) -> Json:
     """The weakest of the records, and of the prose that they stand on."""
     claims = (statement.claim for statement in map(links.statements.get, entries) if statement)
     tagged = filter(None, (claim.provenance for claim in claims))

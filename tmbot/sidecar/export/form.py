@@ -16,7 +16,7 @@ from tmbot.sidecar.export import vocabulary
 from tmbot.sidecar.export.exported import REGENERATE, Exported, said
 from tmbot.sidecar.export.stamp import COMMIT
 from tmbot.sidecar.export.vocabulary import DISPOSITIONS, DOCUMENTED, all_confirmed, two_counts
-from tmbot.sidecar.fields import Entry, count_of, text_of, texts_of
+from tmbot.sidecar.fields import SidecarEntry, count_of, text_of, texts_of
 
 
 @rule(
@@ -159,7 +159,7 @@ def _recount(exported: Exported, kind: str, count: int) -> tuple[Edit, ...]:
     return (Edit(place, found[0], f"{found[1]}{count}"),) if found else ()
 
 
-def _raised(row: Record, subject: str, records: Sequence[Entry]) -> Iterator[Problem]:
+def _raised(row: Record, subject: str, records: Sequence[SidecarEntry]) -> Iterator[Problem]:
     if said(row, "provenance") == DOCUMENTED and not all_confirmed(record.provenance for record in records):
         weak = next((record for record in records if not all_confirmed([record.provenance])), None)
         found = "the sidecar has no record of it"

@@ -10,7 +10,7 @@ from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_WARNING, SPEC_WARNING, Problem
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Basis, Disposition, ModelStatus, Role
 from tmbot.sidecar import names, records
-from tmbot.sidecar.fields import Entry
+from tmbot.sidecar.fields import SidecarEntry
 from tmbot.sidecar.links import Links, closes_as
 from tmbot.sidecar.names import roots
 from tmbot.sidecar.rules.differences import all_differences
@@ -137,7 +137,7 @@ def disagrees(links: Links) -> bool:
     return any(True for one in rules for _ in one.check(links))
 
 
-def _is_disclaimed_row(entry: Entry) -> bool:
+def _is_disclaimed_row(entry: SidecarEntry) -> bool:
     return isinstance(entry, records.DimensionRow) and entry.status is DimensionStatus.DISCLAIMED
 
 
@@ -148,7 +148,7 @@ def _differences(links: Links, *, closing: bool) -> Iterator[Problem]:
             yield Problem(entry.place(one.key), message, related=(statement.claim.place,))
 
 
-def _firmer_by(model: ThreatModel, entry: Entry, statement: Statement) -> int:
+def _firmer_by(model: ThreatModel, entry: SidecarEntry, statement: Statement) -> int:
     if not entry.provenance:
         return 0
     untagged = Basis.DOCUMENTED if model.status in (None, ModelStatus.ACCEPTED) else Basis.INFERRED
@@ -157,14 +157,16 @@ def _firmer_by(model: ThreatModel, entry: Entry, statement: Statement) -> int:
     )
 
 
-def _provenance_problem(entry: Entry, statement: Statement, severity: Severity | None = None) -> Problem:
+def _provenance_problem(
+    entry: SidecarEntry, statement: Statement, severity: Severity | None = None
+) -> Problem:
     own, stated = (one.basis if one else "untagged" for one in (entry.provenance, statement.claim.provenance))
     message = f"The {entry} is `{own}` in the sidecar, but `{stated}` in the prose."
     place = entry.place(entry.table["provenance"].key)
     return Problem(place, message, related=(statement.claim.place,), severity=severity)
 
 
-def _only_in_sidecar(links: Links, entry: Entry) -> Iterator[Problem]:
+def _only_in_sidecar(links: Links, entry: SidecarEntry) -> Iterator[Problem]:
     if isinstance(entry, records.DimensionRow):
         if links.prose.dimensions and not _is_disclaimed_row(entry):
             message = f"The prose's matrix lacks rows that the sidecar has for `{entry.component}`."
@@ -180,7 +182,7 @@ def _other_route(row: records.DimensionRow, statement: Statement) -> Iterator[Pr
         yield Problem(row.place("property_id"), message, related=(statement.claim.place,))
 
 
-def _section(links: Links, entry: Entry) -> tuple[Place, ...]:
+def _section(links: Links, entry: SidecarEntry) -> tuple[Place, ...]:
     """Where the prose would state it."""
     is_exclusion = closes_as(entry) is Disposition.UNSUPPORTED_COMPONENT
     return (links.prose.heading(Role.OUT_OF_SCOPE if is_exclusion else entry.role),)

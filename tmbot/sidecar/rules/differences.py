@@ -8,7 +8,7 @@ from tmbot.base.text import shorten
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition, Tier
 from tmbot.sidecar import names, records
-from tmbot.sidecar.fields import Entry
+from tmbot.sidecar.fields import SidecarEntry
 from tmbot.sidecar.links import closes_as, links_of
 from tmbot.sidecar.names import roots
 from tmbot.sidecar.prose_index import ProseIndex
@@ -34,13 +34,13 @@ class Difference(NamedTuple):
     closes_more: bool
 
 
-def all_differences(model: ThreatModel) -> list[tuple[Entry, Statement, Difference]]:
+def all_differences(model: ThreatModel) -> list[tuple[SidecarEntry, Statement, Difference]]:
     if not (links := links_of(model)):
         return []
     return [(*pair, one) for pair in links.linked for one in _differences(*pair, links.prose)]
 
 
-def _differences(entry: Entry, statement: Statement, prose: ProseIndex) -> Iterator[Difference]:
+def _differences(entry: SidecarEntry, statement: Statement, prose: ProseIndex) -> Iterator[Difference]:
     match entry:
         case records.Parameter():
             yield from _trust(entry, statement)

@@ -9,7 +9,7 @@ from tmbot.base.text import shorten
 from tmbot.model.rule import ALWAYS_ERROR, Problem, Rule, rule
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Dialect
-from tmbot.sidecar.fields import ALWAYS_OWED, Entry, Refers, Within, text_of
+from tmbot.sidecar.fields import ALWAYS_OWED, Refers, SidecarEntry, Within, text_of
 from tmbot.sidecar.links import Links
 from tmbot.sidecar.records import ClaimedProperty, DisclaimedProperty, Sidecar, sidecar_of
 from tmbot.sidecar.vocabulary import ALL_IN_SCOPE, Scope
@@ -36,9 +36,9 @@ def has_lists(sidecar: Sidecar, *keys: str) -> bool:
     return all(map(sidecar.is_list, keys))
 
 
-def repeats(entries: Iterable[Entry]) -> Iterator[Problem]:
+def repeats(entries: Iterable[SidecarEntry]) -> Iterator[Problem]:
     """Each record that has the name of an earlier one."""
-    first: dict[str, Entry] = {}
+    first: dict[str, SidecarEntry] = {}
     for entry in entries:
         if entry.name and (earlier := first.setdefault(entry.name, entry)) is not entry:
             message = f"`{entry.name}` names this {entry.noun}, and an earlier {earlier.noun} too."
@@ -47,7 +47,7 @@ def repeats(entries: Iterable[Entry]) -> Iterator[Problem]:
 
 
 def names_a_property(
-    sidecar: Sidecar, entry: Entry, key: str, kind: str, component: str
+    sidecar: Sidecar, entry: SidecarEntry, key: str, kind: str, component: str
 ) -> Iterator[Problem]:
     """The field names a property of that kind, `claimed` or `disclaimed`, which covers the component."""
     name = text_of(entry.fields.get(key))
@@ -60,7 +60,7 @@ def names_a_property(
 
 def uncovered(
     sidecar: Sidecar,
-    entry: Entry,
+    entry: SidecarEntry,
     key: str,
     target: ClaimedProperty | DisclaimedProperty,
     components: Iterable[str],
@@ -95,7 +95,7 @@ def _by_rule(model: ThreatModel) -> Mapping[str, list[Problem]]:
     return problems
 
 
-def _is_owed(fault: Fault, entry: Entry, dialect: Dialect) -> bool:
+def _is_owed(fault: Fault, entry: SidecarEntry, dialect: Dialect) -> bool:
     """Outside the spec dialect, a sidecar may leave out what its prose does not say."""
     if fault.value.raw is not None:
         return True
@@ -121,7 +121,7 @@ def _misfit(fault: Fault, owner: str) -> Problem:
     return Problem(fault.place, message, f"{owner} {key}", fault.remedy)
 
 
-def _dangling(sidecar: Sidecar, entry: Entry) -> Iterator[Problem]:
+def _dangling(sidecar: Sidecar, entry: SidecarEntry) -> Iterator[Problem]:
     for attribute, field in entry.table.items():
         if field.refers is Refers.CLAIMED_PROPERTY:
             yield from names_a_property(

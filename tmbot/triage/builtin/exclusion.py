@@ -9,7 +9,7 @@ from tmbot.model.vocabulary import Disposition
 from tmbot.text.phrases import Mention, Sentence
 from tmbot.text.words import content_words, stem
 from tmbot.triage.builtin import grounds
-from tmbot.triage.builtin.lexicon import NEGATORS, Circumstance, Cue, Weakness, lexicon
+from tmbot.triage.builtin.lexicon import NEGATORS, Circumstance, TurnOfPhrase, Weakness, lexicon
 from tmbot.triage.builtin.names import Setting, as_switch, identifiers_in, paths_in, settings_in
 from tmbot.triage.builtin.negation import is_negated
 from tmbot.triage.builtin.parsed_claim import LONGEST, ParsedClaim
@@ -95,7 +95,9 @@ def _weaknesses(claim: ParsedClaim) -> Iterator[grounds.Ground]:
 
 def _conditions(subject: Sentence) -> frozenset[str]:
     """In "Script injection: when raw HTML is on", the words after "when"."""
-    start = min((cue.end for cue in lexicon().cues(subject, Cue.CONDITION)), default=len(subject.words))
+    start = min(
+        (cue.end for cue in lexicon().cues(subject, TurnOfPhrase.CONDITION)), default=len(subject.words)
+    )
     return lexicon().distinctive_stems(subject.words[start:])
 
 

@@ -16,7 +16,7 @@ from tmbot.triage.builtin.lexicon import (
     HOSTILE_DATA,
     HOSTILE_PEER,
     Circumstance,
-    Cue,
+    TurnOfPhrase,
     Weakness,
     lexicon,
 )
@@ -98,12 +98,12 @@ class ExcludedPlace:
         inside = [path for path in report.paths if self.holds(path)]
         if not (inside or titled) or self._names_other_code(report, inside):
             return None
-        if lexicon().cues(report.title, Cue.PASSING, Cue.DISCOVERY, Cue.CAUSE):
+        if lexicon().cues(report.title, TurnOfPhrase.PASSING, TurnOfPhrase.DISCOVERY, TurnOfPhrase.CAUSE):
             return None
         if self.kind and titled:
             return _excludes(self.kind.name, titled)
         for path in filter(_could_be_code, inside[:_MOST_MENTIONS]):
-            mention = _stated(path, report, unless=Cue.MEANS)
+            mention = _stated(path, report, unless=TurnOfPhrase.MEANS)
             if mention and (_is_in_title(path, report) or _is_only_place(mention, report)):
                 return _excludes(f"the folder of {path}", mention)
         return None
@@ -164,7 +164,7 @@ class ExcludedSetting:
             return None
         sentence = stated[self.setting]
         mention = next(_mentions(name, sentence))
-        is_needed = lexicon().cues(sentence, Cue.REQUIREMENT) and is_unqualified(mention)
+        is_needed = lexicon().cues(sentence, TurnOfPhrase.REQUIREMENT) and is_unqualified(mention)
         if not is_needed or not report.is_usable_evidence(sentence):
             return None
         return _excludes(f"what depends on {self.setting.name} being {self.setting.value}", mention)
@@ -180,7 +180,7 @@ class TrustedOperand:
     def evidence(self, report: ParsedReport) -> str | None:
         if self.entry_points and self.entry_points.isdisjoint(report.words):
             return None
-        mention = _stated(self.name, report, after=Cue.CONTROL)
+        mention = _stated(self.name, report, after=TurnOfPhrase.CONTROL)
         if not mention or not is_unqualified(mention) or {HOSTILE_PEER, HOSTILE_DATA} & report.topics:
             return None
         return _excludes(f"what depends on control of {self.name}", mention)
@@ -191,14 +191,14 @@ def _excludes(what: str, mention: Mention[Meaning]) -> str:
 
 
 def _stated(
-    name: str, report: ParsedReport, *, after: Cue | None = None, unless: Cue | None = None
+    name: str, report: ParsedReport, *, after: TurnOfPhrase | None = None, unless: TurnOfPhrase | None = None
 ) -> Mention[str] | None:
     """The first time that the report says the name, if that is in earnest and the words before it fit."""
     written = Sentence.of(name)
     for sentence in report.sentences:
         if mention := next(_mentions(written, sentence), None):
             before = Sentence("", sentence.words[max(0, mention.start - 2 * _LEAD_IN) : mention.start])
-            cues = lexicon().cues(before, *Cue)
+            cues = lexicon().cues(before, *TurnOfPhrase)
             near = {cue.meaning for cue in cues if len(before.words) - cue.end < _LEAD_IN}
             governing = {
                 cue.meaning for cue in cues if not lexicon().distinctive_stems(before.words[cue.end :])
@@ -241,7 +241,7 @@ def _is_only_place(path: Mention[str], report: ParsedReport) -> bool:
         any(between[:1] == ("in",) and len(between) <= _LEAD_IN for between in located)
         and path.end == len(sentence.words)
         and report.title_subject.issubset(sentence.words)
-        and not any(identifiers_in(each.text) or lexicon().cues(each, Cue.CAUSE) for each in others)
+        and not any(identifiers_in(each.text) or lexicon().cues(each, TurnOfPhrase.CAUSE) for each in others)
     )
 
 

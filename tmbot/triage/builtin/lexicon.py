@@ -21,7 +21,7 @@ NEGATORS = frozenset(map(stem, NEGATIONS | CONTRASTS))
 _Entries = Mapping[str, Mapping[str, Any]]
 
 
-class Cue(StrEnum):
+class TurnOfPhrase(StrEnum):
     """What a turn of phrase signals; `wording.toml` explains each."""
 
     EXCEPTION = "exception"
@@ -108,10 +108,12 @@ class Lexicon:
         self.switches = {word: state for state, text in wording["switches"].items() for word in text.split()}
         self.hints = Phrasebook(_phrases(circumstances, settings, "hints"), groups)
         self.actors = Phrasebook(_phrases(circumstances, settings, "actors"), groups)
-        self._cues = Phrasebook(((phrase, cue) for cue in Cue for phrase in wording["cues"][cue]), groups)
+        self._cues = Phrasebook(
+            ((phrase, cue) for cue in TurnOfPhrase for phrase in wording["cues"][cue]), groups
+        )
         self._empty_words = self.words.filler | frozenset(map(stem, STOP_WORDS))
 
-    def cues(self, sentence: Sentence, *wanted: Cue) -> list[Mention[Cue]]:
+    def cues(self, sentence: Sentence, *wanted: TurnOfPhrase) -> list[Mention[TurnOfPhrase]]:
         return [mention for mention in self._cues.find(sentence) if mention.meaning in wanted]
 
     def distinctive_stems(self, stems: Iterable[str]) -> frozenset[str]:

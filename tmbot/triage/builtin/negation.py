@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from tmbot.text.phrases import Meaning, Mention, Sentence
-from tmbot.triage.builtin.lexicon import NEGATORS, Cue, Weakness, lexicon
+from tmbot.triage.builtin.lexicon import NEGATORS, TurnOfPhrase, Weakness, lexicon
 
 _NEGATION_REACH = 10
 _WEAKNESS_NEGATION_REACH = 3
@@ -55,7 +55,7 @@ def is_taken_back(mention: Mention[Meaning]) -> bool:
     ends = lexicon().words.breaks - _WITHIN_A_STATEMENT
     rest = tuple(takewhile(lambda word: word not in ends, _after(mention).words))
     following = _after(mention, max(len(rest), _RETRACTION_REACH))
-    return may_be_denied(mention) or bool(lexicon().cues(following, Cue.RETRACTION))
+    return may_be_denied(mention) or bool(lexicon().cues(following, TurnOfPhrase.RETRACTION))
 
 
 def is_in_passing(mention: Mention[Meaning]) -> bool:
@@ -64,14 +64,14 @@ def is_in_passing(mention: Mention[Meaning]) -> bool:
     around = mention.sentence.words[max(0, mention.start - _STATEMENT_REACH) : mention.end + _STATEMENT_REACH]
     return bool(
         _after(mention).words[:1] == ("or",)
-        or lexicon().cues(before, Cue.DISCOVERY)
-        or lexicon().cues(Sentence("", around), Cue.PASSING)
+        or lexicon().cues(before, TurnOfPhrase.DISCOVERY)
+        or lexicon().cues(Sentence("", around), TurnOfPhrase.PASSING)
     )
 
 
 def is_unqualified(condition: Mention[Meaning]) -> bool:
     """Whether a condition is meant, and no "but" follows it."""
-    return not is_in_passing(condition) and not lexicon().cues(_after(condition), Cue.CONTRAST)
+    return not is_in_passing(condition) and not lexicon().cues(_after(condition), TurnOfPhrase.CONTRAST)
 
 
 def is_requirement(mention: Mention[Meaning]) -> bool:
@@ -95,7 +95,7 @@ def is_requirement(mention: Mention[Meaning]) -> bool:
 
 def is_switched_off(thing: frozenset[str], sentence: Sentence) -> bool:
     """Whether it says that one of these is not set up: "no login configured", "the login is disabled"."""
-    for cue in lexicon().cues(sentence, Cue.SWITCHED_OFF):
+    for cue in lexicon().cues(sentence, TurnOfPhrase.SWITCHED_OFF):
         before = lexicon().distinctive_stems(sentence.words[max(0, cue.start - 2) : cue.start])
         if not thing.isdisjoint(before | cue.skipped):
             return True

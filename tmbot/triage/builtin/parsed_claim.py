@@ -12,7 +12,7 @@ from tmbot.model.fields import field
 from tmbot.model.vocabulary import Disposition
 from tmbot.text.phrases import Mention, Phrasebook, Sentence
 from tmbot.text.words import CONDITIONS, content_words, stem
-from tmbot.triage.builtin.lexicon import NEGATORS, Circumstance, Cue, Weakness, lexicon
+from tmbot.triage.builtin.lexicon import NEGATORS, Circumstance, TurnOfPhrase, Weakness, lexicon
 from tmbot.triage.builtin.negation import is_negated
 
 LONGEST = 6000  # characters of a claim that are read; a longer one can point, and cannot close
@@ -66,7 +66,7 @@ class ParsedClaim:
 
     @cached_property
     def is_opt_in(self) -> bool:
-        return bool(lexicon().cues(self.subject, Cue.OPT_IN))
+        return bool(lexicon().cues(self.subject, TurnOfPhrase.OPT_IN))
 
     @cached_property
     def condition(self) -> frozenset[str]:
@@ -84,7 +84,9 @@ class ParsedClaim:
         first = " ".join(content_words(self.head.text)[:1])
         listed = [Sentence.of(f"{first} is trusted")] if self.raw.disposition in _ABOUT_TRUST else []
         cues = (
-            cue for each in (*self.statements, *listed) for cue in lexicon().cues(each, Cue.TRUSTS_CALLER)
+            cue
+            for each in (*self.statements, *listed)
+            for cue in lexicon().cues(each, TurnOfPhrase.TRUSTS_CALLER)
         )
         return self.raw.closes and not self.raw.fields and not all(map(is_negated, cues))
 
@@ -203,10 +205,10 @@ def _split(written: Sequence[Sentence], closes: bool) -> tuple[tuple[Sentence, .
 
 
 def _exception_starts(sentence: Sentence, closes: bool) -> Iterator[int]:
-    wanted = (Cue.EXCEPTION, Cue.STILL_COUNTS) if closes else (Cue.NOT_PROMISED,)
+    wanted = (TurnOfPhrase.EXCEPTION, TurnOfPhrase.STILL_COUNTS) if closes else (TurnOfPhrase.NOT_PROMISED,)
     for cue in lexicon().cues(sentence, *wanted):
         before = sentence.words[: cue.start]
-        if cue.meaning is Cue.EXCEPTION:
+        if cue.meaning is TurnOfPhrase.EXCEPTION:
             if (
                 "-but-" not in sentence.text or sentence.words[cue.start] != "but"
             ):  # "small-but-valid" is one word
@@ -237,7 +239,7 @@ def _head(subject: Sentence) -> Sentence:
 
 def _is_about_absence(words: tuple[str, ...]) -> bool:
     return not NEGATORS.isdisjoint(words) or bool(
-        lexicon().cues(Sentence(" ".join(words), words), Cue.SWITCHED_OFF)
+        lexicon().cues(Sentence(" ".join(words), words), TurnOfPhrase.SWITCHED_OFF)
     )
 
 

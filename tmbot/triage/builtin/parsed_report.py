@@ -8,7 +8,7 @@ from functools import cached_property
 from tmbot.model.vocabulary import Disposition
 from tmbot.text.phrases import Meaning, Mention, Sentence
 from tmbot.triage.builtin.layout import Kind, Passage, passages_in
-from tmbot.triage.builtin.lexicon import NEGATORS, Circumstance, Cue, Weakness, lexicon
+from tmbot.triage.builtin.lexicon import NEGATORS, Circumstance, TurnOfPhrase, Weakness, lexicon
 from tmbot.triage.builtin.names import paths_in
 from tmbot.triage.builtin.negation import affirmed, is_negated, is_taken_back, may_be_denied
 from tmbot.triage.reading import Report
@@ -126,7 +126,7 @@ class ParsedReport:
         return bool(
             sentence.text.endswith("?")
             or (sentence is not self._written_title and self._is_borrowed(sentence))
-            or lexicon().cues(sentence, Cue.ARGUMENT, Cue.ASIDE)
+            or lexicon().cues(sentence, TurnOfPhrase.ARGUMENT, TurnOfPhrase.ASIDE)
             or _DISPOSITION.search(sentence.text)
         )
 
@@ -143,9 +143,9 @@ class ParsedReport:
     def _found_in(self, sentence: Sentence) -> list[Mention[Weakness]]:
         """The weaknesses that it names, but for a list of what a flaw might lead to."""
         named, passage = self._named[sentence], self._prose.get(sentence)
-        if named and passage and passage.lead_in and lexicon().cues(passage.lead_in, Cue.OUTCOME):
+        if named and passage and passage.lead_in and lexicon().cues(passage.lead_in, TurnOfPhrase.OUTCOME):
             return []
-        if len(named) >= _FEWEST_IN_A_LIST and (outcomes := lexicon().cues(sentence, Cue.OUTCOME)):
+        if len(named) >= _FEWEST_IN_A_LIST and (outcomes := lexicon().cues(sentence, TurnOfPhrase.OUTCOME)):
             listed = [mention for mention in named if mention.start >= outcomes[0].end]
             if len({mention.end for mention in listed}) >= _FEWEST_IN_A_LIST:
                 return named[: -len(listed)]
@@ -153,7 +153,7 @@ class ParsedReport:
 
     @cached_property
     def defeats_a_defence(self) -> bool:
-        return any(lexicon().cues(sentence, Cue.DEFEAT) for sentence in self.sentences)
+        return any(lexicon().cues(sentence, TurnOfPhrase.DEFEAT) for sentence in self.sentences)
 
     @cached_property
     def _written_title(self) -> Sentence:
@@ -189,7 +189,9 @@ def _says_anything(sentence: Sentence) -> bool:
 
 def _disowns(above: Sentence) -> bool:
     """Whether what stands under it is denied, or is about testing or mending the fault."""
-    return not NEGATORS.isdisjoint(above.words) or bool(lexicon().cues(above, Cue.ARGUMENT, Cue.ASIDE))
+    return not NEGATORS.isdisjoint(above.words) or bool(
+        lexicon().cues(above, TurnOfPhrase.ARGUMENT, TurnOfPhrase.ASIDE)
+    )
 
 
 def _firsts(mentions: Iterable[Mention[Meaning]]) -> dict[Meaning, Mention[Meaning]]:
