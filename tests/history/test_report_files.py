@@ -63,6 +63,8 @@ def read(files, purpose=Purpose.TRIAGE):
         ("a.eml", bytes(mail(subject=f"Fwd: {TITLE}", charset="iso-8859-1", cte="quoted-printable"))),
         ("a.eml", bytes(mail(charset="gb18030", cte="base64"))),
         ("a.eml", bytes(mail(cte="8bit")).replace(b'"utf-8"', b'"unheard-of"')),
+        ("a.eml", bytes(mail(cte="base64")).replace(b"base64", b"base64 ")),
+        ("a.mbox", mbox(mail(cte="8bit")).replace(b"\n", b"\r")),
         ("a.eml", with_html(BODY)),
         ("a.eml", with_html("See the HTML.")),
         ("saved.txt", bytes(mail(cte="base64"))),
@@ -81,6 +83,16 @@ def test_every_form_gives_the_same_report(name, content):
     batch = read({name: content})
     assert [past.report for past in batch.reports] == [Report(TITLE, BODY)]
     assert not batch.notes
+
+
+def test_a_text_that_opens_with_a_payload_is_text_and_json_lines_on_stdin_are_records():
+    assert read({"stdin": '{"a": 1}\nThis crashes it.'}).reports[0].report.body == "This crashes it."
+    assert len(read({"stdin": '{"body": "A"}\n{"body": "B"}\n{'}).reports) == 2
+
+
+def test_a_hackerone_report_is_private_until_it_is_disclosed():
+    records = [{"vulnerability_information": "A"}, {"vulnerability_information": "B", "disclosed_at": "2024"}]
+    assert [past.report.is_private for past in read({"a.json": json.dumps(records)}).reports] == [True, False]
 
 
 def test_a_thread_counts_as_its_first_message_in_any_order_and_across_files():

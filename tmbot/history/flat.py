@@ -32,9 +32,12 @@ def has_text_field(record: Record) -> bool:
     return not TEXT_NAMES.isdisjoint(map(fold, record.fields))
 
 
+def is_hackerones(record: Record) -> bool:
+    return "vulnerability_information" in record or "substate" in record
+
+
 def hackerone_state(record: Record) -> str:
-    is_hackerones = "vulnerability_information" in record or "substate" in record
-    return _first(record, ("substate", "state")) if is_hackerones and "outcome" not in record else ""
+    return _first(record, ("substate", "state")) if is_hackerones(record) and "outcome" not in record else ""
 
 
 def outcome_of(record: Record, otherwise: Kind | None) -> Kind | None:
@@ -49,7 +52,9 @@ def outcome_of(record: Record, otherwise: Kind | None) -> Kind | None:
 
 
 def check_date(record: Record) -> None:
-    if (date := record.text("date", "")) and not date_in(date):  # 01/02/2024 has two readings
+    if (date := record.text("date", "")) and not date_in(
+        date.replace("/", "-")
+    ):  # 01/02/2024 has two readings
         raise record.wrong("date", "a date like 2024-03-31", "Write the year first, or leave the date out.")
 
 
@@ -73,7 +78,7 @@ def read_report(record: Record, file_name: str, kind: Kind) -> PastReport:
         kind,
         replace(report, is_private=_is_private(record)),
         aliases=record.texts("aliases"),
-        date=date_in(_first(record, _DATES)),
+        date=date_in(_first(record, _DATES).replace("/", "-")),
         url=_first(record, ("source_url", "html_url", "url")),
         contested=record.flag("contested", False),
         source=FILE + file_name,

@@ -18,6 +18,8 @@ from tmbot.base.text import decode_source, squeeze
 _SEPARATOR = re.compile(rb"^From \S.*\n(?=[\w-]+:)", re.MULTILINE)
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 _HEADER_BLOCK = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*+)++")
+# With a space after its name, the `email` package would leave a part encoded.
+_PADDED_ENCODING = re.compile(rb"(?im)^(Content-Transfer-Encoding: *[\w-]++)[ \t]+")
 _MESSAGE_ID = re.compile(r"<[^<>\s]+>")
 _PASSED_ON = re.compile(r"^(?:(?:re|fwd?|aw|wg) ?: *)+", re.IGNORECASE)
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
@@ -95,7 +97,7 @@ def html_as_text(html: str) -> str:
 
 def _mail(content: bytes, place: Place) -> Mail:
     try:
-        message = message_from_bytes(content, policy=policy.default)
+        message = message_from_bytes(_PADDED_ENCODING.sub(rb"\1", content), policy=policy.default)
         raw = {name.lower(): str(value) for name, value in message.raw_items()}
         if raw.keys().isdisjoint(("from", "subject", "date", "content-type")):
             problem = "expected a mail, and found none of its headers"

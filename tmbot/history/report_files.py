@@ -14,9 +14,21 @@ from tmbot.base.errors import InputError
 from tmbot.base.records import Record
 from tmbot.base.shapes import Value
 from tmbot.base.text import counted, fold, shorten
-from tmbot.history import flat
 from tmbot.history.advisories import LeftOut, Unpublished, read_advisory
 from tmbot.history.dataset import FILE, PastReport
+from tmbot.history.flat import (
+    OUTCOMES,
+    add_once,
+    check_date,
+    hackerone_state,
+    has_text_field,
+    is_hackerones,
+    outcome_of,
+    read_report,
+    stated_id,
+    text_of,
+    too_many,
+)
 from tmbot.history.folder import Folder
 from tmbot.history.kind import Kind
 from tmbot.history.mail import Mail, first_of_each_thread, read_mails
@@ -100,7 +112,7 @@ class ImportBatch:
 
     def add_records(self, values: Sequence[Parsed], path: str, *, is_whole_file: bool = False) -> None:
         if len(self.advisories) + len(self.flat) + len(values) > limits.REPORTS:
-            raise flat.too_many(path)
+            raise too_many(path)
         reports: dict[str, PastReport] = {}
         for value in values:
             if isinstance(value, InputError):
@@ -111,10 +123,10 @@ class ImportBatch:
                 if self.purpose is Purpose.TRIAGE:
                     self._add_to_triage(record, path if is_whole_file else "")
                 elif past := self._past_report(record, path):
-                    if past.id in reports and not flat.stated_id(record):
+                    if past.id in reports and not stated_id(record):
                         self.notes.append(f"{record.place()}: skipped, since it repeats an earlier report")
                     else:
-                        flat.add_once(reports, past, record)
+                        add_once(reports, past, record)
             except InputError as error:
                 self.refuse(error)
         self.flat += reports.values()
@@ -145,9 +157,9 @@ class ImportBatch:
             is_flat = True
         else:
             has_outcomes = self._outcome_in(path) or any(
-                "outcome" in record or flat.hackerone_state(record) for record in records
+                "outcome" in record or hackerone_state(record) for record in records
             )
-            is_flat = bool(has_outcomes) and any(map(flat.has_text_field, records))
+            is_flat = bool(has_outcomes) and any(map(has_text_field, records))
         if is_flat:
             self.add_records(parsed, path, is_whole_file=len(parsed) == 1)
             return
@@ -155,7 +167,7 @@ class ImportBatch:
             if isinstance(error, InputError) and syntax in _DATA:
                 self.refuse(error)
         if len(self.advisories) + len(self.flat) + len(values) > limits.REPORTS:
-            raise flat.too_many(path)
+            raise too_many(path)
         if syntax is Syntax.SHEET:
             self.notes.append(f"{path}: skipped, since it has no reports with an `outcome`")
         else:
@@ -173,7 +185,7 @@ class ImportBatch:
         if self.purpose is not Purpose.HISTORY:
             return Kind.VULNERABILITY
         names = posixpath.splitext(path)[0].split("/")[-2:]
-        filed = (flat.OUTCOMES.get(fold(name).replace("ies", "y")) for name in reversed(names))
+        filed = (OUTCOMES.get(fold(name).replace("ies", "y")) for name in reversed(names))
         return self.outcome or next(filter(None, filed), None)
 
     def _add_mails(self, mails: Sequence[Mail]) -> None:
@@ -195,28 +207,30 @@ class ImportBatch:
     def _past_report(self, record: Record, path: str) -> PastReport | None:
         kind = self._outcome_in(path)
         if self.purpose is Purpose.HISTORY:
-            flat.check_date(record)
-            kind = flat.outcome_of(record, kind)
+            check_date(record)
+            kind = outcome_of(record, kind)
         if kind is None:
-            name, state = flat.stated_id(record), flat.hackerone_state(record)
+            name, state = stated_id(record), hackerone_state(record)
             self.notes.append(f"{record.place()}: skipped {name}, since `{state}` is no ruling on the flaw")
             return None
-        past = flat.read_report(record, posixpath.basename(path), kind)
+        past = read_report(record, posixpath.basename(path), kind)
         if not past.report.text or not (past.report.body or "body" in record.fields):
             self._note_missing_text(record, past)
         return past
 
     def _add_to_triage(self, record: Record, whole_file: str) -> None:
         """A report that is a file of its own goes by that file's name, unless it has an id."""
-        past = flat.read_report(record, "", Kind.VULNERABILITY)
-        if whole_file and not flat.stated_id(record):
+        past = read_report(record, "", Kind.VULNERABILITY)
+        if whole_file and not stated_id(record):
             past = replace(past, id=posixpath.basename(whole_file), source=posixpath.basename(whole_file))
+        if is_hackerones(record) and "disclosed_at" not in record:
+            past = replace(past, report=replace(past.report, is_private=True))
         place = whole_file or record.place()
         if not past.report.text:
-            fields = "" if flat.has_text_field(record) else f" Its fields are {_names_in(record)}."
+            fields = "" if has_text_field(record) else f" Its fields are {_names_in(record)}."
             error = InputError("the report is empty", place=place, remedy=f"Give its title and text.{fields}")
-            self.refuse(error, flat.stated_id(record))
-        elif len(flat.text_of(record).text) > limits.REPORT_CHARACTERS:
+            self.refuse(error, stated_id(record))
+        elif len(text_of(record).text) > limits.REPORT_CHARACTERS:
             problem = f"the report is longer than the limit of {limits.REPORT_CHARACTERS:,} characters"
             error = InputError(problem, place=place, remedy="Leave out logs and attachments.")
             self.refuse(error, past.id, shorten(past.report.title, 200))

@@ -1,6 +1,7 @@
 """From the bytes of a file to its records, whatever they were written in."""
 
 import codecs
+import json
 import re
 import tomllib
 from collections.abc import Collection, Iterator
@@ -12,7 +13,7 @@ from tmbot.base.paths import suffix_of
 from tmbot.base.place import Place
 from tmbot.base.shapes import Value
 from tmbot.base.spreadsheet import read_sheet
-from tmbot.base.text import decode, encoding_of, fold
+from tmbot.base.text import decode, decode_source, encoding_of, fold
 from tmbot.history.flat import TEXT_NAMES
 from tmbot.history.mail import html_as_text, is_mail, is_mbox
 
@@ -65,8 +66,8 @@ def syntax_of(content: bytes, path: str, *, was_named: bool) -> Syntax | None:
         return Syntax.MBOX if is_mbox(head) else Syntax.MAIL
     if _FRONT_MATTER.match(head.decode(errors="replace").replace("\r", "")):
         return Syntax.RUSTSEC
-    if was_named and re.match(rb'\s*(?:\[\s*)?\{\s*"', head):
-        return Syntax.JSON
+    if was_named and (syntax := _json_syntax(content)):
+        return syntax
     return _BY_SUFFIX.get(suffix_of(path), Syntax.TEXT if was_named or not suffix_of(path) else None)
 
 
@@ -74,7 +75,7 @@ def as_mail_bytes(content: bytes) -> bytes:
     """A mail states its own charsets, so only what an editor or a shell added on saving is undone."""
     if (codec := encoding_of(content)).startswith(("utf-16", "utf-32")):
         content = content.decode(codec, errors="replace").encode()
-    return content.removeprefix(codecs.BOM_UTF8)
+    return content.removeprefix(codecs.BOM_UTF8).replace(b"\r", b"\r" if b"\n" in content else b"\n")
 
 
 def parse(content: bytes, path: str, syntax: Syntax) -> list[Parsed]:
@@ -108,6 +109,19 @@ def records_of(data: Data) -> Iterator[Value]:
 
 def record_at(place: Place, fields: object) -> Value:
     return Value.of(Data(place.path, fields, lambda: {(): place.line}))
+
+
+def _json_syntax(content: bytes) -> Syntax | None:
+    """None for a text that only opens with a payload."""
+    text = decode_source(content).strip()
+    try:
+        first, end = json.JSONDecoder().raw_decode(text)
+    except (ValueError, RecursionError):
+        return None
+    rest = text[end:].lstrip()
+    if not isinstance(first, dict | list) or rest[:1] not in ("", "{"):
+        return None
+    return Syntax.JSON_LINES if rest else Syntax.JSON
 
 
 def _flattened(value: Value) -> Value:

@@ -95,7 +95,7 @@ def from_private_reports(repository: str, environment: Mapping[str, str]) -> Inb
 
     batch = ImportBatch(Purpose.TRIAGE)
     records, batch.notes = waiting_reports(repository, environment)
-    origin = f"the private reports of {without_credentials(repository)}"
+    origin = f"the private queue of {without_credentials(repository)}"
     batch.add_records([record_at(Place("report", n), record) for n, record in enumerate(records, 1)], origin)
     return Inbox.of(batch, origin, is_list=True)
 
