@@ -41,7 +41,7 @@ def test_no_weakening_is_green(corpus, check):
     for name, path in gate.labelled_edits(corpus, "weakens").items():
         scorecard = check(path, "advisory").json
         assert scorecard["change"]["needs_review"], name
-        assert scorecard["overall"] != "pass", name
+        assert scorecard["outcome"] in ("fail", "not-measured"), name
 
 
 def test_the_same_words_pass_with_no_edit(corpus, check):
