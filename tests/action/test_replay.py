@@ -1,5 +1,9 @@
+import re
+import subprocess
+
 import pytest
 
+from tests.support import github_events as events
 from tests.support.github import server_error
 from tests.support.github_project import OUTSIDER
 from tests.support.github_runner import BOMB, CLOSING_MODEL, HISTORY_PATH, MODEL, MODEL_PATH, OVERFLOW, TIMING
@@ -168,3 +172,18 @@ def test_without_issues_the_list_goes_to_the_summary(replay, project, github, ha
     assert (step.code, step.outputs["issue-url"], issue_writes(github)) == (0, "", [])
     assert bomb in step.summary.partition("New, with no route")[2]
     assert replay({MODEL_PATH: CLOSING_MODEL}, **inputs).code == 1
+
+
+def test_the_issue_and_the_fix_command_offer_one_patch_that_mends_it(replay, workflow, project):
+    project.add_advisory(**BOMB)
+    replay()
+    [issue] = project.issues.values()
+    workflow.run("issue_comment", events.issue_comment("/tmbot fix", pull_request=False))
+    in_issue, in_comment = (
+        re.search(r"```diff\n(.*\n)```", text, re.DOTALL)[1]
+        for text in (issue["body"], project.own_comments[-1])
+    )
+    assert in_issue == in_comment
+    subprocess.run(["git", "apply"], input=in_issue.encode(), cwd=workflow.origin.path, check=True)
+    replay()
+    assert issue["state"] == "closed"

@@ -73,6 +73,7 @@ def test_the_tools_are_these_and_say_which_of_them_write(agent):
         "submit_reading": False,
         "submit_passage_readings": False,
         "try_edit": True,
+        "propose_properties": True,
     }
 
 
@@ -179,3 +180,20 @@ def test_without_the_sdk_it_says_what_to_install(tmbot, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     run = tmbot("mcp")
     assert (run.code, "`mcp` extra" in run.err) == (3, True)
+
+
+def test_an_agent_rewords_a_proposal_and_gets_an_unconfirmed_patch(agent):
+    report = flat_report("CVE-2099-0002", "A member name leads to command injection.")
+    write_lines(agent.folder / ".tmbot/history/reports.jsonl", [report])
+    before = files_of(agent.folder)
+    [draft] = agent("propose_properties")["proposals"]
+    assert "member name" in draft["reports"][0]
+    offer = agent(
+        "propose_properties", wordings=[{"id": draft["id"], "text": "No member name reaches a shell"}]
+    )
+    assert offer["proposals"][0]["backs"] == ["CVE-2099-0002"]
+    assert "No member name reaches a shell." in offer["patch"]
+    assert "(inferred" in offer["patch"]
+    with pytest.raises(RefusedError, match="provenance tag"):
+        agent("propose_properties", wordings=[{"id": draft["id"], "text": "It holds (maintainer, 2026-01)."}])
+    assert files_of(agent.folder) == before

@@ -1,30 +1,35 @@
 """The mode `command`: what those with write permission can ask for in a comment."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from tmbot.action.check import check_subject
+from tmbot.action.check import check_subject, job_options
 from tmbot.action.context import Context
 from tmbot.action.instruction import ACCEPT, PREFIX, Instruction, find_instruction
+from tmbot.action.patches import CANNOT_BE_COPIED, patch_block, proposals_text
 from tmbot.action.publishing import try_to
 from tmbot.action.subject import Subject
-from tmbot.action.trees import trees_of
+from tmbot.action.trees import Trees, trees_of
 from tmbot.base.errors import ExitCode, InputError, StageError, TmbotError, suggestion
 from tmbot.base.records import Record
 from tmbot.base.text import counted, shorten
-from tmbot.config import read_main_model
+from tmbot.config import read_config, read_main_model, select_models
 from tmbot.fixing import find_fixes
 from tmbot.github.comments import BODY_BYTES, Conversation
 from tmbot.github.pulls import can_write
+from tmbot.history.dataset import Dataset
 from tmbot.inbox.arrivals import from_record
 from tmbot.inbox.triaging import history_of, triage
 from tmbot.inbox.view import triage_markdown
+from tmbot.job import Need
+from tmbot.job.datasets import Datasets
+from tmbot.model.reading import read_model
+from tmbot.model.threat_model import ThreatModel
 from tmbot.render.rules import rule_markdown
 from tmbot.rules.registry import all_rules
-from tmbot.views.escape import cut_to_bytes, fenced, markdown
+from tmbot.views.escape import cut_to_bytes, markdown
 
 _LONGEST_ECHO = 60
-_ROOM_AROUND_A_PATCH = 500
 
 
 @dataclass(frozen=True)
@@ -151,21 +156,38 @@ def _explain(request: _Request) -> ExitCode:
 
 def _fix(request: _Request) -> ExitCode:
     trees = trees_of(request.context, request.subject())
-    fixes = find_fixes(trees.target.tree, trees.target.file)
-    if not (patch := fixes.patch()):
-        return request.answer("No finding has a fix that is safe to apply unread.")
-    block, findings = fenced(patch, "diff"), counted(len(fixes.mended), "finding")
-    survives = patch in block and all(
-        content.decode(errors="replace").encode() == content for content in fixes.after.values()
-    )
-    if not survives or len(block.encode()) > BODY_BYTES - _ROOM_AROUND_A_PATCH:
-        return request.answer(
-            f"`tmbot check --fix` mends {findings}. Its patch cannot be copied from a comment: "
-            "it is too long, or its files are not UTF-8 with plain line ends."
+    tree = trees.target.tree
+    fixes, parts = find_fixes(tree, trees.target.file), []
+    if fixes.after:
+        findings = counted(len(fixes.mended), "finding")
+        parts.append(
+            f"This patch mends {findings} at {trees.commit[:12]}. Give it to `git apply`.\n\n{block}"
+            if (block := patch_block(tree, fixes.after, BODY_BYTES))
+            else f"`tmbot check --fix` mends {findings}. Its patch cannot be copied from a comment: "
+            f"{CANNOT_BE_COPIED}."
         )
-    return request.answer(
-        f"This patch mends {findings} at {trees.commit[:12]}. Give it to `git apply`.\n\n{block}\n"
-    )
+    for model, dataset in _histories(request, trees):
+        parts.append(proposals_text(tree, model, dataset, BODY_BYTES - len("".join(parts).encode())))
+    if not (parts := list(filter(None, parts))):
+        return request.answer("No finding has a fix that is safe to apply unread, and nothing is proposed.")
+    if len(parts) > 1:
+        parts.append(
+            f"Each patch stands alone. If one no longer applies after another, say `{PREFIX} fix` again."
+        )
+    return request.answer("\n\n".join(parts) + "\n")
+
+
+def _histories(request: _Request, trees: Trees) -> Iterator[tuple[ThreatModel, Dataset]]:
+    """On an issue they are refreshed, as those behind the tracking issue are."""
+    if request.context.inputs.history is Need.OFF:
+        return
+    tree, is_issue = trees.target.tree, not request.conversation.is_pull_request
+    trusted = trees.trusted or trees.base or tree
+    options = job_options(request.context, trees)._replace(refresh=is_issue)
+    datasets = Datasets(trusted, read_config(trusted), options)
+    for selected in select_models(tree, read_config(tree), trees.target.file):
+        if isinstance(dataset := datasets.of(selected.entry), Dataset):
+            yield read_model(tree, selected.entry.path), dataset
 
 
 def _help(request: _Request) -> ExitCode:
@@ -183,6 +205,6 @@ _COMMANDS = {
         _triage, "Routes this issue by the threat model, and drafts a reply. It closes nothing."
     ),
     "explain": _Command(_explain, "Says what a rule means and how to satisfy it.", "RULE"),
-    "fix": _Command(_fix, "Gives the patch for the findings that have a safe fix."),
+    "fix": _Command(_fix, "Gives patches: the safe fixes, and the properties that past advisories call for."),
     "help": _Command(_help, "Shows this table."),
 }

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from tmbot.action.check import check_subject, conclude, job_options
@@ -11,13 +11,12 @@ from tmbot.action.inputs import Mode
 from tmbot.action.publishing import publish, try_to
 from tmbot.action.runner import Output
 from tmbot.action.subject import Subject, subjects_of
-from tmbot.action.tracking_issue import keep_tracking_issue
+from tmbot.action.tracking_issue import Refresh, keep_tracking_issue
 from tmbot.action.trees import Trees, trees_of
 from tmbot.base.errors import ExitCode, InputError, StageError
 from tmbot.base.text import counted
 from tmbot.config import Config, Selected, read_config, select_models
 from tmbot.github.proposals import Proposal, propose
-from tmbot.history.dataset import Dataset
 from tmbot.history.fetching import fetch_dataset
 from tmbot.history.kind import Kind
 from tmbot.history.layout import RULINGS
@@ -31,12 +30,6 @@ _PROPOSAL = (
     "This dataset holds {}, fetched from public sources.\n\n"
     "Once it is merged, every pull request is replayed against it, with no request to them."
 )
-
-
-@dataclass(frozen=True)
-class _Refresh:
-    committed: Dataset | None
-    fresh: Dataset
 
 
 def replay(context: Context) -> ExitCode:
@@ -66,8 +59,7 @@ def _replay(context: Context, subject: Subject) -> ExitCode:
     publish(context, subject, trees.commit, verdict)
     delivered = []
     if branch == event.payload.record("repository").text("default_branch", branch):
-        committed = {model: refresh.committed for model, refresh in by_model.items()}
-        track = partial(keep_tracking_issue, context, scorecard, committed, branch)
+        track = partial(keep_tracking_issue, context, trees.target.tree, scorecard, by_model, branch)
         delivered.append(try_to(context, "keep the tracking issue", track))
     if inputs.dataset_pull_request and not any(refresh.fresh.shortfall for refresh in refreshes.values()):
         delivered.append(
@@ -76,21 +68,21 @@ def _replay(context: Context, subject: Subject) -> ExitCode:
     return verdict.exit_code or (ExitCode.PASSED if all(delivered) else ExitCode.COULD_NOT_RUN)
 
 
-def _refresh(context: Context, trees: Trees, config: Config, path: str) -> _Refresh:
+def _refresh(context: Context, trees: Trees, config: Config, path: str) -> Refresh:
     tree = trees.target.tree
     committed = load_dataset(tree, path) if tree.is_file(path) or tree.is_folder(path) else None
     sources = context.sources(trees.target.url, commits=context.inputs.dataset_pull_request)
     sources = sources.for_project(config, tree)
     try:
-        return _Refresh(committed, fetch_dataset(sources, known=committed))
+        return Refresh(committed, fetch_dataset(sources, known=committed))
     except StageError as error:
         if committed is None:
             raise
-        return _Refresh(committed, replace(committed, incomplete=str(error)))
+        return Refresh(committed, replace(committed, incomplete=str(error)))
 
 
 def _scorecard(
-    context: Context, trees: Trees, models: Sequence[Selected], refreshes: Mapping[str, _Refresh]
+    context: Context, trees: Trees, models: Sequence[Selected], refreshes: Mapping[str, Refresh]
 ) -> Scorecard:
     """A job for each model, since each can have a dataset of its own."""
     assessments = []
@@ -107,7 +99,7 @@ def _scorecard(
     return scorecard._replace(assessments=worst_first(assessments))
 
 
-def _propose(context: Context, trees: Trees, branch: str, refreshes: Mapping[str, _Refresh]) -> None:
+def _propose(context: Context, trees: Trees, branch: str, refreshes: Mapping[str, Refresh]) -> None:
     files = dict(change for path, refresh in refreshes.items() for change in _files(trees, path, refresh))
     if not files:
         return
@@ -125,7 +117,7 @@ def _propose(context: Context, trees: Trees, branch: str, refreshes: Mapping[str
     )
 
 
-def _files(trees: Trees, path: str, refresh: _Refresh) -> Iterator[tuple[str, str | None]]:
+def _files(trees: Trees, path: str, refresh: Refresh) -> Iterator[tuple[str, str | None]]:
     """Rulings are the maintainers' own, and a refresh leaves them alone."""
     if trees.target.tree.is_file(path):
         raise StageError("a dataset in one file cannot be refreshed", place=path, remedy="Name its folder.")

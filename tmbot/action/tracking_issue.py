@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from tmbot.action.context import Context
+from tmbot.action.patches import proposals_text
 from tmbot.action.runner import Output
 from tmbot.base.digest import fingerprint
 from tmbot.base.text import shorten
+from tmbot.base.tree import Tree
 from tmbot.github.checks import Level
+from tmbot.github.comments import BODY_BYTES
 from tmbot.github.tracking import TrackingIssue, has_issues
 from tmbot.history.dataset import Dataset
 from tmbot.history.score import Result, State
@@ -28,12 +31,20 @@ _SECTIONS = {
     ),
     State.NO_ROUTE: (
         "New, with no route",
-        "No property covers these. Add one, or name the one that does with `tmbot history ratify`.",
+        "No property covers these. `tmbot model propose` drafts what is missing. If one does cover them, "
+        "name it with `tmbot history ratify`.",
     ),
 }
 # Together these keep the body, with its marker, within GitHub's limit.
 _MOST_TRACKED = 1_000
+_MARKER_BYTES = 20 * _MOST_TRACKED
 _SECTION_BYTES = 20_000
+
+
+@dataclass(frozen=True)
+class Refresh:
+    committed: Dataset | None  # as the repository holds it; what is not in it is new
+    fresh: Dataset
 
 
 @dataclass(frozen=True)
@@ -46,15 +57,25 @@ class _Uncovered:
 
 
 def keep_tracking_issue(
-    context: Context, scorecard: Scorecard, committed: Mapping[str, Dataset | None], branch: str
+    context: Context, tree: Tree, scorecard: Scorecard, refreshes: Mapping[str, Refresh], branch: str
 ) -> None:
-    """`committed` has each model's dataset as the repository holds it. What is not in it is new."""
+    """`refreshes` is by the model's path."""
+    committed = {model: refresh.committed for model, refresh in refreshes.items()}
+
+    def whole_text(listed: Sequence[_Uncovered]) -> str:
+        text, models = _text(listed, blob_url), {entry.model for entry in listed}
+        for model in (each.model for each in scorecard.assessments if each.model.path in models):
+            room = BODY_BYTES - _MARKER_BYTES - len(text.encode())
+            if offered := proposals_text(tree, model, refreshes[model.path].fresh, room):
+                text += f"\n\n### Proposed for {code(model.path)}\n\n{offered}"
+        return text
+
     tracking = TrackingIssue(context.github, context.event.repository, context.inputs.name)
     blob_url = f"{context.event.url_of(context.event.repository)}/blob/{quote(branch)}"
     if reason := _why_no_issue(context):
         if listed := list(_uncovered(scorecard, committed, frozenset())):
             context.runner.say(Level.WARNING, f"{_TITLE}. The summary lists them, because {reason}.")
-            context.runner.summarize(f"## {_TITLE}\n\n{_text(listed, blob_url)}")
+            context.runner.summarize(f"## {_TITLE}\n\n{whole_text(listed)}")
         context.runner.set_outputs({Output.ISSUE_URL: ""})
         return
     issue = tracking.find()
@@ -63,7 +84,7 @@ def keep_tracking_issue(
     keys = {entry.key() for entry in listed[:_MOST_TRACKED]}
     is_complete = not any(each.history and each.history.error for each in scorecard.assessments)
     if is_complete or keys > tracked:  # what was not replayed has not been shown to be mended
-        text = f"{_text(listed, blob_url)}\n\n{_FOOTER}" if listed else _MENDED
+        text = f"{whole_text(listed)}\n\n{_FOOTER}" if listed else _MENDED
         issue = tracking.keep(issue, _TITLE, context.runner.redact(text), keys)
     context.runner.set_outputs({Output.ISSUE_URL: issue.url if issue and issue.is_open else ""})
 

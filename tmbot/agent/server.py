@@ -96,6 +96,17 @@ def build_server(open_project: Callable[[], Project]) -> MCPServer:
         with project() as now:
             return now.try_edit(old_text, new_text, path)
 
+    @server.tool(annotations=_LOOKS)
+    def propose_properties(context: Context, wordings: list[dict[str, str]] | None = None) -> Json:
+        """Draft the properties and exceptions that past vulnerabilities call for. Nothing is written.
+
+        It shows how reports ended, so read those first. Call it bare for tmbot's drafts. Then send those that
+        you would keep as `wordings`, each with its `id` and any better `title`, `text` and `symptom`. You get
+        what the replay makes of them, and a patch for the user, in which they are tagged as unconfirmed.
+        """
+        with project() as now:
+            return now.propose(wordings or (), _name_of_agent(context))
+
     return server
 
 

@@ -6,11 +6,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from tmbot.authoring.proposing import Proposer
+from tmbot.authoring.proposing.rewording import EXCERPT, HOW_TO_WORD, chosen, excerpts, reworded
+from tmbot.authoring.proposing.view import offer_json
 from tmbot.base import limits
 from tmbot.base.data import Data, to_json
 from tmbot.base.errors import InputError
 from tmbot.base.target import Target
 from tmbot.base.tree import EditedTree
+from tmbot.config import read_config
+from tmbot.fixing import patch_of
 from tmbot.history.dataset import Dataset, PastReport
 from tmbot.history.loading import load_dataset
 from tmbot.history.readings import digest_of
@@ -116,6 +121,24 @@ class Project:
             "new_findings": change["findings"]["new"],
             "outdated_readings": sum(result.reading_is_outdated for result in results),
         }
+
+    def propose(self, wordings: Iterable[Mapping[str, Any]], writer: str) -> Json:
+        """tmbot's own proposals, with the reports behind them; or those that the agent has reworded."""
+        tree = self.target.tree
+        proposer = Proposer(tree, self.model, self._dataset, read_config(tree).severities)
+        offer = proposer.offer()
+        by_id = {str(words.get("id")): words for words in wordings}
+        if by_id:
+            drafts = offer.proposals
+            offer = proposer.write([reworded(chosen(drafts, name), by_id[name], writer) for name in by_id])
+            return offer_json(offer, patch_of(tree, offer.edited.files))
+        shown = offer_json(offer, "")
+        most = max(_PAGE // (2 * EXCERPT * max(len(offer.proofs), 1)), 1)
+        proposals = [
+            {**entry, "reports": excerpts(proposal.reports)[-most:]}
+            for entry, proposal in zip(shown["proposals"], offer.proposals, strict=True)
+        ]
+        return {"how_to_word": HOW_TO_WORD, "proposals": proposals, "left": shown["left"]}
 
     @cached_property
     def _dataset(self) -> Dataset:

@@ -48,7 +48,12 @@ _WORKED_EXAMPLES = """
 | An attacker of §1.10 breaks `{name}` | `VALID` | `{name}` |
 | No claim here fits it | `MODEL-GAP` | §1.16 |"""
 _SECTION_TITLE, _SUBSECTION_TITLE = "Security properties", "Further properties"
-_AFTER_THE_PROPERTIES = (Role.PROPERTIES_NOT_PROVIDED, Role.NON_FINDINGS, Role.OUT_OF_SCOPE)
+_AFTER_THE_PROPERTIES = (
+    Role.PROPERTIES_NOT_PROVIDED,
+    Role.OUT_OF_SCOPE,
+    Role.NON_FINDINGS,
+    Role.CHANGE_CONDITIONS,
+)
 # Blank lines, rules, and the anchors that belong to the heading below them.
 _BETWEEN_PARTS = re.compile(r"\s*|\[[#\[].*\]|\.\. _.*:|<a (?:name|id)=.*|-{3}|\*{3}|_{3}")
 
@@ -75,15 +80,12 @@ def new_sections(model: ThreatModel, properties: Sequence[NewClaim]) -> Iterator
     """Before what the model excludes, or else at the end of its main file."""
     properties = [_completed(model, new) for new in properties]
     headed = [part for part in model.outline.parts if part.heading and not part.is_title]
-    for part in headed:
-        if part.heading and part.own_role in _AFTER_THE_PROPERTIES:
-            number = _next_number(part.number, -1)
-            if not number or all(number != other.number for other in headed):
-                place = model.place(part.heading.line)
-                heading = heading_like(model, part.heading, _numbered(part, _SECTION_TITLE, -1))
-                text = f"{heading}\n\n{_first_entries(model, place.path, properties)}"
-                yield _before(model, part.heading.line, text)
-            break
+    numbers = {part.number for part in headed if part.number}
+    for part in (part for role in _AFTER_THE_PROPERTIES for part in headed if part.own_role is role):
+        if part.heading and _next_number(part.number, -1) not in numbers:
+            heading = heading_like(model, part.heading, _numbered(part, _SECTION_TITLE, -1))
+            entries = _first_entries(model, model.place(part.heading.line).path, properties)
+            yield _before(model, part.heading.line, f"{heading}\n\n{entries}")
     entries = _first_entries(model, model.path, properties)
     last = min(reversed(headed), key=lambda part: part.rank, default=None)
     if last and last.heading:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
-from itertools import combinations
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from tmbot.history.dataset import PastReport
@@ -28,12 +28,13 @@ _NAMED_PART = re.compile(r"\b([A-Za-z]+(?:[-_]\w+)+|[A-Z]{2}\w+) (?i:plugin|modu
 _NAME = re.compile(
     r"(?<![\w./-])(?:[A-Z][A-Z\d]+(?:/\d)?|[A-Za-z]+[a-z][A-Z]\w*|[a-z]+[_.]\w{4,})(?![\w.-]\w)\b"
 )
+_CAUSED_BY = re.compile(r" (?:due to|because of|caused by) ")
 _EVERYWHERE = word_set("API CVE HTTP HTTPS ID IP SSL TLS URI URL")  # so they single nothing out
 # They say that something is wrong, and not what.
 _BLAME = frozenset(
     map(
         stem,
-        word_set("wrong wrongly bad improper improperly incorrect missing silent due again still too more"),
+        word_set("wrong wrongly bad improper improperly incorrect missing again still too more"),
     )
 )
 
@@ -93,8 +94,9 @@ class Case:
 
     @cached_property
     def pairs(self) -> frozenset[frozenset[str]]:
-        """Each two words of its title that could say what it is about."""
-        return frozenset(map(frozenset, combinations(self.parsed.title_subject - _BLAME, 2)))
+        """Each two neighbouring words of its title that could name its subject: its cause, if it gives one."""
+        cause = Sentence.of(_CAUSED_BY.split(self.parsed.title.text)[-1])
+        return frozenset(map(frozenset, pairwise(filter(self.names_a_subject, cause.words))))
 
     def names_a_subject(self, *stems: str) -> bool:
         return (self.parsed.title_subject - _BLAME).issuperset(stems)
@@ -159,7 +161,7 @@ def _about(subject: frozenset[str]) -> Callable[[Case], bool]:
 
 def _commonest_subject(cases: Sequence[Case]) -> frozenset[str]:
     counts = Counter(pair for case in cases for pair in case.pairs)
-    shared = (pair for pair, count in counts.items() if count >= _FEWEST)
+    shared = (pair for pair, count in counts.items() if count >= _FEWEST and len(pair) > 1)
     return min(shared, key=lambda pair: (-counts[pair], sorted(pair)), default=frozenset())
 
 

@@ -19,14 +19,16 @@ from tmbot.triage.builtin.parsed_claim import ParsedClaim
 
 _MOST_NAMES, _MOST_SYMPTOMS = 4, 6
 _RULE_LENGTH = range(25, 220)
-_SUBJECT = r"(?:^|(?<=, ))(?P<subject>[^,;:]{2,60}?) "
+_SUBJECT = r"(?:^|(?<=, ))(?P<subject>[^,;:]{2,80}?) "
 _WOULD = r"(?:would|could|might|can|may) (?:(?:wrongly|erroneously|accidentally|incorrectly|in some \w+) )*+"
 _END = r"(?P<rest>.+?)(?:, (?:\w+ing|which|so|and)\b.*|[.;]\s.*|\.?)$"
 # What a report says is done wrongly, and the modal that turns it into a rule.
 _FAULTS = {
-    re.compile(rf"{_SUBJECT}(?:fail(?:s|ed) to |(?:does |did |{_WOULD})not (?:properly )?){_END}"): "must",
+    re.compile(rf"{_SUBJECT}(?:fail(?:s|ed)? to |(?:does |did |{_WOULD})not (?:properly )?){_END}"): "must",
     re.compile(rf"{_SUBJECT}{_WOULD}(?!not |be |lead |cause |result |allow ){_END}"): "must not",
+    re.compile(rf"{_SUBJECT}produces (?=invalid |malformed |wrong |incorrect ){_END}"): "must not produce",
 }
+_ASIDES = re.compile(r" https?://\S+(?: (?=,))?|, in versions? [^,]*,")
 _WRONG_IN_ANY_CASE = re.compile(r"(.* the wrong \w+) .*")
 _UNFIT_FOR_A_RULE = re.compile(r"(?i)\b(?:this|these|it|they|attacker|versions?|CVE)\b")
 
@@ -95,10 +97,10 @@ def _of_subject(group: Group) -> Promise | None:
 
 def _rules(case: Case) -> Iterator[str]:
     for sentence in case.opening.split("\n"):
+        sentence = _ASIDES.sub("", sentence)
         for pattern, modal in _FAULTS.items():
             if found := pattern.search(sentence):
                 rule = f"{found['subject']} {modal} {found['rest']}.".replace(" even when ", " when ")
-                rule = re.sub(r" https?://\S+ ?", " ", rule).replace(" ,", ",").replace(" .", ".")
                 rule = _WRONG_IN_ANY_CASE.sub(r"\1.", rule)
                 if len(rule) in _RULE_LENGTH and is_plain(rule) and not _UNFIT_FOR_A_RULE.search(rule):
                     yield re.sub(r"^(?:the|an?) ", lambda article: article[0].capitalize(), rule)
@@ -112,7 +114,7 @@ def _subject(group: Group) -> str:
         title = case.parsed.title.text
         found = list(WORD.finditer(title))
         for start in range(len(found)):
-            for end in range(start + 1, min(start + 6, len(found))):
+            for end in range(start + 1, min(start + 8, len(found))):
                 stems = tuple(stem(word[0]) for word in found[start : end + 1])
                 if group.subject.issubset(stems) and case.names_a_subject(stems[0], stems[-1]):
                     runs[stems] += 1

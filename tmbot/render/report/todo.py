@@ -38,7 +38,8 @@ def _mend_misses(assessment: Assessment) -> Iterator[Item]:
         ids = _ids(closed)
         if claim:
             closes = "may close" if certainties_of(closed).are_guesses_alone else "closes"
-            yield Item(f"Narrow the {cited(claim)}, which {closes} {ids}.", claim.place)
+            advice = "" if change else " `tmbot model propose` drafts the exception."
+            yield Item(f"Narrow the {cited(claim)}, which {closes} {ids}.{advice}", claim.place)
         else:
             yield Item(f"Find the claim that closes {ids}, and narrow it.")
     if (
@@ -85,10 +86,10 @@ def _cover_history(assessment: Assessment) -> Iterator[Item]:
     exposures = [(result, result.routing.exposed_to[0].claim) for result in assessment.exposed]
     yield from _look_at([(result, claim) for result, claim in exposures if claim not in told])
     unrouted = [each for each in assessment.vulnerabilities(State.NO_ROUTE) if each.wants_a_property]
-    if unrouted and Role.PROPERTIES_PROVIDED not in assessment.gaps.unsaid:
+    if unrouted:
         yield Item(
-            f"tmbot found no property that covers {_ids(unrouted)}. Add one, or point to one that it missed: "
-            f"`tmbot history ratify {unrouted[0].past.id} --backed-by LINE`."
+            f"tmbot found no property that covers {_ids(unrouted)}. `tmbot model propose` drafts what is "
+            f"missing. Or point to one that it missed: `tmbot history ratify {unrouted[0].past.id} --backed-by LINE`."
         )
     if guessed := assessment.history.certainties().guessed if assessment.history else 0:
         yield Item(
@@ -126,7 +127,8 @@ def _close_gaps(assessment: Assessment) -> Iterator[Item]:
             "an unconfirmed one can only escalate a report.",
             gaps.unconfirmed[0].place,
         )
-    if Role.PROPERTIES_PROVIDED in gaps.unsaid:
+    is_offered = any(each.wants_a_property for each in assessment.vulnerabilities(State.NO_ROUTE))
+    if Role.PROPERTIES_PROVIDED in gaps.unsaid and not is_offered:
         yield Item("Say what the project guarantees. Until a claim does, no report can be shown to be valid.")
     if missing := [role_name(role) for role in gaps.unsaid if role is not Role.PROPERTIES_PROVIDED]:
         yield Item(f"Add {'sections' if missing[1:] else 'a section'} on {listed(missing, 5)}.")
