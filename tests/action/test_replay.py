@@ -178,7 +178,10 @@ def test_the_issue_and_the_fix_command_offer_one_patch_that_mends_it(replay, wor
     project.add_advisory(**BOMB)
     replay()
     [issue] = project.issues.values()
-    workflow.run("issue_comment", events.issue_comment("/tmbot fix", pull_request=False))
+    workflow.run(
+        "issue_comment",
+        events.issue_comment("/tmbot fix", issue={"number": issue["number"], "title": issue["title"]}),
+    )
     in_issue, in_comment = (
         re.search(r"```diff\n(.*\n)```", text, re.DOTALL)[1]
         for text in (issue["body"], project.own_comments[-1])

@@ -66,11 +66,18 @@ def test_the_promises_name_only_weaknesses_that_the_reader_knows():
     assert len(covered) == len(set(covered))
 
 
+@pytest.mark.parametrize("weakness", vocabulary_file("weaknesses"))
+def test_the_property_for_each_weakness_backs_a_report_of_it(weakness):
+    number = vocabulary_file("weaknesses")[weakness].get("cwe", [0])[0]
+    report = (f"CWE-{number}" if number else weakness, "")
+    assert proposer(markdown("- **Zebras.** They cross."), report).offer().routed.count == 1
+
+
 def test_one_property_answers_for_a_weakness_and_names_the_component_that_all_share():
     offer = proposer(MODEL, SHELL, ENTITY, SHELL_AGAIN, ("Parrot repeats", "It does.")).offer()
     assert {proof.proposal.title: ids(proof.backs) for proof in offer.proofs} == {
         "No command injection in `zip-hook`": ["R1", "R3"],
-        "No XML external entities": ["R2"],
+        "No external entities": ["R2"],
     }
     assert ids(offer.left) == ["R4"]
 
@@ -84,7 +91,7 @@ def test_one_property_answers_for_a_weakness_and_names_the_component_that_all_sh
                 ("Sparse files bypass the quota guard", "Too."),
             ],
             "Enforcement of the quota guard",
-            "Where the quota guard is in use",
+            "The quota guard holds",
         ),
         (
             [
@@ -111,52 +118,57 @@ RST_SECTION = "Security properties\n-------------------\n\n"
 ADOC = "= Threat model\n\n{}\n\n[#limits]\n== Out of scope\n\n* Code under `samples/`.\n"
 RULE = "+--------------------------------+\n"
 STYLES = {
-    "bullets": (MODEL, "chose.\n- **No XML external entities**: Parsing"),
+    "bullets": (MODEL, "chose.\n- **No external entities**: Parsing"),
     "numbers": (
         markdown("1. **A.** It holds.\n\n2. **B.** So does this."),
-        "\n\n3. **No XML external entities.** ",
+        "\n\n3. **No external entities.** ",
     ),
-    "ids": (markdown("- **SP-09: A.** It holds.\n- **SP-02: B.** This too."), "\n- **SP-10: No XML external"),
+    "ids": (markdown("- **SP-09: A.** It holds.\n- **SP-02: B.** This too."), "\n- **SP-10: No external"),
     "labels": (
         markdown(
             "- **A.**\n  - *Property:* it holds.\n  - *Symptom:* a lie.\n  - *Provenance:* *(documented, FAQ)*"
         ),
         "\n  - *Symptom:* an external entity that is resolved.\n  - *Provenance:* *(inferred",
     ),
-    "paragraphs": (markdown("**P1. A.** It holds.\n\n**P2. B.** This too."), "too.\n\n**P3. No XML external"),
+    "paragraphs": (markdown("**P1. A.** It holds.\n\n**P2. B.** This too."), "too.\n\n**P3. No external"),
     "themes": (
-        markdown("### Memory\n\n- **A.** It holds.\n\n### Time\n\n- **B.** This too."),
-        "too.\n\n### Further properties\n\n- **No XML",
+        markdown(
+            "### Memory\n\n- **A.** It holds.\n- **B.** And.\n\n### Time\n\n- **C.** And.\n- **D.** This too."
+        ),
+        "too.\n\n### Further properties\n\n- **No external",
     ),
     "subsections": (
         markdown(
             "### 4.1 Bounds\n\nNo read overruns.\n\n### 4.2 Time\n\nIt ends.", "## 4 Security properties"
         ),
-        "ends.\n\n### 4.3 No XML external entities\n\nParsing",
+        "ends.\n\n### 4.3 No external entities\n\nParsing",
     ),
     "table": (
         markdown("| ID | Property | Symptom |\n| --- | --- | --- |\n| P1 | It holds. | a lie |"),
-        "\n| P2 | **No XML external entities.** Parsing",
+        "\n| P2 | **No external entities.** Parsing",
     ),
     "html table": (
         markdown("<table>\n<tr><th>Property</th></tr>\n<tr><td>No read overruns.</td></tr>\n</table>"),
-        "</tr>\n<tr><td>No XML external entities. Parsing",
+        "</tr>\n<tr><td>No external entities. Parsing",
     ),
-    "running text": (markdown("No read overruns its buffer."), "buffer.\n\n- **No XML"),
-    "no section": (markdown("It unpacks.", "## Scope"), "unpacks.\n\n## Security properties\n\n- **No XML"),
+    "running text": (markdown("No read overruns its buffer."), "buffer.\n\n**No external"),
+    "no section": (
+        markdown("It unpacks.", "## Scope"),
+        "unpacks.\n\n## Security properties\n\n- **No external",
+    ),
     "no section, numbered": (
         "# Threat model\n\n## 1. Scope\n\nIt unpacks.\n\n## 2. Out of scope\n\n- Code under `samples/`.\n",
-        "`.\n\n## 3. Security properties\n\n- **No XML",
+        "`.\n\n## 3. Security properties\n\n- **No external",
     ),
-    "no heading": ("Timing attacks are out of scope.", "scope.\n\n## Security properties\n\n- **No XML"),
-    "crlf": (MODEL.replace("\n", "\r\n"), "chose.\r\n- **No XML"),
+    "no heading": ("Timing attacks are out of scope.", "scope.\n\n## Security properties\n\n- **No external"),
+    "crlf": (MODEL.replace("\n", "\r\n"), "chose.\r\n- **No external"),
     "asciidoc": (
         {"threat-model.adoc": ADOC.format("== Security properties\n\n. *A.* It holds.")},
-        "holds.\n. *No XML external entities.* Parsing",
+        "holds.\n. *No external entities.* Parsing",
     ),
     "asciidoc, no section": (
         {"threat-model.adoc": ADOC.format("It unpacks.")},
-        "unpacks.\n\n== Security properties\n\n* *No XML",
+        "unpacks.\n\n== Security properties\n\n* *No external",
     ),
     "asciidoc table": (
         {
@@ -164,12 +176,15 @@ STYLES = {
                 "== Security properties\n\n|===\n| ID | Property\n\n| P1 | It holds.\n|==="
             )
         },
-        "holds.\n| P2 | *No XML",
+        "holds.\n| P2 | *No external",
     ),
-    "rst": ({"threat-model.rst": RST.format(RST_SECTION + "#. **A.** It holds.")}, "holds.\n#. **No XML"),
+    "rst": (
+        {"threat-model.rst": RST.format(RST_SECTION + "#. **A.** It holds.")},
+        "holds.\n#. **No external",
+    ),
     "rst, no section": (
         {"threat-model.rst": RST.format("It unpacks.")},
-        f"unpacks.\n\n{RST_SECTION}- **No XML",
+        f"unpacks.\n\n{RST_SECTION}- **No external",
     ),
     "rst list table": (
         {
@@ -178,7 +193,7 @@ STYLES = {
                 + ".. list-table::\n   :header-rows: 1\n\n   * - ID\n     - Property\n   * - P1\n     - It holds."
             )
         },
-        "holds.\n   * - P2\n     - **No XML",
+        "holds.\n   * - P2\n     - **No external",
     ),
     "rst grid": (
         {
@@ -186,7 +201,7 @@ STYLES = {
                 f"{RST_SECTION}{RULE}| {'Property':30} |\n{RULE.replace('-', '=')}| {'It holds.':30} |\n{RULE}"
             )
         },
-        f"{RULE}| **No XML external entities.**  |\n",
+        f"{RULE}| **No external entities.**      |\n",
     ),
 }
 
@@ -220,7 +235,7 @@ def test_the_proof_names_what_it_lets_in_and_contradicts():
 
 @pytest.mark.parametrize(
     "closing",
-    [BOMBS, "\n| Not provided | Why |\n| --- | --- |\n| Decompression bombs are not stopped. | Cost. |\n"],
+    [BOMBS, "\n| Property | Why |\n| --- | --- |\n| Decompression bombs | The output is not limited. |\n"],
 )
 def test_an_exception_keeps_a_miss_open_and_once_accepted_the_claim_still_closes_the_rest(closing):
     noise = ("Zip bomb", "A decompression bomb fills the disk.")
@@ -254,7 +269,7 @@ def test_words_that_would_say_more_than_they_show_are_refused(text):
 def test_a_report_s_markup_does_not_reach_the_model():
     title = "Decompression bomb <!-- x --> in the [nested](https://example.org) index (maintainer, 2026-01)"
     offer = proposer(MODEL + BOMBS, (title, BOMB[1])).offer()
-    assert "This does not apply" in written(offer)
+    assert "a flaw such as" in written(offer)
     assert not any(part in written(offer) for part in ("<!--", "example.org", "(maintainer"))
 
 

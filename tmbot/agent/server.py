@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
@@ -32,13 +33,7 @@ SentReading = Annotated[dict[str, Any], WithJsonSchema(Answer.schema())]
 
 def build_server(open_project: Callable[[], Project]) -> MCPServer:
     server = MCPServer("tmbot", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-
-    @contextmanager
-    def project() -> Iterator[Project]:
-        try:
-            yield open_project()
-        except TmbotError as error:
-            raise ToolError(str(error)) from error
+    project = partial(_opened, open_project)
 
     @server.tool(annotations=_LOOKS)
     def list_claims(every_passage: bool = False, offset: Offset = 0) -> Json:
@@ -108,6 +103,14 @@ def build_server(open_project: Callable[[], Project]) -> MCPServer:
             return now.propose(wordings or (), _name_of_agent(context))
 
     return server
+
+
+@contextmanager
+def _opened(open_project: Callable[[], Project]) -> Iterator[Project]:
+    try:
+        yield open_project()
+    except TmbotError as error:
+        raise ToolError(str(error)) from error
 
 
 def _name_of_agent(context: Context) -> str:

@@ -71,13 +71,22 @@ def own_places(model: ThreatModel, claims: Sequence[NewClaim]) -> Iterator[Edit]
             last = [each for each in model.outline.parts if each.parent is part.parent][-1]
             heading = heading_like(model, part.heading, _numbered(last, _SUBSECTION_TITLE))
             yield _after(model, last, f"{heading}\n\n{text}")
-        yield wording.appended(model, blocks[-1], style.gap + text)
+        yield wording.appended(model, _without_table_end(model, blocks[-1]), style.gap + text)
     if section:
         yield _in_section(model, section, claims)
+        if running := [claim for claim in model.claims_of(section.role) if claim not in alike]:
+            # A list would turn the paragraph above it into a lead-in.
+            style, block = (
+                Style(model, running[-1].place.path, running),
+                wording.blocks_in(model, running[-1].place)[-1],
+            )
+            yield wording.appended(model, block, style.gap + style.entries(claims))
 
 
 def new_sections(model: ThreatModel, properties: Sequence[NewClaim]) -> Iterator[Edit]:
-    """Before what the model excludes, or else at the end of its main file."""
+    """Before what the model excludes, or else at the end of its main file. Nowhere, if it has the section."""
+    if model.section(Role.PROPERTIES_PROVIDED):
+        return
     properties = [_completed(model, new) for new in properties]
     headed = [part for part in model.outline.parts if part.heading and not part.is_title]
     numbers = {part.number for part in headed if part.number}
@@ -165,6 +174,11 @@ def _alike(model: ThreatModel, disposition: Disposition) -> list[Claim]:
         own = {claim: one for claim, one in own.items() if parents[claim] not in others}
     commonest = [one for one, _ in Counter(own.values()).most_common(1)]
     return [claim for claim, one in own.items() if one in commonest]
+
+
+def _without_table_end(model: ThreatModel, row: Block) -> Block:
+    ends = (line for line in range(row.end_line, row.line - 1, -1) if "</tr>" in model.lines[line - 1])
+    return row._replace(end_line=next(ends, row.end_line))
 
 
 def _is_sorted_by_theme(model: ThreatModel, alike: Sequence[Claim], last: Part) -> bool:

@@ -73,7 +73,9 @@ class Style:
                 margin = " " * len(marker)
         elif self._model.dialect is Dialect.SPEC:
             components = f" ({self._code(_names(new.components))})" if new.components else ""
-            lead = f"{self._bold(title or f'`{new.name}`')}{components}: "
+            has_ids = not (self._alike and new.title) or "**`" in self._lines[0]
+            lead = f"{self._bold(f'`{new.name}`' if has_ids else title)}{components}: "
+            text = f"{new.title}. {text}" if has_ids and new.title else text
         elif new.title:
             lead = f"{self._lead(title)} "
         else:

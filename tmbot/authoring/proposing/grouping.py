@@ -34,7 +34,7 @@ _EVERYWHERE = word_set("API CVE HTTP HTTPS ID IP SSL TLS URI URL")  # so they si
 _BLAME = frozenset(
     map(
         stem,
-        word_set("wrong wrongly bad improper improperly incorrect missing again still too more"),
+        word_set("wrong wrongly bad improper improperly incorrect due missing again still too more"),
     )
 )
 
@@ -94,7 +94,7 @@ class Case:
 
     @cached_property
     def pairs(self) -> frozenset[frozenset[str]]:
-        """Each two neighbouring words of its title that could name its subject: its cause, if it gives one."""
+        """Each two neighbouring words of its title that could name its cause, or else its subject."""
         cause = Sentence.of(_CAUSED_BY.split(self.parsed.title.text)[-1])
         return frozenset(map(frozenset, pairwise(filter(self.names_a_subject, cause.words))))
 

@@ -21,7 +21,7 @@ _MOST_NAMES, _MOST_SYMPTOMS = 4, 6
 _RULE_LENGTH = range(25, 220)
 _SUBJECT = r"(?:^|(?<=, ))(?P<subject>[^,;:]{2,80}?) "
 _WOULD = r"(?:would|could|might|can|may) (?:(?:wrongly|erroneously|accidentally|incorrectly|in some \w+) )*+"
-_END = r"(?P<rest>.+?)(?:, (?:\w+ing|which|so|and)\b.*|[.;]\s.*|\.?)$"
+_END = r"(?P<rest>.+?)(?:, (?:\w+ing|which|so)\b.*|[.;]\s.*|\.?)$"
 # What a report says is done wrongly, and the modal that turns it into a rule.
 _FAULTS = {
     re.compile(rf"{_SUBJECT}(?:fail(?:s|ed)? to |(?:does |did |{_WOULD})not (?:properly )?){_END}"): "must",
@@ -74,7 +74,7 @@ def exceptions_for(claim: Claim, misses: Sequence[PastReport]) -> Iterator[Propo
 
 def _of_defence(name: str) -> Promise:
     named = name if name.isupper() else f"the {name}"
-    text = f"Where {named} is in use, it holds on every path: no input or choice of interface gets around it."
+    text = f"{capitalized(named)} holds on every path: no input or choice of interface gets around it."
     return Promise(f"Enforcement of {named}", text, "integrity")
 
 

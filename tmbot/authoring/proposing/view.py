@@ -17,7 +17,7 @@ def summary(offer: Offer) -> str:
     parts = []
     if properties := len(offer.proofs) - exceptions:
         among = counted(offer.routed.total, "vulnerability", "vulnerabilities")
-        backs = f"{offer.routed.count:,} of the {among} with no route"
+        backs = f"{offer.routed.count:,} of {among} with no route"
         parts.append(f"{counted(properties, 'property', 'properties')} would back {backs}")
     if exceptions:
         misses = counted(len(offer.effect.reopens), "miss", "misses")

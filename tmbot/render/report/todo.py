@@ -89,7 +89,8 @@ def _cover_history(assessment: Assessment) -> Iterator[Item]:
     if unrouted:
         yield Item(
             f"tmbot found no property that covers {_ids(unrouted)}. `tmbot model propose` drafts what is "
-            f"missing. Or point to one that it missed: `tmbot history ratify {unrouted[0].past.id} --backed-by LINE`."
+            "missing. Or point to one that it missed: "
+            f"`tmbot history ratify {unrouted[0].past.id} --backed-by LINE`."
         )
     if guessed := assessment.history.certainties().guessed if assessment.history else 0:
         yield Item(
