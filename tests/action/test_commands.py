@@ -90,7 +90,7 @@ def test_recheck_checks_the_present_head(say, workflow, project):
         ("/tmbot @someone", None, "@\u2060someone"),
         ("/tmbot triage", None, "Only an issue"),
         ("/tmbot recheck", BOMB, "Only a pull request"),
-        ("/tmbot fix", BOMB, "No finding has a fix"),
+        ("/tmbot fix", BOMB, "1 property would back"),
     ],
 )
 def test_each_command_is_answered(say, project, comment, issue, expected):

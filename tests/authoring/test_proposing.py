@@ -113,7 +113,10 @@ def markdown(properties, heading="## Security properties"):
     return f"# Threat model\n\n{heading}\n\n{properties}\n\n## Out of scope\n\n- Code under `samples/`.\n"
 
 
-RST = "Threat model\n============\n\n{}\n\n.. _limits:\n\nOut of scope\n------------\n\n- Code under ``samples/``.\n"
+RST = (
+    "Threat model\n============\n\n{}\n\n.. _limits:\n\n"
+    "Out of scope\n------------\n\n- Code under ``samples/``.\n"
+)
 RST_SECTION = "Security properties\n-------------------\n\n"
 ADOC = "= Threat model\n\n{}\n\n[#limits]\n== Out of scope\n\n* Code under `samples/`.\n"
 RULE = "+--------------------------------+\n"
@@ -126,7 +129,8 @@ STYLES = {
     "ids": (markdown("- **SP-09: A.** It holds.\n- **SP-02: B.** This too."), "\n- **SP-10: No external"),
     "labels": (
         markdown(
-            "- **A.**\n  - *Property:* it holds.\n  - *Symptom:* a lie.\n  - *Provenance:* *(documented, FAQ)*"
+            "- **A.**\n  - *Property:* it holds.\n  - *Symptom:* a lie.\n"
+            "  - *Provenance:* *(documented, FAQ)*"
         ),
         "\n  - *Symptom:* an external entity that is resolved.\n  - *Provenance:* *(inferred",
     ),
@@ -189,8 +193,8 @@ STYLES = {
     "rst list table": (
         {
             "threat-model.rst": RST.format(
-                RST_SECTION
-                + ".. list-table::\n   :header-rows: 1\n\n   * - ID\n     - Property\n   * - P1\n     - It holds."
+                RST_SECTION + ".. list-table::\n   :header-rows: 1\n\n"
+                "   * - ID\n     - Property\n   * - P1\n     - It holds."
             )
         },
         "holds.\n   * - P2\n     - **No external",
@@ -198,7 +202,8 @@ STYLES = {
     "rst grid": (
         {
             "threat-model.rst": RST.format(
-                f"{RST_SECTION}{RULE}| {'Property':30} |\n{RULE.replace('-', '=')}| {'It holds.':30} |\n{RULE}"
+                f"{RST_SECTION}{RULE}| {'Property':30} |\n"
+                "{RULE.replace('-', '=')}| {'It holds.':30} |\n{RULE}"
             )
         },
         f"{RULE}| **No external entities.**      |\n",

@@ -15,6 +15,7 @@ from tmbot.model.claim import Claim
 from tmbot.model.document import Block, BlockKind
 from tmbot.model.markup import markup_of
 from tmbot.model.outline import Part
+from tmbot.model.tags import QUESTION_ID
 from tmbot.model.threat_model import Section, ThreatModel
 from tmbot.model.vocabulary import Dialect, Disposition, Role, Tier
 from tmbot.sidecar.prose_index import ProseIndex
@@ -137,6 +138,11 @@ def ask(model: ThreatModel, questions: Mapping[str, str], lands_in: str) -> Edit
 def provisional_tier(question: str) -> str:
     """In the spec dialect, only a maintainer's word makes a property security-critical."""
     return f"{Tier.CORRECTNESS_ONLY} until {question} is answered"
+
+
+def settled(text: str) -> str:
+    """As it would read once its question is answered."""
+    return re.sub(provisional_tier(QUESTION_ID), Tier.SECURITY_CRITICAL, text)
 
 
 def settle_tiers(model: ThreatModel, question: str) -> Iterator[Edit]:

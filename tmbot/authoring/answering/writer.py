@@ -16,7 +16,7 @@ from tmbot.authoring.answering.answer import (
     waits,
 )
 from tmbot.authoring.in_step import EditedModel
-from tmbot.authoring.placing import own_places, settle_tiers
+from tmbot.authoring.placing import own_places, settle_tiers, settled
 from tmbot.authoring.style import NewClaim
 from tmbot.base.finding import Edit
 from tmbot.base.place import Place
@@ -183,4 +183,8 @@ def _holds(outer: Place, inner: Place) -> bool:
 
 
 def _routes(claims: Sequence[Claim]) -> Counter[tuple[Disposition, str]]:
-    return Counter((claim.disposition, claim.fingerprint) for claim in claims if claim.disposition)
+    return Counter(
+        (claim.disposition, f"{claim.role} {fold(settled(claim.text))}")
+        for claim in claims
+        if claim.disposition
+    )
