@@ -35,6 +35,7 @@ def table(columns, *rows):
         ("Not fixed yet", "?"),
         ("Planned", "?"),
         ("In progress", "?"),
+        ("Accepted, but we must fix it", "?"),
         ("To be implemented", "?"),
     ],
 )
@@ -135,6 +136,7 @@ def test_threats_under_one_heading_keep_their_own_status():
         ("## Uploads\n\nThese protections are in place:\n\n- Names are checked.", "P"),
         ("## Uploads\n\nKettle does not defend the disk. It has two parts:\n\n- The parser.", "BB"),
         ("## Severity\n\n- **High**\n  - SQL injection\n  - Code execution", "P"),
+        ("## Spoofing\n\n- A cloned SIM. Accepted: it is the carrier's job.", "?"),
         ("## Reporting\n\nMail us.\n\nThese are out of scope:\n\n- The demos.", "C"),
         ("## Trusted computing base\n\nA bug here is fatal.\n\n- **The daemon:** runs as root.", "BB"),
     ],

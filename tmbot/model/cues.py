@@ -139,7 +139,7 @@ _HINTS = {
     Hint.LACK: """
         @is|provide|offer no ... @defence,
         ^ no @defence is|at, ^ no @defence $, @is not @safe|sufficient|enough,
-        @not ... implemented|enforced|supported, unmitigated, best effort,
+        @not ... implemented|enforced|supported, unmitigated, best effort, =accepted :,
         do not sandbox|isolate|validate|sanitize|sanitise|encrypt|authenticate|verify
     """,
     Hint.DUTY: """

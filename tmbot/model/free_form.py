@@ -191,10 +191,11 @@ def _is_in_a_register(details: Mapping[str, str]) -> bool:
 def _by_status(details: Mapping[str, str]) -> Classification:
     """Its status counts before its mitigation."""
     statuses = values(details, Detail.STATUS)
-    if status := next(filter(None, map(status_in, statuses)), None):
-        return _BY_STATUS[status]
-    if any(Hint.PLAN in hints_in(status) for status in statuses):
+    status = next(filter(None, map(status_in, statuses)), None)
+    if status is not ThreatStatus.DEFENDED and Hint.PLAN in hints_in(" ".join(statuses)):
         return _BY_STATUS[ThreatStatus.OPEN]
+    if status:
+        return _BY_STATUS[status]
     defence = " ".join(values(details, Detail.DEFENCE))
     if not any(map(str.isalpha, defence)):
         return _BY_STATUS[ThreatStatus.OPEN]
@@ -261,8 +262,7 @@ def _under_promises(entry: Entry, above: Above, outline: Outline) -> Classificat
     hints = hints_in(entry.text)
     if is_listing and own.closes:
         return own if Hint.DISCLAIMER in hints_in(opening_of(entry)) else DOUBTED
-    is_all_there_is = side_of_title(entry.part.title) is ListKind.DEFENCES and not entry.part.has_list
-    if is_listing and entry.is_paragraph and not (entry.first.lead or is_all_there_is):
+    if is_listing and entry.is_paragraph and not entry.first.lead:
         return own
     if above.side is ListKind.THREATS and Hint.HARM not in hints | hints_in(entry.part.title):
         return own
