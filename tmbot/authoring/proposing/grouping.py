@@ -24,7 +24,7 @@ _DEFENCE = re.compile(
     r"|\b(?:bypass|circumvent)e?s ([\w-]+ [\w-]+)|^([\w-]+) bypass",
     re.IGNORECASE,
 )
-_NAMED_PART = re.compile(r"\b([A-Za-z]+(?:[-_]\w+)+|[A-Z]{2}\w+) (?i:plugin|module|extension|connector)\b")
+_NAMED_PART = re.compile(r"\b([A-Za-z]+(?:[-_]\w+)+|[A-Z]{2}\w+) ((?i:plugin|module|extension|connector))\b")
 _NAME = re.compile(
     r"(?<![\w./-])(?:[A-Z][A-Z\d]+(?:/\d)?|[A-Za-z]+[a-z][A-Z]\w*|[a-z]+[_.]\w{4,})(?![\w.-]\w)\b"
 )
@@ -83,12 +83,19 @@ class Case:
     def parts(self) -> list[str]:
         """What its title calls a plugin, a module or the like."""
         named = _NAMED_PART.findall(self.parsed.title.text)
-        return [f"`{name.lower()}`" if "-" in name else _as_written(name) for name in named]
+        return [
+            f"`{name.lower()}`" if "-" in name else f"the {_as_written(name)} {part.lower()}"
+            for name, part in named
+        ]
 
     @cached_property
     def names(self) -> list[str]:
         """Those, and whatever else in its title is spelled as a name is."""
-        names = (name for name in _NAME.findall(self.parsed.title.text) if name not in _EVERYWHERE)
+        names = (
+            name
+            for name in _NAME.findall(_NAMED_PART.sub("", self.parsed.title.text))
+            if name not in _EVERYWHERE
+        )
         kept = (name for name in names if not lexicon().weaknesses_in_models.find(Sentence.of(name)))
         return list(dict.fromkeys([*self.parts, *map(_as_written, kept)]))
 
