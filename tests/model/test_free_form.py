@@ -201,6 +201,11 @@ def test_a_threats_details_may_be_the_rows_of_a_table():
     assert kinds(f"## Race\n\n{rows.format('Mitigated')}\n\n## Export\n\n{rows.format('Accepted')}") == "PC"
 
 
+def test_a_section_with_a_table_of_threats_is_not_one_threat():
+    rows = table("Threat | Risk", "Smuggling | High", "Flooding | Low")
+    assert kinds(f"## Parser\n\n{rows}\n\n**Mitigations.** Limits are set.") == "PPP"
+
+
 def test_a_question_in_a_heading_is_answered_under_it():
     assert (
         kinds("## Is a slow start a vulnerability?\n\nNo. Wait.\n\n## Is XSS a vulnerability?\n\nYes.")

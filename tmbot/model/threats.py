@@ -180,7 +180,9 @@ def _is_record(entries: Sequence[Entry]) -> bool:
             details.append(detail_of(entry.first.cells[0]))
             continue
         within = list(map(detail_of, details_of(entry)))
-        if not entry.is_paragraph and Detail.DEFENCE in within and _detail(entry) is not Detail.DEFENCE:
+        is_defended = Detail.DEFENCE in within and _detail(entry) is not Detail.DEFENCE
+        is_listed = entry.first.kind is BlockKind.ROW and Detail.THREAT in within
+        if is_listed or (is_defended and not entry.is_paragraph):
             return False  # that item or row is a record by itself
         details += within if entry.first.kind is not BlockKind.ROW else ()
     return max(details.count(Detail.DEFENCE), details.count(Detail.STATUS)) == 1
