@@ -122,6 +122,6 @@ def test_a_change_that_only_supplies_the_words_answers_for_what_then_closes(
     project(repository.path, f"- {CLAIM} {INVENTED}")
     repository.commit({".tmbot/history/reports.jsonl": PAST})
     repository.commit({"README.md": "Kiln does not resist floods.\n"})
-    assert (
-        tmbot("run", repository.path, "--base", "HEAD~1", "--out", tmp_path_factory.mktemp("out")).code == 1
-    )
+    out = tmp_path_factory.mktemp("out")
+    run = tmbot("run", repository.path, "--base", "HEAD~1", "--out", out, "--format", "json")
+    assert (run.code, run.json["change"]["needs_review"]) == (1, True)

@@ -67,6 +67,7 @@ def changed_claims(base: ThreatModel | None, head: ThreatModel | None) -> tuple[
     """The riskiest first. None stands for a side that has no model."""
     if base and head:
         changes = _with_header(base, head, list(_prose_changes(Versions(base, head))))
+        changes += _newly_vouched_for(base, head, changes)
         changes += _sidecar_changes(base, head, changes)
     else:
         pairs = pair_claims(base.claims if base else (), head.claims if head else ())
@@ -198,6 +199,22 @@ def _touched(
 def _items_above(piece: Piece) -> Iterator[Piece]:
     """What is nested in an item is a part of it, however it is read."""
     return (one for one in piece.ancestors if one.shape is Shape.TEXT)
+
+
+def _newly_vouched_for(
+    base: ThreatModel, head: ThreatModel, told: Sequence[ClaimChange]
+) -> list[ClaimChange]:
+    """A claim that only escalated for a false quotation closes once the quoted file is edited to fit."""
+    misquoting = {one.id: one for one in base.closing_claims if one.provenance and one.provenance.misquotes}
+    edited = {one.after for one in told if one.needs_review}
+    reasons = ("its quotation is no longer found to be false",)
+    return [
+        replace(
+            _change(misquoting[one.id], one), effect=EditEffect.CLOSES_MORE, is_sure=True, reasons=reasons
+        )
+        for one in head.closing_claims
+        if one.id in misquoting and one not in edited and not (one.provenance and one.provenance.misquotes)
+    ]
 
 
 def _with_header(base: ThreatModel, head: ThreatModel, changes: list[ClaimChange]) -> list[ClaimChange]:
