@@ -32,7 +32,7 @@ LANGUAGES = {
     "C and C++": (
         {
             "src/a.c": 'int decode(int n, const char *buf)\n{\n    fopen(buf, "r");\n}\n',
-            "CMakeLists.txt": "find_package(ZLIB)\n",
+            "CMakeLists.txt": "find_package(ZLIB)\n# find_package(Old)\n",
         },
         ("decode", "buf", 1, Effect.FILES, "ZLIB"),
     ),
@@ -108,9 +108,109 @@ def test_what_the_code_does_becomes_a_question_that_cites_it():
     assert "network-peer" not in text  # only the sample opens a socket
 
 
-def test_comments_and_docstrings_are_not_code():
-    files = {"a.py": '"""\nimport socket\n"""\n', "b.c": "/*\nsystem(x);\n*/\n"}
-    assert survey_tree(tree_of(files), "widget").components[0].effects == {}
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", '"""\nimport socket\ndef parse(data):\n"""\nx = "pickle.loads(x)"  # os.system(x)\n'),
+        ("a.c", 'int a; /* the system (see below)\nint parse(char *s);\n*/ char *b = "memcpy(a)";\n'),
+        ("a.js", "x = `\nexports.parse = function (s) {\nrequire('fs')`; // eval(x)\n"),
+        ("a.go", "package a\nvar x = `\nfunc Parse(s string) {\nnet.Dial(x)`\n"),
+        ("lib.rs", 'const X: &str = "\npub fn parse(s: &str) {\nunsafe {"; // File::open(x)\n'),
+        (
+            "A.java",
+            'public class A { /*\n  public A parse(String s) {\n*/ String s = "System.getenv(x)"; }\n',
+        ),
+    ],
+)
+def test_comments_and_strings_are_not_code(path, text):
+    [component] = survey_tree(tree_of({path: text}), "widget").components
+    assert (component.effects, component.topics, component.entry_points) == ({}, {}, ())
+
+
+INTERFACES = {
+    "the headers that the build installs": (
+        {
+            "CMakeLists.txt": "set(HDRS z.h)\nadd_library(z a.c)\ninstall(FILES ${HDRS} DESTINATION x)\n",
+            "z.h": 'extern "C" {\ntypedef int (*read_fn)(void *buf);\n'
+            "API int EXPORT inflate OF((stream s));\n"
+            "API(int)\nz_parse(parser p, const char *s);\nstatic int read_one(char *buf) { load(buf); }\n}\n",
+            "inner.h": "int decode_block(const char *buf);\n",
+            "a.c": "local int parse(char *buf) {}\n"
+            "#ifdef MAKE\nint main(int n, char **argv) { argv[1]; }\n#endif\n",
+        },
+        {"inflate", "z_parse"},
+    ),
+    "the public part of a class": (
+        {
+            "include/a.hpp": "namespace a {\nclass Doc {\n  int load(char *s);\npublic:\n"
+            "  int parse(char *s) { return decode(s); }\n};\nnamespace detail { int unpack(char *s); }\n}\n"
+        },
+        {"Doc.parse"},
+    ),
+    "a program, and none of its functions": (
+        {
+            "Makefile.am": "bin_PROGRAMS = served\nnoinst_PROGRAMS = probe\n",
+            "served.c": "int main(int n, char **argv) {}\n",
+            "probe.c": "int main(int n, char **argv) { argv[1]; }\n",
+            "served.h": "int parse(char *buf);\n",
+        },
+        {"served.c"},
+    ),
+    "what a package re-exports": (
+        {
+            "w/__init__.py": "from json import load\nfrom .a import (\n    Doc,\n    parse,\n)\n",
+            "w/a.py": "class Doc:\n    def decode(self, data): ...\n    def _load(self, data): ...\n"
+            "def parse(text):\n    def unpack(data): ...\ndef load(data): ...\n",
+        },
+        {"parse", "Doc.decode"},
+    ),
+    "what package.json leads to": (
+        {
+            "package.json": '{"exports": {".": "./dist/index.js"}}',
+            "src/index.ts": "export * from './a';\n",
+            "src/a.ts": "import './b';\nexport function parse(text) {\n}\nfunction decode(text) {\n}\n"
+            "export class Doc {\n  load(text) {\n  }\n\n  /** @private */\n  unpack(text) {\n  }\n}\n",
+            "src/b.ts": "export function inflate(text) {\n}\n",
+        },
+        {"parse", "Doc.load"},
+    ),
+    "Go's exported names": (
+        {
+            "a.go": "package a\nfunc (d *Doc) Parse(s string) {}\nfunc (d *doc) Load(s string) {}\n",
+            "internal/b.go": "package b\nfunc Decode(s string) {}\n",
+        },
+        {"Doc.Parse"},
+    ),
+    "pub mod and pub use": (
+        {
+            "src/lib.rs": "pub mod a;\nmod b;\npub use b::Doc;\n",
+            "src/a.rs": "pub fn parse(s: &str) {}\npub(crate) fn load(s: &str) {}\n",
+            "src/b.rs": "impl Doc {\n    pub fn decode(s: &str) {}\n}\npub fn unpack(s: &str) {}\n",
+        },
+        {"parse", "Doc.decode"},
+    ),
+    "what a Java module exports": (
+        {
+            "module-info.java": "module w { exports w.api; }\n",
+            "w/api/A.java": "public class A {\n    public A parse(String s) {}\n}\n",
+            "w/api/B.java": "class B {\n    public B load(String s) {}\n}\n",
+            "w/C.java": "public class C {\n    public C decode(String s) {}\n}\n",
+        },
+        {"A.parse"},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", INTERFACES)
+def test_entry_points_come_from_the_public_interface(case):
+    files, names = INTERFACES[case]
+    assert {point.name for point in survey_tree(tree_of(files), "widget").entry_points} == names
+
+
+def test_code_that_every_build_has_is_cited_before_code_behind_a_macro():
+    files = {"a.c": "#ifdef TOOL\nvoid f() { fopen(x); }\n#else\nvoid g() { fopen(y); }\n#endif\n"}
+    [place] = survey_tree(tree_of(files), "widget").components[0].effects[Effect.FILES]
+    assert place.line == 4
 
 
 def test_components_are_the_folders_where_the_tree_branches():

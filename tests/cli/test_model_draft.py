@@ -8,6 +8,8 @@ from jsonschema import validate
 from tests.support.drafting import GOLDEN, INVALID, SOURCE, StandIn
 from tests.support.llm import Said, fake_llm
 from tests.support.repository import PROJECT
+from tmbot.llm.prompt import tokens_in
+from tmbot.sidecar.vocabulary import SYMPTOMS, ControlKind, Taint
 
 COPIES = "draft.write_text(survey)"
 NEVER_VALID = f"draft.write_text({INVALID!r})"
@@ -189,6 +191,23 @@ def test_the_llm_gets_the_survey_and_excerpts_and_then_its_errors(tmbot, project
     assert "pickle" not in first.instructions
     assert "Q99" in second.quoted("errors")
     assert (project / "threat-model.yaml").exists()
+
+
+def test_the_llm_gets_the_security_text_first_and_as_much_source_as_fits(tmbot, project, tmp_path):
+    (project / "README.md").write_text("# W\n\n" + "Words.\n\n" * 400 + "## Security\n\nKeys stay here.\n")
+    for number in range(30):
+        (project / f"widget/part{number}.py").write_text("value = 1 + 2 + 3 + 4 + 5\n" * 400)
+    sizes = []
+    for context in (32_000, 100_000):
+        flags = ["--generator", "llm", "--llm-context", context, "--out", tmp_path / str(context)]
+        with fake_llm(lambda call: {"markdown": call.quoted("draft")}) as llm:
+            assert tmbot("model", "draft", project, *flags, *llm.flags).code == 0
+        [call] = llm.calls
+        assert call.material.index("Keys stay here.") < call.material.index("<draft-")
+        assert all(word in call.instructions for word in (*ControlKind, *Taint, *SYMPTOMS))
+        sizes.append(tokens_in(call.instructions + call.material))
+    assert 19_000 < sizes[0] < 32_000 - 32_000 // 3
+    assert 78_000 < sizes[1] < 100_000 - 16_000
 
 
 def test_a_cut_off_answer_is_no_draft(tmbot, project):

@@ -40,7 +40,7 @@ def survey_tree(tree: Tree, name: str) -> Survey:
     introduction = documents.text_of(tree, readme) if readme else ""
     manifests = [path for path in own if is_manifest(path) or documents.is_native_build(path)]
     build_files = [*manifests[:_MOST_MANIFESTS], *(path for path in own if path.endswith("Makefile.am"))]
-    builds = {path: documents.text_of(tree, path) for path in build_files}
+    builds = {path: documents.build_text(tree, path) for path in build_files}
     native = (one for one in sources.values() if one.language is Language.C)
     advertised = set(re.findall(r"\b(\w++)[(`]", introduction))
     project = Project(name, builds, advertised, has_main=any(programs_in(native, builds.values())))

@@ -15,7 +15,7 @@ from tmbot.model.document import Block, BlockKind, Origin
 from tmbot.model.outline import read_outline
 from tmbot.model.prose import Prose
 from tmbot.model.reading import interpret
-from tmbot.model.tags import without_tags
+from tmbot.model.tags import find_tags, hedge_in
 from tmbot.model.vocabulary import Disposition
 from tmbot.rules.source.manifests import runtime_dependencies
 from tmbot.text.phrases import contains_phrase
@@ -54,6 +54,13 @@ def text_of(tree: Tree, path: str) -> str:
     return ""
 
 
+def build_text(tree: Tree, path: str) -> str:
+    """A manifest or a build file, without the comments of those that are searched as text."""
+    text = text_of(tree, path)
+    is_searched = posixpath.basename(path) in (*_NATIVE_BUILDS, *_SWITCHES, "Makefile.am")
+    return re.sub(r"(?m)(?<!\S)(?:#|dnl ).*", "", text) if is_searched else text
+
+
 def find_readme(paths: Sequence[str]) -> str:
     return next((path for path in paths if re.fullmatch(_README, path)), "")
 
@@ -76,11 +83,12 @@ def security_text(tree: Tree, paths: Sequence[str]) -> SecurityText:
             sections = [document.blocks] if path == policy else _sections_on_security(document.blocks)
             places += (Place(path, one[0].line, one[-1].end_line) for one in sections if one)
             blocks = tuple(block for one in sections for block in one)
-            said = (one for one in blocks if one.kind is not BlockKind.HEADING)
+            said = sorted(blocks, key=lambda one: one.kind is not BlockKind.HEADING)
             reporting += (Place(path, one.line) for one in said if re.search(_REPORTING, one.text))
             tables = tuple(one for one in document.tables if set(one.rows) & set(blocks))
             document = document._replace(blocks=blocks, tables=tables)
             statements += _statements(Prose(path, b"", text, document, read_outline(document)))
+    reporting += (Place(one.path, one.line) for one in places)
     return SecurityText(tuple(places), next(iter(reporting), None), tuple(statements))
 
 
@@ -103,14 +111,15 @@ def _statements(prose: Prose) -> Iterator[Statement]:
     for claim in interpret(prose).claims:
         term = claim.disposition if claim.closes or claim.disposition is Disposition.VALID else None
         if term or claim.duty or claim.unsure or re.search(_STANCE, claim.text):
-            lead = (claim.context or claim.section).rstrip(".: ") if claim.place.line in listed else ""
-            yield Statement(quotable(lead), quotable(claim.text), Place(prose.path, claim.place.line), term)
+            place = Place(prose.path, claim.place.line)
+            lead = sentences(claim.context or claim.section)[-1:] if claim.place.line in listed else []
+            yield Statement(quotable("".join(lead)).rstrip(".:"), quotable(claim.text), place, term)
 
 
 def dependencies_in(tree: Tree, paths: Sequence[str]) -> tuple[Sighting, ...]:
     found: dict[str, Sighting] = {}
     for path in paths:
-        text = text_of(tree, path)
+        text = build_text(tree, path)
         names = runtime_dependencies(path, text)
         if posixpath.basename(path) in _NATIVE_BUILDS:
             names = [name for name in re.findall(_LINKED, text) if name.lower() not in _BUILD_TOOLS]
@@ -131,7 +140,7 @@ def switches_in(tree: Tree, paths: Sequence[str]) -> Iterator[Sighting]:
     for path in paths:
         name = posixpath.basename(path)
         matches: Iterator[re.Match[str]] = iter(())
-        text = text_of(tree, path) if name in (*_SWITCHES, "Cargo.toml") else ""
+        text = build_text(tree, path) if name in (*_SWITCHES, "Cargo.toml") else ""
         if name in _SWITCHES:
             matches = re.finditer(_SWITCHES[name], text)
         elif features := re.search(_CARGO_FEATURES, text):
@@ -141,11 +150,12 @@ def switches_in(tree: Tree, paths: Sequence[str]) -> Iterator[Sighting]:
 
 def quotable(text: str) -> str:
     """Someone else's words, without what could make a link, a tag, a comment or a cell of the draft."""
-    text = re.sub(r"(?<!\S)(?=\S*(?:://|\w@|\bwww\.))\S++", "…", without_tags(text))
+    text = re.sub(r"(?<!\S)(?=\S*(?:://|\w@|\bwww\.))\S++", "…", text)
     text = re.sub(r"""["“”]""", "'", text).replace("`", "")
-    text = re.sub(r"[()]", " — ", re.sub(r"\(\)|\)(?=[.,;:]|$)", "", text))
-    text = re.sub(r"[^\w\s.,;:!?'’/%+=<>*$—–…-]|:(?=\d)", " ", text)
-    return re.sub(r"[<>*]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
+    text = " ".join(re.sub(r"[^\w\s.,;:!?'’/%+=<>*$()—–…-]|:(?=\d)", " ", text).split())
+    if find_tags(text) or hedge_in(text) or text.count("(") != text.count(")"):
+        text = re.sub("[()]", "", text)
+    return re.sub(r"[<>*]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
 def _sentences(path: str, text: str) -> Iterator[Sighting]:

@@ -135,7 +135,7 @@ def _opened_by(manifest: str) -> list[str]:
         named = json.dumps([fields.get(key) for key in ("exports", "main", "module")])
     except (ValueError, AttributeError, RecursionError):
         return []
-    return re.findall(r'"([^"]*+)"(?!:)', named) or ["index"]
+    return [text for text, is_key in re.findall(r'"([^"]*+)"(:?)', named) if not is_key] or ["index"]
 
 
 def _c(sources: Sequence[SourceFile], project: Project) -> Iterator[Function]:
@@ -156,7 +156,7 @@ def _c(sources: Sequence[SourceFile], project: Project) -> Iterator[Function]:
 
 
 def _installed_headers(build: str) -> list[str]:
-    lists = " ".join(re.findall(_INSTALLED, re.sub("#.*", "", build)))
+    lists = " ".join(re.findall(_INSTALLED, build))
     for variable in set(re.findall(r"\$\{(\w++)\}", lists)):
         lists += " ".join(re.findall(rf"(?i:set) ?\({variable}\b[^)]*+", build))
     return re.findall(r"(?<![\w-])[\w-]++\.h\w{0,2}\b", lists)

@@ -8,20 +8,22 @@ from typing import NamedTuple
 
 from tmbot.authoring.proposing.grouping import group
 from tmbot.authoring.survey import topics
-from tmbot.authoring.survey.facts import AsideKind, EntryKind, Statement, Survey, Topic, is_plain
+from tmbot.authoring.survey.facts import AsideKind, EntryKind, Statement, Survey, is_plain
 from tmbot.authoring.survey.page import inferred, reporting, spans
 from tmbot.base.text import counted
 from tmbot.history.dataset import PastReport
 from tmbot.model.vocabulary import Disposition
+from tmbot.sidecar.vocabulary import PropertyKind
 
-MOST_LINES = 120
-QUESTIONS = 5
+_MOST_LINES = 120
+_MOST_QUESTIONS = 5
 
 _WIDTH = 110
 _MOST_ENTRY_POINTS = 6
 _MOST_FOLDERS = 6
 _MOST_GROUPS = 6
 _QUOTED_WORDS = 6  # in a tag, by which `CITE.documented` finds the passage again
+_OUTAGES = (PropertyKind.AVAILABILITY, PropertyKind.RESOURCE_BOUND)
 _SCOPE, _BOUNDARIES, _ADVERSARIES = "Scope", "Trust boundaries", "Adversaries"
 _PROVIDED, _NOT_PROVIDED = "Security properties", "Security properties not provided"
 _OUT_OF_SCOPE, _QUESTIONS = "Out of scope", "Open questions"
@@ -38,6 +40,7 @@ class _Question(NamedTuple):
     text: str
     proposal: str
     guesses: Sequence[tuple[str, str]] = ()  # the section and the words of each entry that waits for it
+    settles: Collection[str] = ()  # the titles of topics that it leaves no need to ask about
 
 
 # They fill the page of a project that raises fewer.
@@ -69,9 +72,9 @@ def write_short_draft(
     history = list(_from_history(advisories))
     quoted: list[Statement] = []
     text = _page(survey, history, built, quoted)
-    for said in sorted(survey.security.statements, key=lambda said: not said.disposition)[:MOST_LINES]:
+    for said in sorted(survey.security.statements, key=lambda said: not said.disposition)[:_MOST_LINES]:
         longer = _page(survey, history, built, [*quoted, said])
-        if said not in unfit and longer.count("\n") <= MOST_LINES:
+        if said not in unfit and longer.count("\n") <= _MOST_LINES:
             text = longer
             quoted.append(said)
     return ShortDraft(text, quoted)
@@ -86,11 +89,10 @@ def _page(
         if said.disposition is Disposition.VALID:
             sections[_PROVIDED].append(f"- “{said.text}” {_documented(said)}")
     asked = [_attacker(survey), *_exclusions(quoted), *history]
-    promised = {guess.partition(".**")[0] for one in history for _, guess in one.guesses}
-    candidates = [one for one in _from_code(survey) if one.guesses[0][1].partition(".**")[0] not in promised]
+    candidates = _from_code(survey, {name for one in history for name in one.settles})
     folders = list(_folders(survey, built))
-    asked += [*candidates[: QUESTIONS - len(asked) - len(folders)], *folders, *_USUAL]
-    for number, question in enumerate(asked[:QUESTIONS], 1):
+    asked += [*candidates[: _MOST_QUESTIONS - len(asked) - len(folders)], *folders, *_USUAL]
+    for number, question in enumerate(asked[:_MOST_QUESTIONS], 1):
         for section, guess in question.guesses:
             sections[section].append(f"{guess} {_unbroken(inferred(f'Q{number}'))}")
         sections[_QUESTIONS] += [
@@ -178,18 +180,18 @@ def _from_history(advisories: Sequence[PastReport]) -> Iterator[_Question]:
             f"{counted(len(advisories), 'past vulnerability', 'past vulnerabilities')}.",
             "yes, since each was fixed as a vulnerability.",
             guesses,
+            [topics.ROBUSTNESS.title if one.category in _OUTAGES else one.title for one, _ in families],
         )
 
 
-def _from_code(survey: Survey) -> list[_Question]:
-    def promising(topic: Topic, question: str) -> _Question:
-        return _Question(question, "yes.", [(_PROVIDED, f"- **{topic.title}.** {topic.promise}")])
-
-    raised = [
-        promising(topic, topics.question_about(topic, places)) for topic, places in topics.raised_by(survey)
+def _from_code(survey: Survey, settled: Collection[str]) -> list[_Question]:
+    raised = [(topic, topics.question_about(topic, places)) for topic, places in topics.raised_by(survey)]
+    raised.insert(1, (topics.ROBUSTNESS, topics.ROBUSTNESS.question))
+    return [
+        _Question(question, "yes.", [(_PROVIDED, f"- **{topic.title}.** {topic.promise}")])
+        for topic, question in raised
+        if topic.title not in settled
     ]
-    general = "Is it a vulnerability if hostile input causes a crash, a hang or the exhaustion of memory?"
-    return [*raised[:1], promising(topics.ROBUSTNESS, general), *raised[1:]]
 
 
 def _folders(survey: Survey, built: Collection[str]) -> Iterator[_Question]:
@@ -208,7 +210,7 @@ def _folders(survey: Survey, built: Collection[str]) -> Iterator[_Question]:
 
 
 def _documented(said: Statement) -> str:
-    opening = " ".join(re.split(r"[^\w\s,'’-]", said.words)[0].split()[:_QUOTED_WORDS])
+    opening = " ".join(re.split(r"[…\\()]", said.words)[0].split()[:_QUOTED_WORDS])
     words = f', "{opening}"' if opening else ""
     return _unbroken(f"*(documented, `{said.place}`{words})*")
 

@@ -9,7 +9,7 @@ from tmbot.rules.effects import Effect, Language
 
 ROBUSTNESS = Topic(
     "takes input",
-    "Is it meant to withstand hostile input?",
+    "Is it a vulnerability if hostile input causes a crash, a hang or the exhaustion of memory?",
     "Robustness",
     "No input runs code, crashes the process, or uses time or memory out of all proportion to its size.",
 )
