@@ -118,10 +118,14 @@ inputs:
     description: The path of a list of further repositories for it, one on each line.
   fleet-include:
     description: What else it takes, of `archived`, `forks` and `private`. Only a private repository may include `private`.
+  fleet-advisories:
+    description: A folder with a history for each repository, in the subfolder of its name.
   fleet-shards:
     description: How many shards it makes, up to 256. If empty, one for each 50 repositories.
   fleet-shard:
     description: The shard that the mode `fleet-run` runs. If empty, all of them.
+  fleet-since:
+    description: The `fleet.json` of an earlier run, for the mode `fleet-merge` to compare with.
 
 outputs:
   outcome:

@@ -1,4 +1,4 @@
-# Each week, checks every public repository of this organization, and joins the results into one table.
+# Each week, checks every public repository of this organization, and lists whom to call, and what has changed.
 name: Threat model fleet
 
 on:
@@ -29,6 +29,7 @@ jobs:
         with:
           mode: fleet-plan
           fleet-organizations: ${{ github.repository_owner }} # or `fleet-list: repositories.txt`
+          # fleet-advisories: advisories # a folder of this repository, with a subfolder for each of the others
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: fleet-plan
@@ -41,11 +42,16 @@ jobs:
     needs: plan
     runs-on: ubuntu-latest
     timeout-minutes: 120
+    permissions:
+      contents: read
     strategy:
       fail-fast: false
       max-parallel: 8 # the shards share one token's rate limit
       matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
     steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: fleet-plan
@@ -72,7 +78,20 @@ jobs:
     if: ${{ !cancelled() && needs.plan.result == 'success' }} # a shard that failed is named in the table
     runs-on: ubuntu-latest
     timeout-minutes: 15
+    permissions:
+      actions: read # for the last table; a cache would not outlast the week
     steps:
+      - name: Fetch the last table
+        continue-on-error: true # the table is worth having without the comparison
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          runs=$(gh run list --workflow "$GITHUB_WORKFLOW" --branch "$GITHUB_REF_NAME" --status completed \
+            --json databaseId,event --jq '.[] | select(.event == "schedule" or .event == "workflow_dispatch").databaseId')
+          for run in $runs; do
+            if gh run download "$run" --name table --dir earlier; then break; fi
+          done
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: fleet-*
@@ -82,11 +101,14 @@ jobs:
         uses: OWNER/tmbot@0000000000000000000000000000000000000000 # a placeholder: pin the release that you use
         with:
           mode: fleet-merge
+          fleet-since: earlier/fleet.json
       - if: ${{ !cancelled() && steps.tmbot.outputs.folder }}
         uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
         with:
           name: table
-          path: tmbot-out/fleet.*
+          path: |
+            tmbot-out/fleet.*
+            tmbot-out/reports
           overwrite: true
       - if: ${{ !cancelled() && steps.tmbot.outputs.folder }}
         uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from tests.support.fleet import listed, planned, serve_organization
-from tests.support.github_runner import CLOSING_MODEL, FILES, MODEL_PATH, Workflow
+from tests.support.github_runner import CLOSING_MODEL, FILES, HISTORY_PATH, MODEL_PATH, Workflow
 from tests.support.repository import Repository
 
 
@@ -49,12 +49,36 @@ def test_the_three_jobs_give_one_table_that_names_nothing_private(job, workflow)
     assert not any("secret" in text for text in (*files, *(step.log for step in (plan, *shards, merge))))
 
 
-def test_the_merge_hands_the_next_run_its_memory_however_that_is_sharded(job):
+def test_the_merge_hands_the_next_run_its_memory_however_that_is_sharded(job, workflow):
     job("fleet-plan", fleet_organizations="example-org", fleet_shards=2, history="off")
     assert "Skipped 0" in job("fleet-run").log
     assert job("fleet-merge").code == 0
     job("fleet-plan", fleet_organizations="example-org", fleet_shards=1, history="off")
     assert "Skipped 2" in job("fleet-run", fleet_shard=1).log
+    job("fleet-merge")
+    assert len(list(workflow.workspace.path.glob("tmbot-out/reports/*.html"))) == 2
+
+
+def test_the_merge_compares_with_the_last_table_if_there_is_one(job, workflow):
+    def week():
+        job("fleet-plan", fleet_organizations="example-org", history="off")
+        job("fleet-run")
+        return job("fleet-merge", fleet_since="earlier/fleet.json")
+
+    first = week()
+    assert (first.code, "no earlier table" in first.log) == (0, True)
+    (workflow.workspace.path / "tmbot-out").rename(workflow.workspace.path / "earlier")
+    workflow.server.public["example-org/sound"].commit({MODEL_PATH: None})
+    assert "example-org/sound: its model is gone." in week().summary
+
+
+def test_the_shards_take_their_advisories_from_the_folder_that_the_plan_names(job, workflow):
+    for repository in workflow.server.public.values():
+        repository.commit({HISTORY_PATH: None})
+    workflow.workspace.write({"advisories/closing/reports.jsonl": FILES[HISTORY_PATH]})
+    job("fleet-plan", fleet_organizations="example-org", fleet_advisories="advisories")
+    job("fleet-run")
+    assert "It would close EXAMPLE-2" in job("fleet-merge").summary
 
 
 def test_a_shard_that_never_reported_fails_the_merge(job):

@@ -51,7 +51,7 @@ def test_a_mixture_is_counted_apart_and_is_green_only_when_no_guess_is_left(show
     markdown, badge, page = shown()
     assert badge == ("passing, backs 2 of 2 (1 confirmed, 1 read)", True)
     assert "guess" not in markdown
-    assert "<summary>read</summary>The report says" in page
+    assert "[read] The report says" in page
 
 
 def test_a_ruling_is_no_uncited_or_constant_reader_and_ends_the_asking_for_a_property(shown, tmbot):
@@ -77,8 +77,7 @@ def test_a_fleet_counts_them_apart(shown, tmbot, tmp_path):
     run = tmbot("fleet", "run", tmp_path, "--out", tmp_path / "fleet", "--format", "json")
     assert run.json["repositories"][0]["figures"]["certainty"] == {"confirmed": 1, "read": 0, "guessed": 1}
     assert all(
-        "1 confirmed, 1 guessed" in (tmp_path / "fleet" / name).read_text()
-        for name in ("fleet.md", "fleet.html")
+        "1 of 2 (confirmed)" in (tmp_path / "fleet" / name).read_text() for name in ("fleet.md", "fleet.html")
     )
 
 

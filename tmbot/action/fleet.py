@@ -4,16 +4,19 @@ import json
 import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from tmbot.action.context import Context
 from tmbot.action.runner import Output
 from tmbot.base.errors import ExitCode, InputError, suggestion
 from tmbot.base.shapes import as_choice
+from tmbot.fleet.advisories import find_histories
 from tmbot.fleet.members import Extra, members_at, members_of
 from tmbot.fleet.plan import FleetHistory, Settings, make_plan
+from tmbot.fleet.reports import remove_other_reports
 from tmbot.fleet.running import RunOptions, run_shards
 from tmbot.fleet.store import Store
-from tmbot.fleet.table import FleetTable, gather
+from tmbot.fleet.table import EarlierTable, FleetTable, gather
 from tmbot.fleet.view import (
     REPORT,
     fleet_files,
@@ -43,9 +46,13 @@ def plan_fleet(context: Context) -> ExitCode:
     members = members_at(runner.workspace.locate(given.fleet_list)) if given.fleet_list else []
     for organization in _words(given.fleet_organizations):
         members += members_of(organization, context.sources(), extras)
+    advisories = runner.workspace.locate(given.fleet_advisories) if given.fleet_advisories else None
     with _store(context) as store:
+        settings = replace(settings, advisories=store.way_to(advisories))
         plan = store.save_plan(make_plan(members, settings, given.fleet_shards or None))
     runner.log(plan_text(plan))
+    if advisories:
+        runner.log(str(find_histories(advisories, plan)))
     runner.set_outputs({Output.MATRIX: json.dumps(plan.matrix()), Output.FOLDER: given.out})
     return ExitCode.PASSED
 
@@ -56,12 +63,11 @@ def run_fleet_shard(context: Context) -> ExitCode:
     with _store(context) as store:
         plan = store.plan()
         _require_privacy(context, plan.settings)
-        ran = run_shards(
-            plan, [number] if number else plan.numbers, store, RunOptions(sources=context.sources())
-        )
-    context.runner.log(
-        f"{fleet_text(FleetTable.of(ran.rows))}\nSkipped {ran.unchanged:,} that had not changed."
-    )
+        advisories = store.advisories(plan)
+        histories = find_histories(advisories, plan).folders if advisories else {}
+        options = RunOptions(sources=context.sources(), histories=histories)
+        ran = run_shards(plan, [number] if number else plan.numbers, store, options)
+    context.runner.log(f"{fleet_text(FleetTable(ran.rows))}\nSkipped {ran.unchanged:,} that had not changed.")
     context.runner.set_outputs({Output.FOLDER: context.inputs.out})
     return ExitCode.PASSED
 
@@ -75,9 +81,12 @@ def merge_fleet(context: Context) -> ExitCode:
         for shard in gathered.shards.values():
             for entry in shard.entries:
                 store.remember(entry)
-    table = gathered.table()
+    table = gathered.table(_earlier_table(context))
     is_ok = table.exit_code is ExitCode.PASSED
+    for path, page in table.reports():
+        runner.save(out, {path: page})
     runner.save(out, fleet_files(table))
+    remove_other_reports(store.folder, {call.report for call in table.calls})
     runner.summarize(fleet_markdown(table))
     runner.say(Level.NOTICE if is_ok else Level.FAILURE, " ".join([headline(table), *warnings(table)]))
     runner.set_outputs(
@@ -89,6 +98,19 @@ def merge_fleet(context: Context) -> ExitCode:
         }
     )
     return table.exit_code
+
+
+def _earlier_table(context: Context) -> EarlierTable | None:
+    """The first run has none, and one that is damaged must not cost every later run its table."""
+    if not (path := context.inputs.fleet_since):
+        return None
+    file = context.runner.workspace.locate(path)
+    try:
+        return EarlierTable.read(file)
+    except InputError as error:
+        level = Level.WARNING if file.exists() else Level.NOTICE
+        context.runner.say(level, f"There is no earlier table to compare with. {path}: {error.problem}.")
+        return None
 
 
 def _require_privacy(context: Context, settings: Settings) -> None:

@@ -82,8 +82,10 @@ class Inputs:
     fleet_organizations: str = ""
     fleet_list: str = ""
     fleet_include: str = ""
+    fleet_advisories: str = ""
     fleet_shards: int = 0
     fleet_shard: int = 0
+    fleet_since: str = ""
 
     @classmethod
     def read(cls, environment: Mapping[str, str]) -> "Inputs":

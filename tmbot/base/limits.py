@@ -7,6 +7,7 @@ MODEL_LINES = 100_000
 CLAIMS = 20_000  # in one model
 SOURCE_BYTES = 16 * MIB  # a file of the project that a model cites
 DATA_BYTES = 32 * MIB  # a corpus, a dataset file or a manifest
+FLEET_BYTES = 1024 * MIB  # a shard, which holds the page of each repository
 HTTP_REPLY_BYTES = 32 * MIB
 COMMAND_OUTPUT_BYTES = 1 * MIB
 NESTING = 64

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -42,6 +43,12 @@ class Member:
         raw = re.sub(rb"\\x([89a-f][0-9a-f])", lambda byte: bytes([int(byte[1], 16)]), self.location.encode())
         return os.fsdecode(raw)
 
+    @property
+    def local_path(self) -> str:
+        """Empty for a repository on another machine."""
+        is_hosted = is_git_url(self.location) and not self.location.startswith("file://")
+        return "" if is_hosted else self.target.removeprefix("file://").rstrip("/")
+
 
 class Extra(StrEnum):
     """What a fleet leaves out unless it is asked for."""
@@ -57,7 +64,7 @@ def members_at(path: Path) -> list[Member]:
         remedy = "Give a folder of checkouts or a file that lists URLs, or an organization with --org."
         raise InputError("there is no such file or folder", place=str(path), remedy=remedy)
     if not path.is_dir():
-        return [_listed(entry, path.parent, place) for entry, place in _entries(path)]
+        return _with_short_names([_listed(entry, path.parent, place) for entry, place in _entries(path)])
     if (path / ".git").exists() or Git.bare_at(path):
         remedy = "Give the folder that holds the checkouts, or use `tmbot run` for this one."
         raise InputError("this is one repository, and no folder of them", place=str(path), remedy=remedy)
@@ -112,6 +119,24 @@ def _listed(entry: str, beside: Path, place: Place) -> Member:
         return Member(str(repository), f"https://{PUBLIC_HOST}/{repository}")
     problem = f"expected a git URL, OWNER/NAME or a folder, found `{shorten(entry, 60)}`"
     raise InputError(problem, place=place, remedy="Write one repository on each line.")
+
+
+def _with_short_names(members: Sequence[Member]) -> list[Member]:
+    """The table is shared, so an absolute path is named by as few of its last parts as tell it apart."""
+    endings = {member.name: _endings(member.name) for member in members}
+    counts = Counter(ending for each in endings.values() for ending in each)
+
+    def shortened(name: str) -> str:
+        return next((ending for ending in endings[name] if counts[ending] == 1), name)
+
+    return [
+        replace(each, name=shortened(each.name)) if each.name.startswith("/") else each for each in members
+    ]
+
+
+def _endings(name: str) -> list[str]:
+    parts = name.strip("/").split("/")
+    return ["/".join(parts[start:]) for start in reversed(range(len(parts))) if parts[start]]
 
 
 def _is_folder(path: Path) -> bool:

@@ -11,8 +11,7 @@ from functools import cached_property
 from tmbot.base.digest import fingerprint
 from tmbot.base.errors import InputError
 from tmbot.base.records import Record, Version, nested, optional, required
-from tmbot.base.shapes import COUNT, FLAG, SOME_TEXT, list_of, one_of
-from tmbot.base.target import is_git_url
+from tmbot.base.shapes import COUNT, FLAG, SOME_TEXT, TEXT, list_of, one_of
 from tmbot.base.text import counted
 from tmbot.fleet.members import Member
 
@@ -40,6 +39,7 @@ class Settings:
 
     history: FleetHistory = FleetHistory.KEPT
     private: bool = False  # the token may be used for cloning
+    advisories: str = ""  # a folder of histories, from the plan's own folder
 
 
 class _MemberRecord(Record):
@@ -57,6 +57,7 @@ class _SettingsRecord(Record):
         one_of(FleetHistory), about="`required` is `fetched`, with a failed fetch as an error."
     )
     private = required(FLAG, about="Whether the token may be used for cloning.")
+    advisories = optional(TEXT, about="A folder with a history for each repository, from the plan's folder.")
 
 
 class PlanFile(Record):
@@ -73,6 +74,10 @@ class Plan:
     @property
     def numbers(self) -> range:
         return range(1, len(self.shards) + 1)
+
+    @property
+    def members(self) -> list[Member]:
+        return [member for shard in self.shards for member in shard]
 
     @cached_property
     def id(self) -> str:
@@ -91,7 +96,8 @@ class Plan:
     def as_json(self) -> dict[str, object]:
         return {
             "schema_version": VERSION,
-            "settings": asdict(self.settings),
+            # A shard names its plan by a digest of this, so a setting that is not used must leave no trace.
+            "settings": {name: value for name, value in asdict(self.settings).items() if value != ""},
             "shards": [{"repositories": [asdict(member) for member in shard]} for shard in self.shards],
         }
 
@@ -103,7 +109,7 @@ class Plan:
         )
         if not any(shards):
             raise file.wrong("shards", "a list of shards", "Make the plan with `tmbot fleet plan`.")
-        return cls(shards, Settings(file.settings.history, file.settings.private))
+        return cls(shards, Settings(file.settings.history, file.settings.private, file.settings.advisories))
 
 
 def make_plan(members: Iterable[Member], settings: Settings, shards: int | None = None) -> Plan:
@@ -128,6 +134,5 @@ def _without_repeats(members: Iterable[Member]) -> list[Member]:
     """Hosts ignore the case of a name, and a file system may not."""
     by_name: dict[str, Member] = {}
     for member in sorted(members):
-        is_hosted = is_git_url(member.location) and not member.location.startswith("file:")
-        by_name.setdefault(member.name.casefold() if is_hosted else member.name, member)
+        by_name.setdefault(member.name if member.local_path else member.name.casefold(), member)
     return list(by_name.values())

@@ -1,22 +1,27 @@
 """What the table says of one repository."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
 
 from tmbot.base.certainty import Certainties
 from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.records import Record, nested, optional, required
-from tmbot.base.shapes import COUNT, NUMBER, SOME_TEXT, TEXT, TEXTS, list_of, one_of
+from tmbot.base.shapes import COUNT, DAY, NUMBER, SOME_TEXT, TEXT, TEXTS, list_of, mapping_of, one_of
 from tmbot.base.stats import Rate
 from tmbot.base.text import counted, shorten
-from tmbot.history.score import State, certainties_of
+from tmbot.fleet.contact import Contact
+from tmbot.history.kind import Kind
+from tmbot.history.score import Result, State, certainties_of
+from tmbot.model.vocabulary import ModelStatus
 from tmbot.scorecard import Assessment, Scorecard, Stage
 
 _NOTE_WIDTH = 400
 _NAMED_MISSES = 3
 _UNCOUNTED = Certainties()
+_NOBODY = Contact()
 
 
 class RowStatus(StrEnum):
@@ -73,6 +78,20 @@ class _FiguresRecord(Record):
     cry_wolf = required(_RATE, about="Rejected reports called valid.")
     certainty = optional(_CERTAINTIES, about="Of all the vulnerabilities. An older table has none.")
     backed_certainty = optional(_CERTAINTIES, about="Of the backed ones.")
+    misses_certainty = optional(_CERTAINTIES, about="Of the misses.")
+    no_route_certainty = optional(_CERTAINTIES, about="Of those with no route.")
+    vulnerabilities = optional(COUNT, about="All that were replayed, even if that gave no rate.")
+    no_route = optional(COUNT, about="Vulnerabilities that no claim settles.")
+    escalated = optional(COUNT, about="Vulnerabilities that an unconfirmed claim would close.")
+    properties = optional(mapping_of(TEXT), None, about="The title of each, by id. An older table has none.")
+    closing_claims = optional(COUNT, about="Claims that could close a report.")
+    model_status = optional(one_of(ModelStatus), None, about="The least settled that a model states.")
+    changed = optional(DAY, None, about="The last commit to the model that has gone longest without one.")
+
+
+class _ContactRecord(Record):
+    address = optional(TEXT, about="For mail, or the URL of a form. Empty if the policy has neither.")
+    source = optional(TEXT, about="The file and line that it was taken from.")
 
 
 class RowRecord(Record):
@@ -84,6 +103,7 @@ class RowRecord(Record):
     figures = optional(
         nested(_FiguresRecord), None, about="Summed over its models. Null where none was read."
     )
+    contact = optional(nested(_ContactRecord), None, about="Whom it names for security matters.")
 
 
 @dataclass(frozen=True)
@@ -102,11 +122,25 @@ class Figures:
     cry_wolf: Rate
     certainty: Certainties = _UNCOUNTED
     backed_certainty: Certainties = _UNCOUNTED
+    misses_certainty: Certainties = _UNCOUNTED
+    no_route_certainty: Certainties = _UNCOUNTED
+    vulnerabilities: int = 0
+    no_route: int = 0
+    escalated: int = 0
+    properties: Mapping[str, str] | None = None
+    closing_claims: int = 0
+    model_status: ModelStatus | None = None
+    changed: date | None = None
 
     @classmethod
-    def of(cls, scorecard: Scorecard) -> "Figures":
+    def of(cls, scorecard: Scorecard, changed: date | None) -> "Figures":
         models = scorecard.assessments
         histories = [each.history for each in models if each.history]
+        stated = {each.model.status for each in models}
+
+        def ending(state: State) -> list[Result]:
+            return [result for each in models for result in each.vulnerabilities(state)]
+
         return cls(
             tuple(each.model.path for each in models),
             errors=sum(len(each.validation.of(Severity.ERROR)) for each in models),
@@ -120,16 +154,38 @@ class Figures:
             cry_wolf=scorecard.pooled(lambda history: history.cry_wolf),
             certainty=scorecard.certainties(),
             backed_certainty=scorecard.certainties(State.BACKED),
+            misses_certainty=certainties_of(ending(State.CLOSED)),
+            no_route_certainty=certainties_of(ending(State.NO_ROUTE)),
+            vulnerabilities=sum(len(history.scored(Kind.VULNERABILITY)) for history in histories),
+            no_route=len(ending(State.NO_ROUTE)),
+            escalated=len(ending(State.ESCALATED)),
+            properties={claim.id: claim.title for each in models for claim in each.model.properties},
+            closing_claims=sum(len(each.model.closing_claims) for each in models),
+            model_status=next((status for status in ModelStatus if status in stated), None),
+            changed=changed,
         )
+
+    @property
+    def is_detailed(self) -> bool:
+        """False for those of an older table, which has rates and counts of findings alone."""
+        return self.properties is not None
+
+    @property
+    def is_draft(self) -> bool:
+        return self.model_status not in (None, ModelStatus.ACCEPTED)
 
     def as_json(self) -> dict[str, object]:
         rates = {name: each.as_json() for name, each in vars(self).items() if isinstance(each, Rate)}
         counts = {name: each._asdict() for name, each in vars(self).items() if isinstance(each, Certainties)}
-        return vars(self) | rates | counts
+        return vars(self) | rates | counts | {"changed": self.changed and self.changed.isoformat()}
 
     @classmethod
     def read(cls, record: _FiguresRecord) -> "Figures":
-        return cls(**{name: getattr(record, name) for name in record.declared})
+        fields = {name: getattr(record, name) for name in record.declared}
+        if "vulnerabilities" not in record:  # an older table, in which the escalated have no route either
+            unbacked = max(record.catch.count - record.backed.count, 0)
+            fields |= {"vulnerabilities": record.catch.total, "no_route": unbacked}
+        return cls(**fields)
 
 
 @dataclass(frozen=True)
@@ -140,23 +196,17 @@ class FleetRow:
     repo: str = ""
     commit: str = ""
     figures: Figures | None = None  # None where no model was read
+    contact: Contact = _NOBODY
 
     @classmethod
-    def of(cls, name: str, scorecard: Scorecard) -> "FleetRow":
+    def of(cls, name: str, scorecard: Scorecard, changed: date | None) -> "FleetRow":
         note = shorten(" ".join(_reasons(scorecard.worst)), _NOTE_WIDTH)
         status = RowStatus(scorecard.decide().outcome.value)
-        return cls(name, status, note, scorecard.repo, scorecard.commit, Figures.of(scorecard))
+        return cls(name, status, note, figures=Figures.of(scorecard, changed))
 
     @classmethod
     def without_result(cls, name: str, status: RowStatus, reason: str) -> "FleetRow":
         return cls(name, status, _sentence(shorten(reason, _NOTE_WIDTH)))
-
-    @property
-    def rank(self) -> tuple[int, list[int], str, str]:
-        """Worst first: by status, then by vulnerabilities wrongly closed, errors, exposures and warnings."""
-        found = self.figures
-        counts = [-len(found.misses), -found.errors, -found.exposed, -found.warnings] if found else []
-        return list(RowStatus).index(self.status), counts, self.name.casefold(), self.name
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -166,12 +216,15 @@ class FleetRow:
             "repo": self.repo or None,
             "commit": self.commit or None,
             "figures": self.figures.as_json() if self.figures else None,
+            "contact": self.contact._asdict() if any(self.contact) else None,
         }
 
     @classmethod
     def read(cls, record: RowRecord) -> "FleetRow":
         figures = Figures.read(record.figures) if record.figures else None
-        return cls(record.name, record.status, record.note, record.repo or "", record.commit or "", figures)
+        contact = Contact(record.contact.address, record.contact.source) if record.contact else _NOBODY
+        repo, commit = record.repo or "", record.commit or ""
+        return cls(record.name, record.status, record.note, repo, commit, figures, contact)
 
 
 def _reasons(assessment: Assessment) -> Iterator[str]:

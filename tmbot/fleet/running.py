@@ -1,18 +1,19 @@
 """Running shards, several repositories at a time."""
 
 import os
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from queue import SimpleQueue
 
 from tmbot.base.progress import Progress, silent
 from tmbot.base.threads import in_threads
 from tmbot.fleet.measuring import Measurer
 from tmbot.fleet.members import Member
-from tmbot.fleet.plan import Plan
-from tmbot.fleet.row import FleetRow, RowStatus
+from tmbot.fleet.plan import Plan, Settings
+from tmbot.fleet.row import FleetRow
 from tmbot.fleet.store import Measurement, Shard, Store
 from tmbot.fleet.worker import Worker, WorkerError
 from tmbot.history.sources import Sources
@@ -23,6 +24,7 @@ TIMEOUT_SECONDS = 600
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
     sources: Sources
+    histories: Mapping[str, Path] = field(default_factory=dict)  # by the name of the repository
     jobs: int | None = None  # one for each core by default
     timeout: float = TIMEOUT_SECONDS  # for each repository
     force: bool = False  # measure even what has not changed
@@ -42,7 +44,7 @@ def run_shards(plan: Plan, numbers: Sequence[int], store: Store, options: RunOpt
     entries: dict[str, Measurement] = {}
     unchanged = 0
     options.progress("Repositories", 0, len(members))
-    with closing(_measured(members, Measurer(plan.settings, options.sources), store, options)) as results:
+    with closing(_measured(members, plan.settings, store, options)) as results:
         for entry, is_new in results:
             entries[entry.row.name] = entry
             unchanged += not is_new
@@ -53,7 +55,7 @@ def run_shards(plan: Plan, numbers: Sequence[int], store: Store, options: RunOpt
 
 
 def _measured(
-    members: Sequence[Member], measurer: Measurer, store: Store, options: RunOptions
+    members: Sequence[Member], settings: Settings, store: Store, options: RunOptions
 ) -> Generator[tuple[Measurement, bool], None, None]:
     """Each entry as it arrives, and whether it is new. A thread does no more than wait for a worker."""
     workers = [Worker(options.timeout) for _ in range(min(options.jobs or _cores(), len(members)) or 1)]
@@ -62,12 +64,13 @@ def _measured(
         idle.put(worker)
 
     def measure(member: Member) -> tuple[Measurement, bool]:
+        measurer = Measurer(settings, options.sources, options.histories.get(member.name))
         earlier = None if options.force else store.recall(member.name)
         worker = idle.get()
         try:
             entry, is_new = worker.call(partial(measurer.measure, member, earlier))
         except WorkerError as error:
-            return Measurement(FleetRow.without_result(member.name, RowStatus.ERROR, str(error))), True
+            return measurer.failure(member, error), True
         finally:
             idle.put(worker)
         if is_new:

@@ -1,5 +1,6 @@
 """The folder of a fleet: its plan, a file for each finished shard, and a memory of each repository."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -7,6 +8,7 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 from tmbot import __version__
+from tmbot.base import limits
 from tmbot.base.data import Data, parse_json, to_json
 from tmbot.base.digest import fingerprint
 from tmbot.base.errors import InputError, StageError
@@ -14,6 +16,7 @@ from tmbot.base.files import read_text, write_file
 from tmbot.base.records import Record, Version, nested, optional, required
 from tmbot.base.shapes import COUNT, FLAG, SOME_TEXT, TEXT, TEXTS, list_of
 from tmbot.fleet.plan import Plan, PlanFile
+from tmbot.fleet.reports import PACKED
 from tmbot.fleet.row import FleetRow, RowRecord
 from tmbot.history.sources import Sources
 
@@ -41,6 +44,7 @@ class _MeasurementRecord(Record):
         nested(_FetchKeyRecord), None, key="question", about="What was asked of the services."
     )
     fetched = optional(TEXT, key="answer", about="A digest of the reports that were fetched.")
+    page = optional(PACKED, about="Its report.html, compressed by zlib, in base64.")
 
 
 class _StoredFile(Record):
@@ -82,15 +86,17 @@ class Measurement:
     inputs: str = ""
     fetch_key: FetchKey | None = None  # None if nothing was fetched
     fetched: str = ""
+    page: str = ""  # its own report, packed
 
     def as_json(self) -> dict[str, object]:
         key = asdict(self.fetch_key) if self.fetch_key else None
-        return {"row": self.row.as_json(), "inputs": self.inputs, "question": key, "answer": self.fetched}
+        measured_from = {"inputs": self.inputs, "question": key, "answer": self.fetched}
+        return {"row": self.row.as_json(), **measured_from, "page": self.page}
 
     @classmethod
     def read(cls, record: _MeasurementRecord) -> "Measurement":
         key = FetchKey.of(record.fetch_key) if record.fetch_key else None
-        return cls(FleetRow.read(record.row), record.inputs, key, record.fetched)
+        return cls(FleetRow.read(record.row), record.inputs, key, record.fetched, record.page)
 
 
 @dataclass(frozen=True)
@@ -111,7 +117,7 @@ class Shard:
 
     @classmethod
     def read(cls, path: Path) -> "Shard":
-        file = ShardFile(_parsed(path))
+        file = ShardFile(parsed(path))
         return cls(file.plan, file.shard, tuple(map(Measurement.read, file.entries)), file.tool_version)
 
 
@@ -124,7 +130,7 @@ class Store:
         if not path.exists():
             remedy = "Make one with `tmbot fleet plan`, or name the folder that has it."
             raise InputError("there is no plan", place=str(path), remedy=remedy)
-        return Plan.read(PlanFile(_parsed(path)))
+        return Plan.read(PlanFile(parsed(path)))
 
     def save_plan(self, plan: Plan) -> Plan:
         """Returns it as every shard will read it. The shards of a plan that it replaces are removed."""
@@ -134,6 +140,13 @@ class Store:
         if earlier and earlier != saved:
             self.drop_shards(earlier.numbers)
         return saved
+
+    def way_to(self, advisories: Path | None) -> str:
+        """How a plan names that folder, so that it is found on any machine with the same layout."""
+        return os.path.relpath(advisories.resolve(), self.folder.resolve()) if advisories else ""
+
+    def advisories(self, plan: Plan) -> Path | None:
+        return (self.folder / plan.settings.advisories).resolve() if plan.settings.advisories else None
 
     def shard_files(self) -> Iterator[Path]:
         """At any depth, as artifacts are often downloaded into a folder each."""
@@ -152,7 +165,7 @@ class Store:
     def recall(self, name: str) -> Measurement | None:
         """A memory that cannot be read is as good as none."""
         with suppress(InputError):
-            return Measurement.read(_MemoryFile(_parsed(self._memory_file(name))))
+            return Measurement.read(_MemoryFile(parsed(self._memory_file(name))))
         return None
 
     def remember(self, entry: Measurement) -> None:
@@ -168,5 +181,5 @@ class Store:
         return self.folder / "memory" / f"{fingerprint(name)}.json"
 
 
-def _parsed(path: Path) -> Data:
-    return parse_json(read_text(path), str(path))
+def parsed(path: Path) -> Data:
+    return parse_json(read_text(path, limits.FLEET_BYTES), str(path))

@@ -1,6 +1,8 @@
 """The table of a fleet as text, Markdown, HTML, CSV and JSON."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from tmbot import __version__
 from tmbot.base.certainty import Certainties
@@ -8,13 +10,13 @@ from tmbot.base.data import to_json
 from tmbot.base.errors import ExitCode
 from tmbot.base.outcome import Outcome
 from tmbot.base.spreadsheet import to_csv
-from tmbot.base.stats import Rate
-from tmbot.base.text import counted, squeeze
+from tmbot.base.text import capitalized, counted, listed, squeeze
+from tmbot.fleet.calls import Call, Concern, age_text
 from tmbot.fleet.plan import Plan
-from tmbot.fleet.row import FleetRow, RowStatus
+from tmbot.fleet.row import Figures, RowStatus
 from tmbot.fleet.table import VERSION, FleetTable
 from tmbot.views.escape import terminal
-from tmbot.views.page import Section, as_markdown, as_text
+from tmbot.views.page import Code, Section, aligned, as_markdown, as_text
 from tmbot.views.templates import fill
 
 REPORT = "fleet.md"
@@ -29,17 +31,82 @@ _WORDS = {
     RowStatus.NOT_MEASURED: "not measured",
     RowStatus.PASS: "passed",
 }
-_WRONG = (RowStatus.FAIL, RowStatus.ERROR, RowStatus.MISSING)
-_COUNTS = ("Errors", "Warnings", "Open questions", "Wrongly closed", "Exposed")
-_RATES = ("Kept open", "Backed", "Cry wolf")
-_CSV_COUNTS = ("errors", "warnings", "open_questions", "missing_sections", "exposed")
+# A heading for each concern, and what it means.
+_CONCERNS = {
+    Concern.MISSES: (
+        "would close a real vulnerability",
+        "The model would turn away a flaw that the project fixed.",
+    ),
+    Concern.NO_ROUTE: (
+        "vulnerabilities with no route",
+        "No claim of the model says whether these flaws count.",
+    ),
+    Concern.WORSE: ("got worse", "Since the earlier table."),
+    Concern.ESCALATED: (
+        "nearly closes a vulnerability",
+        "A claim would close a real flaw, but is not firm.",
+    ),
+    Concern.FAILS: ("errors in the model", "Its report lists them, each with a remedy."),
+    Concern.UNREAD: ("could not be measured", "Nothing is known of these."),
+    Concern.NO_MODEL: ("no model", "Nothing was found to judge a report by."),
+    Concern.DRAFT: ("a draft", "Its maintainers have not yet accepted it."),
+    Concern.OLD: ("an old model", "No commit has touched it for over a year."),
+    Concern.NO_HISTORY: ("no history", "The model has been tried on no past vulnerability."),
+    Concern.UNCONFIRMED: (
+        "not yet confirmed",
+        "Nothing was found against it, by a reading that may be wrong.",
+    ),
+    Concern.NONE: (
+        "no need to call",
+        "Its maintainers have confirmed the property behind each past vulnerability.",
+    ),
+}
+_CSV_COUNTS = ("errors", "warnings", "open_questions", "missing_sections")
+_CSV_REPLAYED = ("vulnerabilities", "no_route", "escalated")
 _CSV_RATES = ("catch", "backed", "cry_wolf")
 _CSV_COLUMNS = (
-    *("name", "status", "note", "repo", "commit", "models", "misses", *_CSV_COUNTS),
+    *("name", "status", "note", "repo", "commit", "models", "misses", *_CSV_COUNTS, "exposed"),
     *(f"{rate}_{part}" for rate in _CSV_RATES for part in ("rate", "count", "total")),
     *Certainties._fields,
     *(f"backed_{name}" for name in Certainties._fields),
+    *(
+        *_CSV_REPLAYED,
+        "concern",
+        "reason",
+        "model_status",
+        "changed",
+        "age_days",
+        "contact",
+        "report",
+        "change",
+    ),
 )
+
+
+class _Cells(NamedTuple):
+    """What every form shows beside a repository's name and its reason."""
+
+    check: str
+    backed: str
+    status: str
+    age: str
+    contact: str
+
+    @classmethod
+    def of(cls, call: Call) -> "_Cells":
+        found, contact = call.row.figures, str(call.row.contact)
+        return cls(
+            _WORDS[call.row.status],
+            _backed(found) if found and found.vulnerabilities else _NOTHING,
+            (found.model_status or "not stated").replace("-", " ")
+            if found and found.is_detailed
+            else _NOTHING,
+            _NOTHING if call.age is None else age_text(call.age),
+            Code(contact) if call.row.contact.address else contact or _NOTHING,
+        )
+
+
+_COLUMNS = tuple(map(capitalized, _Cells._fields))
 
 
 def plan_text(plan: Plan) -> str:
@@ -50,8 +117,11 @@ def plan_text(plan: Plan) -> str:
 
 
 def headline(table: FleetTable) -> str:
+    """Whom to call. The counts of results come after it, since a pass can leave much to do."""
+    pressing = [call.row.name for call in table.calls if call.concern is not Concern.NONE]
+    first = f"Call first: {', '.join(pressing[:3])}." if pressing else "There is nobody to call."
     parts = ", ".join(f"{count:,} {_WORDS[status]}" for status, count in table.counts.items() if count)
-    return f"{counted(len(table.rows), 'repository', 'repositories')}: {parts}."
+    return f"{first} {counted(len(table.rows), 'repository', 'repositories')}: {parts}."
 
 
 def warnings(table: FleetTable) -> Iterator[str]:
@@ -65,6 +135,12 @@ def warnings(table: FleetTable) -> Iterator[str]:
             f"For {counted(guessing, 'repository', 'repositories')} the history is a first reading. "
             "`tmbot history read` or `ratify` firms it up."
         )
+    if table.earlier and table.earlier.is_from_another_version:
+        yield "Another version of tmbot wrote the earlier table, so a change may lie in tmbot's own reading."
+    if table.earlier and any(
+        row.figures and not row.figures.is_detailed for row in table.earlier.rows.values()
+    ):
+        yield "The earlier table lists no properties, so one that is gone cannot be named."
     if table.outcome is Outcome.NOT_MEASURED and table.is_unmeasured:
         lacking = "history to replay" if any(row.figures for row in table.rows) else "a threat model"
         yield f"Nothing was measured, as no repository has {lacking}."
@@ -72,41 +148,44 @@ def warnings(table: FleetTable) -> Iterator[str]:
 
 def fleet_text(table: FleetTable) -> str:
     """The verdict comes last, where a terminal leaves it in view."""
-    rows = [(row.name, _WORDS[row.status], *_cells(row, _short)[:-2], _certainty(row)) for row in table.rows]
-    notes = [f"{row.name}: {row.note}" for row in table.rows if row.status in _WRONG]
-    sections = [Section(_TITLE, rows=[("Repository", "Result", *_COUNTS, _RATES[0], "Certainty"), *rows])]
-    sections += [Section("What went wrong", notes)] if notes else []
-    return "\n".join([as_text(sections), *warnings(table), headline(table)])
+    names, *rows = aligned(
+        [("Repository", *_COLUMNS), *((c.row.name, *_Cells.of(c)) for c in table.calls)], "  "
+    )
+    lines = [f"{row}\n      {squeeze(call.reason)}" for row, call in zip(rows, table.calls, strict=True)]
+    changes = [as_text([_changes_section(table)])] if table.earlier else []
+    return "\n".join([_TITLE, names, *lines, "", *changes, *warnings(table), headline(table)])
 
 
 def fleet_markdown(table: FleetTable) -> str:
-    rows = [
-        (row.name, _WORDS[row.status], *_cells(row, str), _certainty(row), row.note) for row in table.rows
-    ]
-    names = ("Repository", "Result", *_COUNTS, *_RATES, "Certainty", "Why")
-    return as_markdown([Section(_TITLE, [headline(table), *warnings(table)], [names, *rows])])
+    rows = [(call.row.name, call.reason, *_Cells.of(call)) for call in table.calls]
+    calls = Section(_TITLE, [headline(table), *warnings(table)], [("Repository", "Why", *_COLUMNS), *rows])
+    return as_markdown([calls, _changes_section(table)] if table.earlier else [calls])
 
 
 def fleet_html(table: FleetTable) -> str:
     return fill(
         "fleet/fleet.html",
         title=_TITLE,
+        table=table,
         headline=headline(table),
         warnings=list(warnings(table)),
-        words=_WORDS,
-        counts=_COUNTS,
-        rates=_RATES,
-        rows=[(row, _counts(row), _rates(row), _certainty(row)) for row in table.rows],
+        concerns=_CONCERNS,
+        counts=Counter(call.concern for call in table.calls),
+        columns=_COLUMNS,
+        cells=_Cells.of,
+        since=_since(table),
+        change_of=_change,
     )
 
 
 def fleet_csv(table: FleetTable) -> str:
     """A cell is empty where nothing was measured, and none can be taken for a formula."""
-    rows = ([_one_line(cells.get(name)) for name in _CSV_COLUMNS] for cells in map(_csv_cells, table.rows))
+    rows = ([_one_line(cells.get(name)) for name in _CSV_COLUMNS] for cells in map(_csv_cells, table.calls))
     return to_csv([_CSV_COLUMNS, *rows])
 
 
 def fleet_json(table: FleetTable) -> dict[str, object]:
+    earlier = table.earlier
     return {
         "schema_version": VERSION,
         "tool_version": __version__,
@@ -114,9 +193,13 @@ def fleet_json(table: FleetTable) -> dict[str, object]:
         "overall_ok": table.exit_code is ExitCode.PASSED,
         "counts": table.counts,
         "missing_shards": table.missing_shards,
-        "missing_repositories": [row.name for row in table.rows if row.status is RowStatus.MISSING],
+        "missing_repositories": [c.row.name for c in table.calls if c.row.status is RowStatus.MISSING],
         "ignored_files": table.ignored,
-        "repositories": [row.as_json() for row in table.rows],
+        "date": table.today.isoformat(),
+        "since": earlier and {"date": earlier.day and earlier.day.isoformat(), "left": table.left},
+        "repositories": [
+            _call_json(call) | {"change": earlier and call.change._asdict()} for call in table.calls
+        ],
     }
 
 
@@ -130,43 +213,50 @@ def fleet_files(table: FleetTable) -> dict[str, str]:
     }
 
 
-def _counts(row: FleetRow) -> Sequence[int | None]:
-    if not (found := row.figures):
-        return [None] * len(_COUNTS)
-    replayed = (len(found.misses), found.exposed) if found.catch.total else (None, None)
-    return found.errors, found.warnings, found.open_questions, *replayed
+def _backed(found: Figures) -> str:
+    kinds = [name for name, count in found.backed_certainty._asdict().items() if count]
+    how = f" ({kinds[0] if len(kinds) == 1 else found.backed_certainty})" if kinds else ""
+    return f"{found.backed.count:,} of {found.vulnerabilities:,}{how}"
 
 
-def _rates(row: FleetRow) -> Sequence[Rate]:
-    found = row.figures
-    return (found.catch, found.backed, found.cry_wolf) if found else [Rate(0, 0)] * len(_RATES)
+def _since(table: FleetTable) -> str:
+    return f"Since {table.earlier.day or 'the earlier table'}" if table.earlier else ""
 
 
-def _cells(row: FleetRow, shown: Callable[[Rate], str]) -> list[str]:
-    counts = [_NOTHING if count is None else f"{count:,}" for count in _counts(row)]
-    return [*counts, *(shown(rate) if rate.total else _NOTHING for rate in _rates(row))]
+def _change(call: Call) -> str:
+    clauses = "; ".join((*call.change.worse, *call.change.other))
+    return clauses and f"{clauses}."
 
 
-def _certainty(row: FleetRow) -> str:
-    return (str(row.figures.certainty) if row.figures else "") or _NOTHING
+def _changes_section(table: FleetTable) -> Section:
+    lines = [f"{call.row.name}: {_change(call)}" for call in table.calls if any(call.change)]
+    lines += [f"No longer in the fleet: {listed(table.left, len(table.left))}."] if table.left else []
+    return Section(_since(table), lines or ["Nothing that is compared has changed."])
 
 
-def _short(rate: Rate) -> str:
-    return f"{rate.count} of {rate.total}"
+def _call_json(call: Call) -> dict[str, object]:
+    own = {
+        "concern": call.concern,
+        "reason": call.reason,
+        "age_days": call.age,
+        "report": call.report or None,
+    }
+    return call.row.as_json() | own
 
 
-def _csv_cells(row: FleetRow) -> dict[str, object]:
-    cells: dict[str, object] = {name: getattr(row, name) for name in _CSV_COLUMNS[:5]}
-    if found := row.figures:
-        cells |= {"models": " ".join(found.models), "misses": " ".join(found.misses)}
-        cells |= {
-            name: getattr(found, name) for name in _CSV_COUNTS if name != "exposed" or found.catch.total
-        }
-        if any(found.certainty):
-            cells |= found.certainty._asdict()
-            cells |= {f"backed_{name}": count for name, count in found.backed_certainty._asdict().items()}
-    for name, rate in zip(_CSV_RATES, _rates(row), strict=True):
-        if rate.total:
+def _csv_cells(call: Call) -> dict[str, object]:
+    cells = _call_json(call) | {"contact": str(call.row.contact), "change": _change(call)}
+    if not (found := call.row.figures):
+        return cells
+    known = [*_CSV_COUNTS, "model_status"]
+    known += [*_CSV_REPLAYED, "exposed"] if found.vulnerabilities else []
+    cells |= {name: getattr(found, name) for name in known} | {"changed": str(found.changed or "")}
+    cells |= {"models": " ".join(found.models), "misses": " ".join(found.misses)}
+    if any(found.certainty):
+        cells |= found.certainty._asdict()
+        cells |= {f"backed_{name}": count for name, count in found.backed_certainty._asdict().items()}
+    for name in _CSV_RATES:
+        if (rate := getattr(found, name)).total:
             cells |= {f"{name}_rate": rate.value, f"{name}_count": rate.count, f"{name}_total": rate.total}
     return cells
 

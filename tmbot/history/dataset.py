@@ -119,6 +119,19 @@ class Dataset:
         """All that a replay should say of where its reports came from."""
         return (*self.notes, *map(str, self.asked))
 
+    def joined_with(self, other: "Dataset") -> "Dataset":
+        """Where both have a report, or a ruling or reading of one, this dataset's own counts."""
+        known = {name for past in self.reports for name in past.ids}
+        return replace(
+            self,
+            reports=(*self.reports, *(past for past in other.reports if known.isdisjoint(past.ids))),
+            origin=f"{self.origin} and {other.origin}",
+            verified=self.verified and other.verified,
+            notes=(*self.notes, *other.notes),
+            rulings=(*other.rulings, *self.rulings),
+            readings=(*other.readings, *self.readings),
+        )
+
     def of_kind(self, kind: Kind) -> list[PastReport]:
         return [past for past in self.reports if past.kind is kind]
 

@@ -39,7 +39,7 @@ class Datasets:
         self._config = config
         self._options = options
         self._trusted = trusted
-        self._kept = cache(lambda path: options.dataset or self.committed(trusted, path))
+        self._kept = cache(self._at_hand)
         self._at = cache(self._obtain)
 
     def of(self, entry: ModelEntry) -> Dataset | Missing:
@@ -51,6 +51,10 @@ class Datasets:
             return self._kept(self._options.history_path_of(entry))
         except InputError:
             return None
+
+    def _at_hand(self, path: str) -> Dataset | None:
+        own, added = self._options.dataset or self.committed(self._trusted, path), self._options.added
+        return own.joined_with(added) if own and added else own or added
 
     def _obtain(self, path: str) -> Dataset | Missing:
         options = self._options

@@ -38,6 +38,7 @@ class JobOptions(NamedTuple):
     base: Tree | None = None  # the job then answers only for what has changed since
     trusted: Tree | None = None  # has the settings, dataset and rulings, if the base's branch has moved on
     dataset: "Dataset | None" = None  # in place of the repository's own
+    added: "Dataset | None" = None  # replayed together with the repository's own
     history_path: str = ""  # where the repository keeps its own, in place of what its settings say
     sources: "Sources | None" = None  # to fetch from if it keeps none, with its settings' packages and ids
     refresh: bool = False  # fetch even if it keeps one

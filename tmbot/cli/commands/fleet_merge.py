@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from tmbot.base.errors import ExitCode
-from tmbot.cli.fleet_options import add_table_format, merge_and_show
+from tmbot.cli.fleet_options import add_table_options, earlier_table, merge_and_show
 from tmbot.cli.values import FLEET_FOLDER, output_folder
 from tmbot.fleet.store import Store
 
@@ -19,8 +19,9 @@ def configure(parser: ArgumentParser) -> None:
         help=f"holds the plan and, at any depth, its shards (default: {FLEET_FOLDER})",
     )
     parser.add_argument("--out", type=Path, metavar="FOLDER", help="for the table (default: the same folder)")
-    add_table_format(parser)
+    add_table_options(parser)
 
 
 def run(arguments: Namespace) -> ExitCode:
-    return merge_and_show(Store(arguments.folder), arguments.out or arguments.folder, arguments.format)
+    out = arguments.out or arguments.folder
+    return merge_and_show(Store(arguments.folder), out, arguments.format, earlier_table(arguments))

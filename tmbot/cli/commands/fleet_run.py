@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.cli.fleet_options import (
     add_planning,
-    add_table_format,
+    add_table_options,
+    earlier_table,
     merge_and_show,
     print_table,
     save_new_plan,
@@ -15,6 +16,7 @@ from tmbot.cli.fleet_options import (
 )
 from tmbot.cli.output import print_notice, progress_bar
 from tmbot.cli.values import positive_number, seconds, whole_number
+from tmbot.fleet.advisories import find_histories
 from tmbot.fleet.plan import Plan
 from tmbot.fleet.running import TIMEOUT_SECONDS, RunOptions, run_shards
 from tmbot.fleet.store import Store
@@ -40,15 +42,22 @@ def configure(parser: ArgumentParser) -> None:
         help=f"for each repository (default: {TIMEOUT_SECONDS})",
     )
     parser.add_argument("--force", action="store_true", help="also measure what has not changed")
-    add_table_format(parser)
+    add_table_options(parser)
 
 
 def run(arguments: Namespace) -> ExitCode:
     store = Store(arguments.out)
+    if arguments.since and arguments.shard is not None:
+        raise InputError("--since compares whole tables", remedy="Give it to `tmbot fleet merge`.")
+    earlier = earlier_table(arguments)
     plan = _plan(arguments, store)
+    advisories = arguments.advisories or store.advisories(plan)
+    if histories := find_histories(advisories, plan) if advisories else None:
+        print_notice(str(histories))
     with _resumable(), progress_bar() as progress:
         options = RunOptions(
             sources=sources_from_environment(),
+            histories=histories.folders if histories else {},
             jobs=arguments.jobs,
             timeout=arguments.timeout,
             force=arguments.force,
@@ -59,8 +68,8 @@ def run(arguments: Namespace) -> ExitCode:
         f"Ran {len(ran.rows) - ran.unchanged:,}, and skipped {ran.unchanged:,} that had not changed."
     )
     if arguments.shard is None:
-        return merge_and_show(store, store.folder, arguments.format)
-    table = FleetTable.of(ran.rows)
+        return merge_and_show(store, store.folder, arguments.format, earlier)
+    table = FleetTable(ran.rows)
     print_table(table, arguments.format)
     return table.exit_code
 

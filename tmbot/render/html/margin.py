@@ -1,65 +1,73 @@
-"""What the page writes between the lines of a model."""
+"""What the page writes after a passage of a model."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tmbot.base.place import Place
-from tmbot.base.text import capitalized, counted, listed
-from tmbot.history.score import State
+from tmbot.base.text import capitalized
 from tmbot.render.annotations import Annotation
-from tmbot.render.report.edits import direction
-from tmbot.render.report.parts import titled
-from tmbot.scorecard import Assessment
+from tmbot.render.html.timeline import Lane, Mark, Timeline
+from tmbot.scorecard import Assessment, Stage
 
-_ROUTES = {State.BACKED: "Backs", State.ESCALATED: "Escalates"}
-_MOST_NAMED = 8
+_SEVERITIES = {Lane.CLOSED: "error", Lane.EXPOSED: "warning"}
+
+
+class NoteKind(NamedTuple):
+    """Notes of one kind on one passage are folded together."""
+
+    style: str
+    title: str
+    part: str  # the anchor of the part of the page that lists it, which is the way back
 
 
 @dataclass(frozen=True)
 class Note:
     place: Place
-    style: str
-    title: str
+    kind: NoteKind
     message: str
+    mark: Mark | None = field(default=None, hash=False)  # if it is about an advisory
 
 
-def notes_by_line(assessment: Assessment, annotations: Iterable[Annotation]) -> dict[int, list[Note]]:
-    model = assessment.model
-    found = (
-        Note(each.place, each.severity, f"{capitalized(each.severity)}: {each.title}", each.message)
-        for each in annotations
-    )
-    notes = defaultdict(list)
-    for note in (*found, *_of_change(assessment), *_routes(assessment)):
-        if lines := model.lines_of(note.place):
-            notes[min(lines.start, len(model.lines))].append(note)
-    return dict(notes)
+def notes_of(
+    assessment: Assessment, annotations: Iterable[Annotation], timeline: Timeline | None
+) -> list[Note]:
+    return [
+        *_of_annotations(annotations),
+        *_of_change(assessment),
+        *_of_marks(timeline.marks if timeline else ()),
+    ]
+
+
+def _of_annotations(annotations: Iterable[Annotation]) -> Iterator[Note]:
+    """Those of the history are left to its marks, which know their advisories."""
+    for each in annotations:
+        if each.stage is not Stage.HISTORY:
+            part = "change" if each.stage is Stage.CHANGE else "findings"
+            kind = NoteKind(each.severity, f"{capitalized(each.severity)}: {each.title}", part)
+            yield Note(each.place, kind, each.message)
 
 
 def _of_change(assessment: Assessment) -> Iterator[Note]:
-    """Its edits, and the findings that it does not answer for."""
+    """Its edits, the backings that they cost, and the findings that it does not answer for."""
     if not (change := assessment.change):
         return
     for edit in change.claims:
-        if edit.after and edit.needs_review:
-            title = f"{capitalized(edit.kind)}, and {direction(edit)}"
-            yield Note(edit.after.place, "edit", title, capitalized("; ".join(edit.reasons)))
-    for old in change.findings.old:
-        yield Note(old.place, "note", f"Old {old.severity}: {old.rule}", old.message)
-
-
-def _routes(assessment: Assessment) -> Iterator[Note]:
-    """Whoever follows a mark of the timeline finds its advisory beside the claim."""
-    for state, verb in _ROUTES.items():
-        routed = defaultdict(list)
-        for result in assessment.vulnerabilities(state):
-            if claim := result.routing.claim:
-                routed[claim.place].append(f"{titled(result)} [{result.certainty}]")
-        for place, names in routed.items():
-            yield Note(
-                place,
-                state,
-                f"{verb} {counted(len(names), 'advisory', 'advisories')}",
-                f"{listed(names, _MOST_NAMED)}.",
+        if edit.after and edit.effect != "neutral":
+            kind = NoteKind(
+                "edit", f"{capitalized(edit.kind)}, and {edit.effect.replace('-', ' ')}", "change"
             )
+            yield Note(edit.after.place, kind, capitalized("; ".join(edit.reasons)))
+    for flip in change.history.flips:
+        if flip.fails and not flip.is_new_miss and flip.cause and flip.cause.after:
+            yield Note(flip.cause.after.place, NoteKind("error", "No longer backs", "change"), flip.id)
+    for old in change.findings.old:
+        yield Note(old.place, NoteKind("note", f"Old {old.severity}: {old.rule}", "findings"), old.message)
+
+
+def _of_marks(marks: Iterable[Mark]) -> Iterator[Note]:
+    """Whoever follows a mark of the timeline finds its advisory after the claim."""
+    for mark in marks:
+        if mark.match:
+            kind = NoteKind(_SEVERITIES.get(mark.lane, mark.lane.key), mark.lane.verb, "history")
+            yield Note(mark.match.claim.place, kind, mark.match.evidence, mark)
