@@ -24,15 +24,15 @@ def hang(checkout):
     return config
 
 
-def test_each_repository_gets_its_own_row_worst_first(fleet, tmbot, checkouts, out):
+def test_each_repository_gets_its_own_row_in_the_order_of_need(fleet, tmbot, checkouts, out):
     run = fleet("run", checkouts)
     assert run.code == 1
     assert list(statuses(run.json).items()) == [
         ("closing", "fail"),
+        ("sound", "pass"),  # one of its vulnerabilities has no route
         ("broken", "error"),
         ("bare", "no-model"),
         ("untried", "not-measured"),
-        ("sound", "pass"),
     ]
     found = rows(run.json)
     assert found["closing"]["note"] == "It would close EXAMPLE-2 (1 guessed)."

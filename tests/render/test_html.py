@@ -134,7 +134,7 @@ def test_a_count_opens_its_list_where_an_advisory_has_its_text_evidence_and_sour
 
 
 def test_each_file_of_a_model_is_listed_with_its_own_lines_and_notes(visit, repository):
-    main = "= Threat model\n\n== Security properties\n\ninclude::promises.adoc[]\n\n== Out of scope\n\n* Tests.\n"
+    main = "= Threat model\n\n== Guarantees\n\ninclude::promises.adoc[]\n\n== Out of scope\n\n* Tests.\n"
     promise = PROMISE.replace("- **", "* *").replace("**", "*")
     repository.commit({"threat-model.adoc": main, "promises.adoc": promise, HISTORY: overflows(1)})
     page = visit(repository.path)

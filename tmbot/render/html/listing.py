@@ -79,7 +79,7 @@ def _passages(lines: Mapping[int, str], spans: Iterable[Place], notes: Iterable[
         end = max(end, number, ends[number])
         passages[-1].lines.append((number, lines[number]))
         holding[number] = passages[-1]
-    for note in dict.fromkeys(notes):
+    for note in notes:
         holding[_nearest(numbers, note.place.line)].notes.setdefault(note.kind, []).append(note)
     return passages
 

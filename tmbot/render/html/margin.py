@@ -1,7 +1,6 @@
 """What the page writes after a passage of a model."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tmbot.base.place import Place
@@ -21,22 +20,18 @@ class NoteKind(NamedTuple):
     part: str  # the anchor of the part of the page that lists it, which is the way back
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(NamedTuple):
     place: Place
     kind: NoteKind
     message: str
-    mark: Mark | None = field(default=None, hash=False)  # if it is about an advisory
+    mark: Mark | None = None  # if it is about an advisory
 
 
 def notes_of(
     assessment: Assessment, annotations: Iterable[Annotation], timeline: Timeline | None
 ) -> list[Note]:
-    return [
-        *_of_annotations(annotations),
-        *_of_change(assessment),
-        *_of_marks(timeline.marks if timeline else ()),
-    ]
+    on_the_model = dict.fromkeys((*_of_annotations(annotations), *_of_change(assessment)))
+    return [*on_the_model, *_of_marks(timeline.marks if timeline else ())]
 
 
 def _of_annotations(annotations: Iterable[Annotation]) -> Iterator[Note]:
