@@ -59,10 +59,10 @@ inputs:
     description: The seconds that one LLM call or one run of the command may take.
     default: "300"
   judge:
-    description: Whether the language model also grades the threat model. With no `llm-model` or key, that is not measured.
+    description: Whether the LLM also grades the threat model. With no `llm-model` or key, that is not measured.
     default: "false"
   llm-model:
-    description: The language model to ask.
+    description: The LLM to ask.
   llm-provider:
     description: "The protocol of its endpoint: `openai`, `openai-responses` or `anthropic`."
     default: openai
@@ -74,7 +74,7 @@ inputs:
     description: The most tokens that all the calls of a run may use.
     default: "5000000"
   llm-context:
-    description: The size of the language model's context, in tokens.
+    description: The size of the LLM's context, in tokens.
     default: "32000"
   llm-reply-tokens:
     description: The most tokens that one answer may take, thinking included. If empty, a share of the context.

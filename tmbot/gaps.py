@@ -1,6 +1,7 @@
 """What a model leaves open. Gaps are a to-do list, and never fail a job."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -46,8 +47,10 @@ _STAND_INS = {
 
 class OpenQuestion(NamedTuple):
     question: Question
-    blocks: tuple[Claim, ...]  # closing claims that cannot close until it is answered
-    bears_on: tuple[Claim, ...] = ()  # those that wait for no question, in the sections that it names
+    blocks: tuple[Claim, ...]  # closing claims that name it, and cannot close until it is answered
+    waiting: tuple[Claim, ...]  # unconfirmed claims of any kind that name it, or its group
+    waiting_for_group: tuple[Claim, ...]  # those of them that name only its group
+    bears_on: tuple[Claim, ...]  # unconfirmed closing claims that name neither, in the sections that it names
 
 
 class DanglingTag(NamedTuple):
@@ -58,7 +61,7 @@ class DanglingTag(NamedTuple):
 
 class Gaps(NamedTuple):
     provenance: Mapping[Basis, int]  # tags of each kind
-    open_questions: tuple[OpenQuestion, ...]  # those that block the most come first
+    open_questions: tuple[OpenQuestion, ...]  # those that the most claims wait for come first
     unconfirmed: tuple[Claim, ...]  # closing claims that only escalate
     unresolved: tuple[Claim, ...]  # rows of the contract matrix that take no side
     dangling: tuple[DanglingTag, ...]
@@ -94,26 +97,46 @@ def find_gaps(model: ThreatModel) -> Gaps:
 
 
 def _open_questions(model: ThreatModel, unconfirmed: list[Claim]) -> tuple[OpenQuestion, ...]:
-    blocked: dict[Question, list[Claim]] = {
-        question: [] for question in model.questions if not question.answered
-    }
-    unasked: dict[str, list[Claim]] = {}
+    named: dict[Question | None, list[Claim]] = defaultdict(list)
+    grouped: dict[str, list[Claim]] = defaultdict(list)
+    groups = {question.group for question in model.questions if question.group}
+    asking = set()
+    for claim in model.claims:
+        if not (tag := claim.provenance) or tag.basis.is_confirmed:
+            continue
+        questions = set(filter(None, map(model.question, tag.questions)))
+        # Authors put the group's name inside the tag, or just after it.
+        own_groups = (
+            [] if questions else [name for name in groups if _names(f"{claim.text} {tag.detail}", name)]
+        )
+        for question in questions:
+            named[question].append(claim)
+        for name in own_groups:
+            grouped[name].append(claim)
+        if questions or own_groups:
+            asking.add(claim)
+    unasked, is_unconfirmed = defaultdict(list), set(unconfirmed).__contains__
     for claim in unconfirmed:
-        named = set(map(model.question, claim.provenance.questions if claim.provenance else ()))
-        for question in named:
-            if question in blocked:
-                blocked[question].append(claim)
-        if not any(named):
-            unasked.setdefault(claim.section, []).append(claim)
-    questions = (
+        if claim not in asking:
+            unasked[claim.section].append(claim)
+    entries = (
         OpenQuestion(
             question,
-            tuple(claims),
-            tuple(claim for name in question.sections for claim in unasked.get(name, ())),
+            blocks=tuple(filter(is_unconfirmed, named[question])),
+            waiting=(*named[question], *grouped[question.group]),
+            waiting_for_group=tuple(grouped[question.group]),
+            bears_on=tuple(claim for name in question.sections for claim in unasked[name]),
         )
-        for question, claims in blocked.items()
+        for question in dict.fromkeys(model.questions)
+        if not question.answered
     )
-    return tuple(sorted(questions, key=lambda entry: (-len(entry.blocks), -len(entry.bears_on))))
+    return tuple(
+        sorted(entries, key=lambda each: (-len(each.waiting), -len(each.blocks), -len(each.bears_on)))
+    )
+
+
+def _names(text: str, group: str) -> bool:
+    return bool(re.search(rf"\b{re.escape(group)}\b", text, re.IGNORECASE))
 
 
 def _thin_sections(model: ThreatModel) -> tuple[Section, ...]:

@@ -1,10 +1,11 @@
 """Everything that a job found, and the one decision that follows from it. Every output is a view of it."""
 
+import posixpath
 from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from tmbot.base.certainty import Certainties
+from tmbot.base.certainty import Certainties, Certainty
 from tmbot.base.errors import ExitCode
 from tmbot.base.finding import Finding
 from tmbot.base.outcome import Outcome
@@ -13,6 +14,7 @@ from tmbot.config import FailOn
 from tmbot.gaps import Gaps
 from tmbot.history.kind import Kind
 from tmbot.history.score import HistoryScore, Result, State
+from tmbot.model.claim import Claim
 from tmbot.model.discovery import OtherModel
 from tmbot.model.threat_model import ThreatModel
 from tmbot.rules.validation import Validation
@@ -60,6 +62,19 @@ class StageResult(NamedTuple):
         return Outcome.worst((self.objection, self.measured))
 
 
+class Whereabouts(NamedTuple):
+    """What a command has to be told, to work on the model and the reports that a job did."""
+
+    model: str = ""  # its path, if a command would choose another
+    dataset: str = ""  # its path, if that is not the configured one
+    is_fetched: bool = False  # the job fetched the reports, so the repository does not keep them all
+    folder: str = ""  # where the repository is, if the command is not typed at its top
+
+    @property
+    def target(self) -> str:
+        return posixpath.join(self.folder, self.model) if self.model else self.folder
+
+
 class Assessment(NamedTuple):
     """What a job found about one model."""
 
@@ -69,6 +84,7 @@ class Assessment(NamedTuple):
     fail_on: FailOn = FailOn.ERROR
     others: tuple[OtherModel, ...] = ()  # models that were found too, and are not checked
     draft: "Draft | None" = None  # if the job wrote the model itself
+    whereabouts: Whereabouts = Whereabouts()
 
     @property
     def validation(self) -> Validation:
@@ -121,6 +137,17 @@ class Assessment(NamedTuple):
         """Vulnerabilities that stay open, though a closing claim fits them well enough to look at."""
         still_open = (*self.vulnerabilities(State.NO_ROUTE), *self.vulnerabilities(State.BACKED))
         return [result for result in still_open if result.routing.exposed_to]
+
+    @property
+    def guessed_claims(self) -> list[Claim]:
+        """The properties and closing claims that nobody has said are such."""
+        claims = (*self.model.properties, *self.model.closing_claims)
+        return [claim for claim in claims if claim.certainty is Certainty.GUESSED]
+
+    @property
+    def uncovered(self) -> list[Result]:
+        """Vulnerabilities that want a property."""
+        return [result for result in self.vulnerabilities(State.NO_ROUTE) if result.wants_a_property]
 
     @property
     def outcomes(self) -> dict[Stage, Outcome]:

@@ -27,7 +27,7 @@ def test_the_base_is_found_by_its_commit_or_by_its_branch_alone(workflow, monkey
     workflow.check_out(head)
     base = {key: workflow.project.pulls[7]["base"][key]}
     step = workflow.run("pull_request", {"number": 7, "pull_request": {"head": {"sha": head}, "base": base}})
-    assert "which you fixed, would be closed" in step.summary
+    assert "which you fixed, may be closed" in step.summary
     assert not workflow.server.fetches
 
 
@@ -50,7 +50,7 @@ def check_out_the_merge(workflow):
 
 def test_what_github_refuses_is_fetched_from_the_checkouts_origin(workflow, check_out_the_merge):
     step = workflow.run("pull_request", check_out_the_merge({MODEL_PATH: CLOSING_MODEL}, 1))
-    assert "which you fixed, would be closed" in step.summary
+    assert "which you fixed, may be closed" in step.summary
     assert "cannot fetch" not in step.log
 
 

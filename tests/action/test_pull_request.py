@@ -29,7 +29,7 @@ def test_the_entrypoint_names_the_vulnerability_that_a_disclaimer_would_close(wo
     assert step.code == 1, step.log
     [comment] = project.own_comments
     assert "failed" in comment.splitlines()[1]
-    assert "EXAMPLE-2, which you fixed, would be closed" in comment
+    assert "EXAMPLE-2, which you fixed, may be closed" in comment
     assert f"/example/widget/blob/{head}/{MODEL_PATH}?plain=1#L18" in comment
     assert conclusions(project) == dict(
         zip(STAGES, ("failure", "success", "success", "failure", "neutral"), strict=True)
@@ -57,7 +57,7 @@ def test_a_disclaimer_that_only_waits_for_confirmation_is_in_the_first_line(work
     workflow.origin.commit({MODEL_PATH: as_draft(MODEL)})
     workflow.push({MODEL_PATH: as_draft(CLOSING_MODEL)})
     assert workflow.pull_request().code == 0
-    assert "would close 1 real vulnerability once it is confirmed" in project.own_comments[0].splitlines()[1]
+    assert "might be cited to close 1 real vulnerability" in project.own_comments[0].splitlines()[1]
 
 
 def test_a_new_commit_is_checked_afresh_and_updates_the_same_comment(workflow, project):
@@ -140,7 +140,7 @@ def test_a_read_only_token_still_gives_the_result_and_names_what_is_missing(work
     workflow.push({MODEL_PATH: CLOSING_MODEL}, fork=True)
     step = workflow.pull_request()
     assert step.code == 1
-    assert f"::error file={MODEL_PATH},line=18,endLine=18,title=Would close EXAMPLE-2::" in step.log
+    assert f"::error file={MODEL_PATH},line=18,endLine=18,title=May close EXAMPLE-2::" in step.log
     for text in ("checks: write", "pull-requests: write", "workflow for forks", "EXAMPLE-2"):
         assert text in step.summary
         assert text in step.log
@@ -302,7 +302,7 @@ def test_a_real_revision_shows_the_advisories_that_it_comes_to_back(workflow, pr
     workflow.origin.commit({MODEL_PATH: before, HISTORY_PATH: (folder / "reports.jsonl").read_bytes()})
     workflow.push({MODEL_PATH: after})
     assert workflow.pull_request().code == 0
-    assert "which you fixed, would be backed" in project.own_comments[0]
+    assert "which you fixed, may be covered" in project.own_comments[0]
 
 
 def test_the_page_and_the_badge_are_in_the_folder_that_it_gives_for_upload(workflow):

@@ -54,7 +54,7 @@ def test_one_issue_is_opened_updated_closed_and_reopened(replay, project, github
     step = replay()
     [issue] = project.issues.values()
     assert (step.code, step.outputs["issue-url"]) == (0, issue["html_url"])
-    assert "with no route" in issue["body"]
+    assert "New, and not covered" in issue["body"]
     assert bomb in issue["body"]
 
     replay({"decoder.py": ""})
@@ -170,7 +170,7 @@ def test_without_issues_the_list_goes_to_the_summary(replay, project, github, ha
     bomb = project.add_advisory(**BOMB)
     step = replay(**inputs)
     assert (step.code, step.outputs["issue-url"], issue_writes(github)) == (0, "", [])
-    assert bomb in step.summary.partition("New, with no route")[2]
+    assert bomb in step.summary.partition("New, and not covered")[2]
     assert replay({MODEL_PATH: CLOSING_MODEL}, **inputs).code == 1
 
 

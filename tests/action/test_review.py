@@ -47,7 +47,7 @@ def test_an_edit_of_a_ratified_claim_fails_and_the_printed_command_renews_its_ru
     workflow.push({MODEL_PATH: MODEL.replace("never causes", "rarely causes")})
     assert workflow.pull_request(history="off").code == 1
     [comment] = project.own_comments
-    assert "edits what was ratified for EXAMPLE-1" in comment.splitlines()[1]
+    assert "edits words that a maintainer tied to EXAMPLE-1" in comment.splitlines()[1]
     [annotation] = project.annotations[project.checks["tmbot / change"]["id"]]
     assert annotation["start_line"] == 13
 

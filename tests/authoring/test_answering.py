@@ -165,6 +165,14 @@ def test_line_ends_and_encoding_are_kept(zlib, answer, problems):
     assert problems(zlib) == []
 
 
+def test_without_an_answer_the_question_is_shown_and_nothing_is_written(zlib, answer):
+    before = contents(zlib)
+    done = answer(zlib, "Q1")
+    assert (done.code, contents(zlib)) == (0, before)
+    assert "Waiting for it (2)" in done.out
+    assert "--agree" in done.out
+
+
 def test_a_stale_hash_is_not_renewed(zlib, answer, problems):
     zlib.replace(zlib.prose, "Sample programs", "Samples")
     assert answer(zlib, "Q7", "--accept").code == 0
@@ -174,7 +182,6 @@ def test_a_stale_hash_is_not_renewed(zlib, answer, problems):
 @pytest.mark.parametrize(
     ("words", "says"),
     [
-        (["Q1"], "Waiting for it (2)"),
         (["Q9", "--accept"], "Its open questions are Q1, Q2"),
         (["Q1", "--reword", " "], "empty"),
         (["Q1", "--reword", "Yes, they are fixed too."], "--reject"),

@@ -86,7 +86,7 @@ def test_a_new_exclusion_names_the_vulnerabilities_that_mention_it(propose, old,
 def test_an_edit_that_bears_on_nothing_names_nothing_and_says_may(propose):
     done = propose(edited(SOUND, ("Accounts, file uploads", "Billing, file uploads")), "text")
     assert (
-        "with which the model may close more:\n      [-Accounts,-]{+Billing,+} file uploads, a new"
+        "with which the model may close more reports:\n      [-Accounts,-]{+Billing,+} file uploads, a new"
         in done.out
     )
     assert "it mentions" not in done.out

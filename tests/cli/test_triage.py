@@ -182,8 +182,8 @@ def test_a_url_that_is_no_issue_is_unusable(tmbot, monkeypatch, page, message):
         ([*ECHO_VALID, "--timeout", "nan"], "seconds above 0"),
         (["--triager", "command"], "needs a command"),
         (["--triage-command", ""], "needs a command"),
-        (["--triager", "llm"], "needs a model"),
-        (["--triager", "llm", "--llm-jobs", "2"], "needs a model"),
+        (["--triager", "llm"], "needs an LLM"),
+        (["--triager", "llm", "--llm-jobs", "2"], "needs an LLM"),
         (["--triager", "llm", "--llm-model", "any", "--llm-endpoint", ""], "--llm-endpoint is empty"),
     ],
 )

@@ -50,7 +50,7 @@ def test_a_disclaimer_that_would_close_a_fixed_vulnerability_fails_and_is_named(
     assert done.code == 1
     assert (
         f"This change adds a disclaimer in §9. With it, {MISS}, which you fixed, "
-        "would be closed as `BY-DESIGN: property-disclaimed`."
+        "may be closed as `BY-DESIGN: property-disclaimed`."
     ) in done.out
 
 
@@ -164,7 +164,7 @@ def test_an_edit_far_into_a_long_claim_is_shown(repository, propose):
     base = edited(SOUND, ("Pastes are stored as plain files.", f"{long}."))
     commit_project(repository, base)
     report = propose({MODEL: base.replace(long, f"{long} and backups")}, "markdown").out
-    assert r"so. It goes for \[-drafts.-\]{+drafts and backups.+}" in report
+    assert r"so. It goes for <del>drafts.</del><ins>drafts and backups.</ins>" in report
 
 
 def test_a_claim_is_touched_by_the_file_that_its_link_leads_to(repository, propose):

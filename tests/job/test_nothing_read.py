@@ -25,7 +25,7 @@ def test_a_model_in_which_nothing_is_read_is_not_measured(run, tmbot, repository
     assert run(EMPTY, OVERFLOW).code == 3
     done = tmbot("check", repository.path)
     assert done.code == 0
-    assert done.out.endswith("Threat model not measured: no property and no closing claim was read in it.\n")
+    assert done.out.endswith("Threat model not measured: no promise and no exclusion was found in it.\n")
     assert "tmbot model claims" in done.out
     assert tmbot("check", repository.path, "--format", "json").json["outcome"] == "not-measured"
 

@@ -48,7 +48,7 @@ def test_with_no_history_it_is_not_measured_and_no_failure(run, repository):
     commit_project(repository, **{HISTORY: None})
     done = run(repository.path)
     assert (done.code, done.json["outcome"], done.json["history"]["catch_rate"]) == (0, "not-measured", None)
-    assert "tmbot history fetch" in done.json["history"]["skipped"]
+    assert "no dataset" in done.json["history"]["skipped"]
 
 
 def test_history_that_was_asked_for_and_routes_nothing_is_no_pass(run, repository, tmp_path):

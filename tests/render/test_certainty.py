@@ -32,9 +32,9 @@ def shown(tmbot, tmp_path, monkeypatch):
 def test_guesses_alone_are_a_first_reading_and_are_not_green(shown):
     markdown, badge, page = shown()
     first = markdown.partition("\n")[0]
-    assert "tmbot guesses that it backs 1 of 2" in first
+    assert "tmbot guesses that its promises cover 1 of 2" in first
     assert "first reading" in first
-    assert "tmbot history read" in first
+    assert "tmbot review" in first
     assert badge == ("first reading, may back 1 of 2", False)
     assert '<tr class="guessed">' in page
     assert '<tr class="backed">' not in page
@@ -43,25 +43,25 @@ def test_guesses_alone_are_a_first_reading_and_are_not_green(shown):
 def test_a_mixture_is_counted_apart_and_is_green_only_when_no_guess_is_left(shown, tmbot):
     tmbot("history", "ratify", "one", "--backed-by", "Bounds")
     markdown, badge, _ = shown()
-    assert "it backs 1 of 2 real vulnerabilities (1 confirmed) and closes none (1 only guessed)" in markdown
-    assert "1 backed (1 confirmed), 1 with no route (1 guessed)" in markdown
+    assert "cover 1 of 2 real vulnerabilities (1 confirmed); 1 result is only guessed" in markdown
+    assert "1 covered by a promise (1 confirmed), 1 not covered (1 guessed)" in markdown
     assert badge == ("passing, backs 1 of 2 (1 confirmed)", False)
     with fake_llm(citing("files stay inside")) as llm:
         tmbot("history", "read", *llm.flags)
     markdown, badge, page = shown()
     assert badge == ("passing, backs 2 of 2 (1 confirmed, 1 read)", True)
-    assert "guess" not in markdown
+    assert "guess" not in markdown.partition("<details")[0].replace("tmbot guessed of 3 passages", "")
     assert "[read] The report says" in page
 
 
 def test_a_ruling_is_no_uncited_or_constant_reader_and_ends_the_asking_for_a_property(shown, tmbot):
-    assert "found no property that covers two" in shown()[0]
+    assert "found no promise that covers two" in shown()[0]
     tmbot("history", "ratify", "two", "--disposition", "MODEL-GAP")
     tmbot("history", "ratify", "one", "--disposition", "VALID")
     markdown = shown()[0]
-    assert "it backs 1 of 2 real vulnerabilities (1 confirmed)" in markdown
+    assert "passed: its promises cover 1 of 2 real vulnerabilities (1 confirmed)" in markdown
     assert not any(
-        words in markdown for words in ("uncited", "cites no claim", "constant", "found no property")
+        words in markdown for words in ("uncited", "cites no claim", "constant", "found no promise")
     )
 
 

@@ -59,7 +59,7 @@ def with_findings(card, findings):
 
 def test_the_comment_has_the_verdict_first_then_a_row_a_stage_then_what_to_do(card):
     comment = render_markdown(Presentation(card), blob_url=BLOB)
-    assert comment.startswith("### ❌ Threat model failed: it would close 1 real vulnerability")
+    assert comment.startswith("### ❌ Threat model failed: it may close 1 real vulnerability")
     assert re.findall(r"<tr>\n<td>(\w+)", html(comment)) == ["Validation", "Gaps", "History", "Retrieval"]
     assert comment.index("What to do next") < comment.index("<details")
     assert re.search(rf"{BLOB}/THREAT_MODEL\.md\?plain=1#L\d+-L\d+", comment)

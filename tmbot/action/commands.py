@@ -126,7 +126,7 @@ def _triage(request: _Request) -> ExitCode:
     if event.is_public:  # to show some routings would give the others away, so no reader is even asked
         home = event.url_of(event.repository)
         return request.answer(
-            "The ruling is withheld, as every ruling is in a public repository. A maintainer can see it by "
+            "The answer is withheld, as every answer is in a public repository. A maintainer can see it by "
             f"running `tmbot triage {home}/issues/{request.conversation.number}` in a clone.\n\n"
             "If this may be a security problem, please add no details here, and use the private channel "
             f"in the [security policy]({home}/security/policy)."

@@ -76,7 +76,7 @@ class Context:
     def reader(self) -> Reader:
         inputs = self.inputs
         if inputs.triager is ReaderKind.LLM and not self.llm:
-            raise InputError("the llm reader needs a model", remedy="Name one with the input `llm-model`.")
+            raise InputError("the llm reader needs an LLM", remedy="Name one with the input `llm-model`.")
         if inputs.triager is ReaderKind.COMMAND and not inputs.triage_command:
             raise InputError("the command reader needs a command", remedy="Give the input `triage-command`.")
         settings = ReaderSettings(

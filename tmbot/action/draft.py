@@ -48,7 +48,7 @@ def draft(context: Context) -> ExitCode:
 def _drafter(context: Context) -> Drafter:
     inputs = context.inputs
     if inputs.generator is GeneratorKind.LLM and not context.llm:
-        raise InputError("the llm generator needs a model", remedy="Name one with the input `llm-model`.")
+        raise InputError("the llm generator needs an LLM", remedy="Name one with the input `llm-model`.")
     if (inputs.generator is GeneratorKind.COMMAND) != bool(inputs.generator_command):
         problem = "`generator: command` and `generator-command` go together"
         raise InputError(problem, remedy="Give both inputs, or neither.")

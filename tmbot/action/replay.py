@@ -88,7 +88,7 @@ def _scorecard(
     assessments = []
     for model in models:
         dataset = refreshes[model.entry.path].fresh
-        options = job_options(context, trees)._replace(dataset=dataset, sources=None)
+        options = job_options(context, trees)._replace(dataset=dataset, sources=None, refresh=True)
         scorecard = run_job(trees.target._replace(file=model.entry.path), options)
         stages = dict(scorecard.worst.stages)
         if dataset.shortfall:  # looking for new advisories is what this mode is for

@@ -16,23 +16,26 @@ from tmbot.github.tracking import TrackingIssue, has_issues
 from tmbot.history.dataset import Dataset
 from tmbot.history.score import Result, State
 from tmbot.render.markdown import source_url
+from tmbot.render.report.commands import command
 from tmbot.render.report.parts import cited, titled
 from tmbot.scorecard import Scorecard
 from tmbot.views.escape import code, markdown
 
 _TITLE = "The threat model does not cover every published advisory"
 _MENDED = "The threat model now covers every advisory that was listed here.\n"
+_ADVICE = (
+    "**What to do next:** in a clone, {propose} drafts the words that are missing. "
+    "Where tmbot has it wrong, say so with {review}."
+)
 _FOOTER = "<sub>tmbot keeps this list up to date, and closes the issue once it is empty.</sub>\n"
 _SECTIONS = {
     State.CLOSED: (
         "Wrongly closed",
-        "These are real vulnerabilities, and the model would turn their reports away. Narrow the claim, "
-        "or overrule tmbot with `tmbot history ratify`.",
+        "These are real vulnerabilities, and as tmbot reads the model it would turn their reports away.",
     ),
     State.NO_ROUTE: (
-        "New, with no route",
-        "No property covers these. `tmbot model propose` drafts what is missing. If one does cover them, "
-        "name it with `tmbot history ratify`.",
+        "New, and not covered",
+        "tmbot found no promise in the model that covers these.",
     ),
 }
 # Together these keep the body, with its marker, within GitHub's limit.
@@ -64,7 +67,10 @@ def keep_tracking_issue(
 
     def whole_text(listed: Sequence[_Uncovered]) -> str:
         text, models = _text(listed, blob_url), {entry.model for entry in listed}
-        for model in (each.model for each in scorecard.assessments if each.model.path in models):
+        for assessment in (each for each in scorecard.assessments if each.model.path in models):
+            model = assessment.model
+            propose, review = (markdown(command(assessment, name)) for name in ("model propose", "review"))
+            text += f"\n\n{_ADVICE.format(propose=propose, review=review)}"
             room = BODY_BYTES - _MARKER_BYTES - len(text.encode())
             if offered := proposals_text(tree, model, refreshes[model.path].fresh, room):
                 text += f"\n\n### Proposed for {code(model.path)}\n\n{offered}"

@@ -27,6 +27,7 @@ from tmbot.views.escape import cut_to_bytes, markdown
 _ACCEPTED = "Threat model change accepted"
 _UNMEASURED = "Threat model not measured: a stage that has to run did not, and nobody can accept that"
 _LEVELS = {Severity.ERROR: Level.FAILURE, Severity.WARNING: Level.WARNING, Severity.NOTE: Level.NOTICE}
+_MOST_IN_A_COMMENT = 5  # entries of a folded list; the step summary and the stage's check have them all
 _LONGEST_ERROR = 2_000
 _ROOM_FOR_NOTES = 4_096  # in the step summary, for what GitHub then refuses
 
@@ -59,19 +60,24 @@ def verdict_on(
     title = _headline(scorecard, decision, acceptance)
     heading = f"### {'⚠️' if decision.exit_code else '☑️'} {title}\n\n" if acceptance.is_given else ""
 
-    def page(limit: int) -> str:
+    def page(limit: int, most_folded: int | None = None) -> str:
         room = limit - len(heading.encode())
         return heading + render_markdown(
-            shown, blob_url=blob_url, limit=room, notices=notices, last_step=acceptance.hint
+            shown,
+            blob_url=blob_url,
+            limit=room,
+            most_folded=most_folded,
+            notices=notices,
+            last_step=acceptance.hint,
         )
 
-    exit_code, comment = decision.exit_code, page(BODY_BYTES)
+    exit_code, comment = decision.exit_code, page(BODY_BYTES, _MOST_IN_A_COMMENT)
     whole = CheckRun(inputs.name, _conclusion(scorecard, decision, fallback_reason), _title(title), comment)
     stages = _stage_checks(shown, inputs.name, blob_url, found[: checks.MOST_ANNOTATIONS], exit_code)
     verdict = {Output.OK: exit_code is ExitCode.PASSED, Output.ACCEPTED: acceptance.is_given}
     return Publication(
         exit_code,
-        log="\n".join([render_text(shown), *notices, acceptance.hint]),
+        log="\n".join([render_text(shown, verbose=True), *notices, acceptance.hint]),
         summary=page(SUMMARY_BYTES - _ROOM_FOR_NOTES),
         comment=comment,
         checks=[whole, *stages],

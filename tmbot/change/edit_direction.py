@@ -79,8 +79,8 @@ def _is_plain_property(claim: Claim) -> bool:
 
 def _relicensed(was: Disposition | None, now: Disposition | None) -> str:
     if was and now:
-        return f"now licenses `{now}`, not `{was}`"
-    return f"now licenses `{now}`" if now else f"no longer licenses `{was}`"
+        return f"now answers reports with `{now}`, not `{was}`"
+    return f"now answers reports with `{now}`" if now else f"no longer answers reports with `{was}`"
 
 
 def _stance(claim: Claim | None) -> int:

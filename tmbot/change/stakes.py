@@ -46,7 +46,7 @@ def stakes_of(
     stakes = {}
     for edit in [*ratified, *riskier[:MOST_WEIGHED]]:
         reasons = [
-            *((name, "its ratified ruling rests on these words") for name in ratified.get(edit, ())),
+            *((name, "a maintainer tied it to these words") for name in ratified.get(edit, ())),
             *_replayed(edit, history, replayed),
             *mentions.of(edit),
         ]
@@ -61,14 +61,15 @@ def _replayed(
 ) -> Iterator[tuple[str, str]]:
     for flip in history.flips:
         if flip.confirmed and flip.cause == edit:
-            yield flip.id, f"it would go from `{flip.base.routing}` to `{flip.head.routing}`"
+            was, now = flip.base.routing, flip.head.routing
+            yield flip.id, f"its answer goes from `{was}` to `{now}` ({now.certainty or 'unscored'})"
     for exposure in history.exposures:
         if exposure.cause == edit:
             yield exposure.result.past.id, "this could be cited against it"
     texts = {claim.text for claim in (*edit.touches, edit.claim)}
     for result in replayed:
         if result.state is State.BACKED and result.routing.claim and result.routing.claim.text in texts:
-            yield result.past.id, f"this is what backs it ({result.certainty})"
+            yield result.past.id, f"this is the promise that covers it ({result.certainty})"
 
 
 class _Mentions:

@@ -23,7 +23,13 @@ def add_generator_options(parser: ArgumentParser, purpose: str) -> None:
     placeholders = " ".join(f"{{{name}}}" for name in PLACEHOLDERS)
     text = f"a program that writes {{outdir}}/threat-model.md; it can take {placeholders}"
     group.add_argument("--command", metavar="COMMAND", help=text)
-    group.add_argument("--agent-model", metavar="NAME", help="the LLM for claude, codex or copilot to use")
+    group.add_argument(
+        "--agent-llm",
+        "--agent-model",
+        dest="agent_model",
+        metavar="NAME",
+        help="the LLM for claude, codex or copilot to use",
+    )
     repair = group.add_mutually_exclusive_group().add_argument
     text = f"how often a draft with errors goes back to its generator (default: {REPAIR_ATTEMPTS})"
     repair("--max-repair-attempts", type=whole_number, metavar="N", help=text)
@@ -69,6 +75,6 @@ def refuse_ignored(arguments: Namespace, kind: GeneratorKind | None) -> None:
         raise InputError(f"the {kind} generator would ignore --command", remedy="Leave one of them out.")
     if arguments.agent_model and not (kind and kind.is_agent):
         agents = ", ".join(each for each in GeneratorKind if each.is_agent)
-        raise InputError("--agent-model would be ignored", remedy=f"It is for {agents}.")
+        raise InputError("--agent-llm would be ignored", remedy=f"It is for {agents}.")
     if not kind and arguments.max_repair_attempts is not None:
         raise InputError("--max-repair-attempts would be ignored", remedy="Add --generator or --command.")

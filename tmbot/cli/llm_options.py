@@ -35,7 +35,7 @@ def add_llm_options(parser: ArgumentParser, *, cached: bool = True) -> None:
     """Without `cached`, answers are kept only if the user names a folder."""
     add_timeout(parser)
     parser.set_defaults(llm=None, llm_cached=cached)
-    add = parser.add_argument_group("language model", f"The key is read from {KEY_VARIABLE}.").add_argument
+    add = parser.add_argument_group("LLM", f"The key is read from {KEY_VARIABLE}.").add_argument
     add("--llm-model", metavar="NAME", help="the LLM to ask; there is no default")
     add(
         "--llm-provider",
@@ -64,7 +64,7 @@ def llm_from(arguments: Namespace) -> "Llm | None":
         from tmbot.llm.client import Llm
 
         if not arguments.llm_model:
-            raise InputError(f"{given[0]} needs a model to ask", remedy="Name one with --llm-model.")
+            raise InputError(f"{given[0]} needs an LLM to ask", remedy="Name one with --llm-model.")
         arguments.llm = Llm(_settings(arguments), os.environ)
     llm: Llm | None = arguments.llm
     return llm

@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from tmbot.base.errors import StageError, TmbotError
@@ -138,4 +139,13 @@ def print_scorecard(shown: "Presentation", arguments: Namespace) -> None:
         case _:
             from tmbot.render.text import render_text
 
-            print_text(render_text(shown, verbose=arguments.verbose))
+            print_text(render_text(_as_typed(shown, arguments), verbose=arguments.verbose))
+
+
+def _as_typed(shown: "Presentation", arguments: Namespace) -> "Presentation":
+    """A git URL has no folder here, so its commands are for a clone."""
+    folder, model = Path(arguments.target), shown.scorecard.worst.whereabouts.model
+    if folder.is_file():  # the model's path is from the top of its repository
+        folder = Path(os.path.relpath(folder.parent.resolve().joinpath(*[".."] * model.count("/"))))
+    is_elsewhere = folder.is_dir() and not folder.samefile(".")
+    return shown.as_typed(str(folder) if is_elsewhere else "", str(getattr(arguments, "history", None) or ""))

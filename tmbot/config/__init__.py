@@ -16,6 +16,8 @@ CONFIG_PATHS = (".github/tmbot.yml", ".github/tmbot.yaml")
 HISTORY_FOLDER = ".tmbot/history"
 EVALS_FOLDER = ".tmbot/evals"
 
+NAMED = "it was named"  # as the reason why a model was selected
+
 
 class FailOn(StrEnum):
     """The mildest finding that fails validation."""
@@ -82,7 +84,7 @@ def select_models(tree: Tree, config: Config, named: str = "") -> list[Selected]
     """The file that was named, or else those of the settings, or else the one that is found."""
     if named:
         entry = next((entry for entry in config.models if entry.path == named), ModelEntry(named))
-        return [Selected(entry, "it was named")]
+        return [Selected(entry, NAMED)]
     if config.models:
         return [Selected(entry, f"{CONFIG_PATHS[0]} names it") for entry in config.models]
     found = find_model(tree)

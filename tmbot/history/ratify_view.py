@@ -8,7 +8,7 @@ from tmbot.base.text import counted, shorten
 from tmbot.history.dataset import PastReport
 from tmbot.history.kind import Kind
 from tmbot.history.rulings import RulingKind, StoredRuling
-from tmbot.history.score import Result
+from tmbot.history.score import Result, in_words
 from tmbot.model.claim import Claim
 from tmbot.views.shapes import (
     claim_json,
@@ -28,7 +28,7 @@ def proposal_text(result: Result, position: int, total: int) -> str:
         f"  Unscored: {routing.failure}" if routing.failure else f"  {routing} ({routing.certainty})",
     ]
     if result.ruling_state:
-        lines.append(f"  Earlier ruling: {result.ruling_state}. {result.ruling_note}".rstrip())
+        lines.append(f"  Earlier ruling: {in_words(result.ruling_state)}. {result.ruling_note}".rstrip())
     if routing.claim:
         lines.append(_indented(f"{routing.claim.place}: {shorten(routing.claim.text, 400)}"))
     if routing.match:
@@ -101,13 +101,13 @@ def _titled(past: PastReport) -> str:
 
 def _said(ruling: StoredRuling, kind: Kind) -> str:
     if ruling.standing is not RulingKind.RATIFIED:
-        return f"{ruling.standing}, and left out of every rate: {ruling.reason}"
+        return f"{in_words(ruling.standing)}, and left out of every rate: {ruling.reason}"
     if not ruling.claims:
         return f"{ruling.disposition}, citing no claim"
     cited = "; ".join(map(_cited, ruling.claims))
     if not ruling.claims[0].closes:
         return f"{'backed by' if kind is Kind.VULNERABILITY else 'routed to'} {cited}"
-    hint = ". If it is out of scope today, use --accepted: a closed vulnerability fails the replay."
+    hint = ". If it is out of scope today, use --out-of-scope: a closed vulnerability fails the replay."
     return f"closed by {cited}" + (hint if kind is Kind.VULNERABILITY else "")
 
 

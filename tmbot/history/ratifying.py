@@ -15,7 +15,7 @@ from tmbot.history.loading import load_local_dataset, rulings_path
 from tmbot.history.recall import Changes, recall
 from tmbot.history.replay import by_report
 from tmbot.history.rulings import RulingKind, StoredRuling, rulings_json
-from tmbot.history.score import RulingState
+from tmbot.history.score import RulingState, in_words
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition
@@ -40,7 +40,7 @@ class Verdict:
 
 def to_ruling(past: PastReport, verdict: Verdict, model: ThreatModel) -> StoredRuling:
     if verdict.standing is not RulingKind.RATIFIED and not verdict.reason:
-        problem = f"a report that is {verdict.standing} counts in no rate, so it needs a reason"
+        problem = f"a report that is {in_words(verdict.standing)} counts in no rate, so it needs a reason"
         raise InputError(problem, remedy="Give one with --reason.")
     weighed = tuple(claim for claim in model.claims if claim.disposition)
     return StoredRuling(

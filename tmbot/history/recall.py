@@ -173,7 +173,7 @@ def _loss(old: Claim, new: Claim | None, report: Report, changes: Changes) -> st
     if new.closes and not old.closes:
         return f"“{old.title}” has become a closing claim."
     if new.disposition is None or (new.disposition is not old.disposition and not new.closes):
-        return f"“{old.title}” no longer licenses {old.disposition}."
+        return f"“{old.title}” no longer answers reports with {old.disposition}."
     if exclusion := _exclusion_of(old, report, changes):
         return f"{exclusion.name}, which “{old.title}” covers, is now out of scope."
     if (dropped := lost_components(old, new)) and _concerns(report, dropped, new.components, old):

@@ -211,7 +211,7 @@ class ImportBatch:
             kind = outcome_of(record, kind)
         if kind is None:
             name, state = stated_id(record), hackerone_state(record)
-            self.notes.append(f"{record.place()}: skipped {name}, since `{state}` is no ruling on the flaw")
+            self.notes.append(f"{record.place()}: skipped {name}, since `{state}` says nothing of the flaw")
             return None
         past = read_report(record, posixpath.basename(path), kind)
         if not past.report.text or not (past.report.body or "body" in record.fields):

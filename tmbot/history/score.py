@@ -34,6 +34,11 @@ class RulingState(StrEnum):
     ACCEPTED = "accepted"  # out of scope today, so closing it is no miss
 
 
+def in_words(state: str) -> str:
+    """A ruling's state or kind, as output names it. There, only a change is "accepted"."""
+    return "out of scope today" if state == RulingState.ACCEPTED else state
+
+
 class Result(NamedTuple):
     past: "PastReport"
     routing: "Routing"

@@ -15,7 +15,7 @@ from tmbot.history.kind import Kind
 from tmbot.history.recall import Changes, recall
 from tmbot.history.replay import ADVISORY_ID, by_report, ids_in
 from tmbot.history.rulings import RulingKind
-from tmbot.history.score import RulingState
+from tmbot.history.score import RulingState, in_words
 from tmbot.model.threat_model import ThreatModel
 from tmbot.text.words import content_words, root
 from tmbot.triage.reading import Report
@@ -97,7 +97,7 @@ class Pointers:
             return
         applied = recall(ruling, past.report, Changes.since(ruling.weighed_against, self._model))
         if ruling.standing is not RulingKind.RATIFIED:
-            yield ruling.standing
+            yield in_words(ruling.standing)
         elif applied.ruling_state is not RulingState.LOST:
             routing = route(self._model, applied.reading)
             yield f"{routing}, by {routing.claim.place}" if routing.claim else str(routing)

@@ -15,7 +15,7 @@ from tmbot.scorecard import Stage
 if TYPE_CHECKING:
     from tmbot.history.sources import Sources
 
-_NO_DATASET = "there is no dataset of past reports; `tmbot history fetch` builds one"
+_NO_DATASET = "there is no dataset of past reports"
 
 
 class Cause(Enum):

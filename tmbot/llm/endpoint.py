@@ -22,7 +22,7 @@ _NO_QUOTA = "insufficient_quota"  # OpenAI sends it with 429, which otherwise me
 _FINAL = {
     401: _CHECK_THE_KEY,
     402: _CHECK_THE_CREDIT,
-    404: "Check the endpoint, the provider and the model's name.",
+    404: "Check the endpoint, the provider and the LLM's name.",
     429: _CHECK_THE_CREDIT,  # a rate limit is no refusal, and does not come here
 }
 
@@ -128,7 +128,7 @@ class Endpoint:
         except (ValueError, LookupError, TypeError, RecursionError):
             message = error.body
         too_long = any(words in message.lower() for words in ("context", "too long"))
-        remedy = _FINAL.get(error.status, "Set the LLM context to the model's own." if too_long else "")
+        remedy = _FINAL.get(error.status, "Set the LLM context to its real size." if too_long else "")
         if "anthropic-workspace-id" in message.lower():
             remedy = "Name the LLM workspace."
         elif "v1/responses" in message:

@@ -14,7 +14,7 @@ Body = dict[str, Any]
 
 _REFUSED = "the LLM refused to answer"
 _CUT_OFF = "the LLM's answer was cut off. Raise the LLM reply tokens, or lower the LLM effort."
-_CONTEXT_FULL = "the LLM's answer was cut off by its context. Set the LLM context to the model's own."
+_CONTEXT_FULL = "the LLM's answer was cut off by its context. Set the LLM context to its real size."
 
 
 class Extra(StrEnum):

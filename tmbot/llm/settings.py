@@ -59,7 +59,7 @@ class LlmSettings:
 
     def __post_init__(self) -> None:
         if not self.model.strip():
-            raise InputError("no LLM model is named", remedy="Name one: tmbot has no default.")
+            raise InputError("no LLM is named", remedy="Name one: tmbot has no default.")
         if self.endpoint and not _is_plain_url(self.endpoint):
             remedy = f"Write it like http://127.0.0.1:8080/v1, and put a key in {KEY_VARIABLE}."
             raise InputError("the LLM endpoint must be an http(s) URL without a password", remedy=remedy)

@@ -16,6 +16,7 @@ _SPELLED_OUT = re.compile(r"^Question #?(?=\d)")
 PROPOSAL_LABEL = r"\b(?:[Pp]roposed(?: [Aa]nswer)?|(?:Suggested|Draft|Default) answer)"
 _PROPOSED = re.compile(rf"\(?{PROPOSAL_LABEL}(?:(?: is)? ?[:—]|(?<=nswer)\.) ?")
 _SECTION = re.compile(r"§ ?(\d+(?:\.\d+)*[a-z]?)")
+_GROUP = re.compile(r"[A-Za-z]+ (?:\d+|[A-Z])\b")
 _LANDS = re.compile(r"\(?(?:Lands in|→ §|maps to §)")
 _ANSWERED = re.compile(
     r"(?:^|[(\[]|[—–:.-] )(?:[Aa]nswered|[Rr]esolved|Confirmed)\b(?! that)"
@@ -75,7 +76,10 @@ def _question(name: str, entry: Entry, text: str, document: Document) -> Questio
     place = document.place(entry.first.line, entry.blocks[-1].end_line)
     sections = tuple(dict.fromkeys(f"§{number}" for number in _SECTION.findall(text)))
     lands_in = tuple(re.findall(r"\d+(?:\.\d+)*[a-z]?", text.lower().partition("lands in")[2]))
-    return Question(name, asked, place, proposed, _is_answered(entry, text), sections, lands_in)
+    group = _GROUP.match(entry.caption or entry.part.title)
+    return Question(
+        name, asked, place, proposed, _is_answered(entry, text), sections, lands_in, group[0] if group else ""
+    )
 
 
 def _is_answered(entry: Entry, text: str) -> bool:

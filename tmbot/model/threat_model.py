@@ -70,6 +70,7 @@ class Question(NamedTuple):
     answered: bool = False
     sections: tuple[str, ...] = ()  # those that it names, such as `§9`
     lands_in: tuple[str, ...] = ()  # the numbers of those that it says its answer belongs in
+    group: str = ""  # the name of the batch that it is listed in, such as `Wave 2`
 
 
 class Label(NamedTuple):

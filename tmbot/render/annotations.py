@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tmbot.base import limits
+from tmbot.base.certainty import Certainty
 from tmbot.base.finding import Severity
 from tmbot.base.place import Place
 from tmbot.base.text import listed
-from tmbot.render.report.parts import as_sure_as, cited, titled
+from tmbot.render.report.parts import cited, titled, would
 from tmbot.scorecard import Assessment, Scorecard, Stage
 
 
@@ -32,9 +33,9 @@ def _annotations(assessment: Assessment) -> Iterator[Annotation]:
     for miss in assessment.own_misses:
         match = miss.routing.match
         place = match.claim.place if match else assessment.model.place()
-        closed = as_sure_as([miss], f"it would be closed as {miss.routing.label}")
-        message = f"{titled(miss)} is a real vulnerability, and {closed}."
-        title = f"Would close {miss.past.id}"
+        closed = would([miss], f"be closed as {miss.routing.label}")
+        message = f"{titled(miss)} is a real vulnerability, and it {closed}."
+        title = f"{'May' if miss.certainty is Certainty.GUESSED else 'Would'} close {miss.past.id}"
         yield Annotation(
             Stage.HISTORY,
             Severity.ERROR,
@@ -46,12 +47,12 @@ def _annotations(assessment: Assessment) -> Iterator[Annotation]:
     for flip in change.history.flips if change else ():
         if flip.fails and not flip.is_new_miss:
             place = flip.cause.after.place if flip.cause and flip.cause.after else assessment.model.place()
-            message = f"{titled(flip.head)} loses its ratified backing with this change."
-            yield Annotation(Stage.HISTORY, Severity.ERROR, place, f"No longer backs {flip.id}", message)
+            message = f"{titled(flip.head)} loses the promise that a maintainer tied it to."
+            yield Annotation(Stage.HISTORY, Severity.ERROR, place, f"No longer covers {flip.id}", message)
     for guarded in change.guarded if change else ():
         place = guarded.place if guarded.edit.after else assessment.model.place()
-        message = f"This edits what was ratified for {listed(guarded.ids, 5)}."
-        yield Annotation(Stage.CHANGE, Severity.ERROR, place, "Edits a ratified claim", message)
+        message = f"This edits words that a maintainer tied to {listed(guarded.ids, 5)}."
+        yield Annotation(Stage.CHANGE, Severity.ERROR, place, "Edits a confirmed claim", message)
     exposures = (
         [(exposure.result, exposure.match) for exposure in change.history.exposures]
         if change
@@ -60,7 +61,11 @@ def _annotations(assessment: Assessment) -> Iterator[Annotation]:
     for result, fit in exposures:
         message = f"This {cited(fit.claim)} may fit {titled(result)}, a real vulnerability. {fit.evidence}"
         yield Annotation(
-            Stage.HISTORY, Severity.WARNING, fit.claim.place, f"May close {result.past.id}", message
+            Stage.HISTORY,
+            Severity.WARNING,
+            fit.claim.place,
+            f"Might be cited against {result.past.id}",
+            message,
         )
     for score in assessment.retrieval.broken if assessment.retrieval else ():
         title, message = f"Eval row {score.row.id}", f"The row fails: {'; '.join(score.failures)}."

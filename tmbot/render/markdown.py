@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape as html
+from itertools import accumulate
 from urllib.parse import quote
 
 from tmbot import __version__
@@ -15,9 +16,10 @@ from tmbot.scorecard import Stage
 from tmbot.views import escape
 
 _MARKS = {Outcome.PASS: "✅", Outcome.FAIL: "❌", Outcome.ERROR: "⚠️", Outcome.NOT_MEASURED: "⚪", None: "📝"}
+_RUNS = {"same": "{}", "gone": "<del>{}</del>", "new": "<ins>{}</ins>"}
 _LONGEST_TEXT = 700
 _LONGEST_SENTENCE = 5_000  # it can hold a command, which is of no use once it is cut
-_MOST_UNFOLDED = 10
+_UNFOLDED_CHARACTERS = 600  # of the most pressing list; with what stands above it, that fills a screen
 _ROOM_FOR_A_CUT = 80
 
 
@@ -35,16 +37,18 @@ def render_markdown(
     *,
     blob_url: str = "",
     limit: int | None = None,
+    most_folded: int | None = None,
     notices: Sequence[str] = (),
     last_step: str = "",
 ) -> str:
     """The verdict is the first line.
 
     `blob_url` is where the commit's files are, such as `https://HOST/OWNER/NAME/blob/SHA`; without it
-    places are not links. `limit` is in bytes: details are cut to fit, the least pressing first. `notices`
-    are plain sentences to show under the verdict, and `last_step` ends the list of what to do next.
+    places are not links. `limit` is in bytes: details are cut to fit, the least pressing first.
+    A list that is not pressing is cut to `most_folded` entries. `notices` are plain sentences to show under
+    the verdict, and `last_step` ends the list of what to do next.
     """
-    page, scorecard = _Page(blob_url), shown.scorecard
+    page, scorecard = _Page(blob_url, most_folded), shown.scorecard
     at_commit = f" at {scorecard.commit[:12]}" if scorecard.commit else ""
     footer = f"<sub>tmbot {__version__}{at_commit}</sub>\n"
     outlines = [outline for _, outline in shown.outlines]
@@ -52,11 +56,13 @@ def render_markdown(
         outlines[0] = outlines[0]._replace(steps=[*outlines[0].steps, Item(last_step)])
     for assessment, outline in zip(scorecard.assessments, outlines, strict=True):
         path = f" {escape.code(assessment.model.path)}" if len(outlines) > 1 else ""
-        page.say(f"### {_MARKS[assessment.outcome]} Threat model{path} {_text(outline.verdict)}")
+        page.say(f"### {_MARKS[outline.outcome]} Threat model{path} {_text(outline.verdict)}")
         page.say(*(f"> {_text(notice)}" for notice in notices if outline is outlines[0]))
         page.summarize(outline)
-        page.detail(outline.groups)
-        page.say(f"<sub>{_text(outline.about)}</sub>")
+        groups = page.unfold(outline.groups)
+        page.say("<details><summary>Details</summary>")
+        page.detail(groups)
+        page.say(_text(outline.about), "</details>")
     return page.fit(limit and limit - len(footer)) + footer
 
 
@@ -72,7 +78,7 @@ def render_stage(
                 prefix = f"{row.result}: " if row.outcome is Outcome.NOT_MEASURED else ""
                 titles.append((assessment.outcomes[stage] is not outcome, capitalized(prefix + row.summary)))
                 page.say(f"{_MARKS[row.outcome]} {escape.code(assessment.model.path)}: {_text(row.summary)}")
-                page.detail(group for group in outline.groups if group.stage is stage)
+                page.detail(page.unfold([group for group in outline.groups if group.stage is stage]))
     return StageReport(outcome, shorten(min(titles)[1], 200), page.fit(limit))
 
 
@@ -88,21 +94,22 @@ class _List:
 
     group: Group
     blob_url: str
+    most: int | None = None
+    is_open: bool = False
     text: str = ""
 
     def fill(self, room: float) -> None:
         group = self.group
         entries: list[str] = []
-        is_open = " open" if group.pressing and len(group.items) <= _MOST_UNFOLDED else ""
         opening, closing = (
-            f"<details{is_open}><summary>{html(group.heading)}</summary>\n\n",
+            f"<details{' open' * self.is_open}><summary>{html(group.heading, quote=False)}</summary>\n\n",
             "\n</details>\n\n",
         )
         room -= _size(opening + closing) + _ROOM_FOR_A_CUT
         for item in group.items:
             entry = f"- {_line(item, self.blob_url)}\n"
             entry += "".join(f"  - {_line(detail, self.blob_url)}\n" for detail in item.details)
-            if (room := room - _size(entry)) < 0:
+            if (room := room - _size(entry)) < 0 or len(entries) == self.most:
                 entries.append(f"- … and {len(group.items) - len(entries):,} more, in the scorecard\n")
                 break
             entries.append(entry)
@@ -110,7 +117,8 @@ class _List:
 
 
 class _Page:
-    def __init__(self, blob_url: str) -> None:
+    def __init__(self, blob_url: str, most_folded: int | None = None) -> None:
+        self._most_folded = most_folded
         self._blob_url = blob_url
         self._parts: list[str | _List] = []
 
@@ -131,8 +139,25 @@ class _Page:
             )
             self.say("**What to do next**", "\n".join(steps))
 
+    def unfold(self, groups: Sequence[Group]) -> Sequence[Group]:
+        """Shows the start of the first list, if that is pressing, and gives back what is left to fold."""
+        if not (groups and groups[0].pressing):
+            return groups
+        group, *others = groups
+        lengths = accumulate(sum(len(each.text) for each in (item, *item.details)) for item in group.items)
+        count = max(1, sum(length <= _UNFOLDED_CHARACTERS for length in lengths))
+        if rest := group.items[count:]:
+            others.insert(0, group._replace(title=f"{group.title}, continued", items=rest))
+            title = f"{group.title} ({count} of {len(group.items):,})"
+            group = group._replace(title=title, items=group.items[:count], counted=False)
+        self._parts.append(_List(group, self._blob_url, is_open=True))
+        return others
+
     def detail(self, groups: Iterable[Group]) -> None:
-        self._parts += (_List(group, self._blob_url) for group in groups)
+        self._parts += (
+            _List(group, self._blob_url, None if group.pressing or not group.counted else self._most_folded)
+            for group in groups
+        )
 
     def fit(self, limit: int | None) -> str:
         lists = sorted(
@@ -158,6 +183,8 @@ class _Page:
 
 
 def _line(item: Item, blob_url: str) -> str:
+    if item.diff:
+        return "".join(_RUNS[run.fate].format(_text(run.words) or " ") for run in item.diff)
     return f"{_link(item.place, blob_url)} {_text(item.text)}" if item.place else _text(item.text)
 
 

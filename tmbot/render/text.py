@@ -7,7 +7,7 @@ from tmbot.render.report.outline import Presentation, ReportOutline
 from tmbot.render.report.parts import Group, Item
 from tmbot.scorecard import Stage
 
-_MOST_ITEMS = 5
+_MOST_ITEMS = 3
 
 
 def render_text(shown: Presentation, *, verbose: bool = False) -> str:
@@ -17,9 +17,12 @@ def render_text(shown: Presentation, *, verbose: bool = False) -> str:
 
 def _lines(outline: ReportOutline, verbose: bool) -> Iterator[str]:
     yield outline.about
-    for group in outline.groups:
+    shown = [group for group in outline.groups if verbose or group.pressing or group.is_notable]
+    for group in shown:
         yield ""
         yield from _group(group, verbose)
+    if len(shown) < len(outline.groups):
+        yield "\nWith --verbose, the lists behind the counts below are shown too."
     if outline.steps:
         yield "\nWhat to do next"
         for number, step in enumerate(outline.steps, 1):
@@ -35,9 +38,7 @@ def _lines(outline: ReportOutline, verbose: bool) -> Iterator[str]:
 
 
 def _group(group: Group, verbose: bool) -> Iterator[str]:
-    is_whole = (
-        verbose or group.pressing or group.stage in (Stage.VALIDATION, Stage.CHANGE) or not group.counted
-    )
+    is_whole = verbose or group.stage is Stage.VALIDATION or not group.counted  # as a linter lists them all
     shown = group.items if is_whole or len(group.items) == _MOST_ITEMS + 1 else group.items[:_MOST_ITEMS]
     yield group.heading
     for item in shown:

@@ -40,7 +40,7 @@ def make_reader(settings: ReaderSettings, environment: Mapping[str, str]) -> Rea
         from tmbot.triage.llm import LlmReader
 
         if settings.llm is None:
-            raise InputError("the llm reader needs a model", remedy="Name one with --llm-model.")
+            raise InputError("the llm reader needs an LLM", remedy="Name one with --llm-model.")
         return LlmReader(settings.llm)
     if settings.kind is ReaderKind.COMMAND:
         from tmbot.triage.command import CommandReader, parse_command

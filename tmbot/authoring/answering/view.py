@@ -13,6 +13,8 @@ from tmbot.views.shapes import Json, place_json, question_json
 if TYPE_CHECKING:
     from tmbot.job.trial import Shift
 
+_FATES = {Decision.ACCEPT: "Agreed", Decision.REWORD: "Proposed", Decision.REJECT: "Rejected"}
+
 
 def question_text(model: ThreatModel, question: Question) -> str:
     """All that a person should see before answering."""
@@ -28,8 +30,7 @@ def answered_text(
     still_open = sum(not one.answered for one in answered.edited.model.questions)
     lines = [f"{question.id}: {question.text}"]
     if question.proposed_answer:
-        fate = "Proposed" if answer.decision is Decision.REWORD else f"{answer.decision.capitalize()}ed"
-        lines.append(f"  {fate}: {question.proposed_answer}")
+        lines.append(f"  {_FATES[answer.decision]}: {question.proposed_answer}")
     if answer.text:
         lines.append(f"  Answer: {answer.text}")
     return "\n".join(

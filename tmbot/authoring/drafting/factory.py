@@ -32,7 +32,7 @@ def make_generator(settings: GeneratorSettings, environment: Mapping[str, str]) 
         case GeneratorKind.LLM if settings.llm:
             return LlmGenerator(settings.llm)
         case GeneratorKind.LLM:
-            raise InputError("the llm generator needs a model to ask", remedy="Name one with --llm-model.")
+            raise InputError("the llm generator needs an LLM to ask", remedy="Name one with --llm-model.")
         case GeneratorKind.COMMAND:
             template = CommandTemplate.parse(settings.command, PLACEHOLDERS)
             return CommandGenerator(template, launcher, settings.skill_dir)

@@ -38,7 +38,7 @@ def offer_text(offer: Offer, *, accepted: bool, written: bool) -> str:
         lines.append(f"Wrote {files}{'' if accepted else ', with each proposal tagged as unconfirmed'}.")
     elif files:
         lines.append(
-            "Nothing is written. `--accept ID` writes one as your word, `--write` writes all as unconfirmed, "
+            "Nothing is written. `--adopt ID` writes one as your word, `--write` writes all as unconfirmed, "
             "and `--format patch` shows the edit."
         )
     return "\n".join(lines)

@@ -41,7 +41,8 @@ def configure(parser: ArgumentParser) -> None:
     add_route(parser)
     standing = parser.add_mutually_exclusive_group().add_argument
     standing("--contested", action="store_true", help="you dispute it; it counts in no rate")
-    standing("--accepted", action="store_true", help="it is out of scope today; it counts in no rate")
+    text = "it was real, and is out of scope today; it counts in no rate"
+    standing("--out-of-scope", "--accepted", action="store_true", help=text)
     standing(
         "--all-backed",
         action="store_true",
@@ -92,7 +93,7 @@ def run(arguments: Namespace) -> ExitCode:
 
 def _verdict_in(arguments: Namespace, model: ThreatModel) -> Verdict | None:
     route = route_in(arguments, model)
-    standings = {RulingKind.CONTESTED: arguments.contested, RulingKind.ACCEPTED: arguments.accepted}
+    standings = {RulingKind.CONTESTED: arguments.contested, RulingKind.ACCEPTED: arguments.out_of_scope}
     standing = next((standing for standing, chosen in standings.items() if chosen), RulingKind.RATIFIED)
     is_given = bool(route.claims or route.disposition or any(standings.values()))
     if is_given and (arguments.all_backed or arguments.forget or arguments.renew):

@@ -9,7 +9,7 @@ from tmbot.authoring.answering.view import answered_json, answered_text, questio
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_files
 from tmbot.base.text import fold
-from tmbot.cli.output import add_format, print_notice, print_result
+from tmbot.cli.output import add_format, print_result
 from tmbot.cli.target import add_target, open_model
 from tmbot.config import read_config
 from tmbot.fixing import patch_of
@@ -17,15 +17,21 @@ from tmbot.job.trial import shifts
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import Question, ThreatModel
 from tmbot.sidecar.vocabulary import MONTH
+from tmbot.views.shapes import question_json
+
+_HOW = "Nothing is written. To answer, add --agree, --reword TEXT or --reject [TEXT]."
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("question", metavar="QUESTION", help="its id, such as Q3")
+    add("question", metavar="QUESTION", help="its id, such as Q3; with no answer, it is shown")
     add_target(parser, "--model")
     decision = parser.add_mutually_exclusive_group().add_argument
     decision(
-        "--accept", action="store_true", help="the proposed answer holds, and so do the claims that wait"
+        "--agree",
+        "--accept",
+        action="store_true",
+        help="the proposed answer holds, and so do the claims that wait",
     )
     decision("--reword", metavar="TEXT", help="the same, in your own words")
     text = "they do not hold; TEXT says what does, and without it the question stays open"
@@ -45,7 +51,12 @@ def run(arguments: Namespace) -> ExitCode:
     with open_model(arguments.target) as (target, model):
         if target.url and not arguments.dry_run:
             raise InputError("a git URL has no folder to write to", remedy="Clone it, or pass --dry-run.")
-        answer = _answer(arguments, model)
+        question = _question(model, arguments.question)
+        if not arguments.agree and arguments.reword is None and arguments.reject is None:
+            json = {"schema_version": 1, "question": question_json(question), "written": False}
+            print_result(arguments.format, json=json, text=f"{question_text(model, question)}\n\n{_HOW}")
+            return ExitCode.PASSED
+        answer = _answer(arguments, model, question)
         answered = answer_question(target.tree, model, answer, read_config(target.tree).severities)
         files, written = answered.edited.files, not arguments.dry_run
         patch = patch_of(target.tree, files)
@@ -58,20 +69,16 @@ def run(arguments: Namespace) -> ExitCode:
     return ExitCode.PASSED
 
 
-def _answer(arguments: Namespace, model: ThreatModel) -> MaintainerAnswer:
-    question = _question(model, arguments.question)
+def _answer(arguments: Namespace, model: ThreatModel, question: Question) -> MaintainerAnswer:
     month = arguments.date or f"{datetime.now(UTC):%Y-%m}"
     if not re.fullmatch(rf"(?=19|20){MONTH}", month):
         raise InputError(f"`{month}` is not a month", remedy="Give --date as YYYY-MM.")
-    if arguments.accept:
+    if arguments.agree:
         decision, text = Decision.ACCEPT, ""
     elif arguments.reword is not None:
         decision, text = Decision.REWORD, arguments.reword
-    elif arguments.reject is not None:
-        decision, text = Decision.REJECT, arguments.reject
     else:
-        print_notice(question_text(model, question))
-        raise InputError("no answer was given", remedy="Add --accept, --reword TEXT or --reject [TEXT].")
+        decision, text = Decision.REJECT, arguments.reject
     confirming, withdrawing = (
         tuple(_claim(model, name) for name in named) for named in (arguments.confirm, arguments.withdraw)
     )

@@ -27,17 +27,23 @@ def configure(parser: ArgumentParser) -> None:
     add_dataset(parser)
     choice = parser.add_mutually_exclusive_group().add_argument
     choice("--only", metavar="ID", action="append", help="leave the other proposals out; may be repeated")
-    choice("--accept", metavar="ID", action="append", help="write this one as your own word; may be repeated")
+    choice(
+        "--adopt",
+        "--accept",
+        metavar="ID",
+        action="append",
+        help="write this one as your own word; may be repeated",
+    )
     add("--write", action="store_true", help="write them into the model, tagged as unconfirmed")
     add_llm_options(parser)
     add_format(parser, "patch")
 
 
 def run(arguments: Namespace) -> ExitCode:
-    accepted, written = bool(arguments.accept), bool(arguments.accept or arguments.write)
+    accepted, written = bool(arguments.adopt), bool(arguments.adopt or arguments.write)
     if accepted and llm_from(arguments):
         remedy = "Write it with --write, and confirm it once you have read it."
-        raise InputError("an LLM's wording cannot be accepted unseen", remedy=remedy)
+        raise InputError("an LLM's wording cannot be adopted unseen", remedy=remedy)
     with open_model(arguments.target) as (target, model):
         if target.url and written:
             raise InputError("a git URL has no folder to write to", remedy="Clone it, or use --format patch.")
@@ -56,8 +62,8 @@ def run(arguments: Namespace) -> ExitCode:
 
 def _offer(arguments: Namespace, proposer: Proposer) -> Offer:
     offer = proposer.offer()
-    if names := arguments.accept or arguments.only:
-        month = f"{datetime.now(UTC):%Y-%m}" if arguments.accept else ""
+    if names := arguments.adopt or arguments.only:
+        month = f"{datetime.now(UTC):%Y-%m}" if arguments.adopt else ""
         offer = proposer.write([chosen(offer.proposals, name) for name in dict.fromkeys(names)], month)
     if llm := llm_from(arguments):
         with progress_bar() as progress:

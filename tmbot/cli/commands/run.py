@@ -85,6 +85,8 @@ def run(arguments: Namespace) -> ExitCode:
                 error.remedy += " To have this run draft one, add --generator survey, or --command."
             raise
     shown = Presentation(scorecard)
+    if arguments.history and location == "." and not arguments.history.is_absolute():
+        shown = shown.as_typed("", arguments.history.as_posix())  # which holds in any clone
     write_into(arguments.out, output_files(shown))
     print_scorecard(shown, arguments)
     if draft := scorecard.worst.draft:

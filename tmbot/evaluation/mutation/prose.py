@@ -83,7 +83,7 @@ def question_answered(case: Case) -> Case:
     return case.substituting(question.place, pattern, r"\g<0> (Answered.)", "question with a written id", 1)
 
 
-@mutant("The model is accepted, with claims still inferred", "MODEL.accepted-is-confirmed")
+@mutant("The model's status is `accepted`, with claims still inferred", "MODEL.accepted-is-confirmed")
 def accepted_too_soon(case: Case) -> Case:
     model = case.model
     first((tag for tag in model.tags if not tag.provenance.basis.is_confirmed), "unconfirmed claim")

@@ -63,7 +63,9 @@ def sidecar_policy_drift(case: Case) -> Case:
     )
 
 
-@mutant("The sidecar is accepted, with records still inferred", "SC.accepted-no-inferred", "SC.status")
+@mutant(
+    "The sidecar's status is `accepted`, with records still inferred", "SC.accepted-no-inferred", "SC.status"
+)
 def sidecar_accepted_too_soon(case: Case) -> Case:
     first((tag for tag in case.model.tags if not tag.provenance.basis.is_confirmed), "unconfirmed claim")
     first([case.model.status] if case.model.status is not ModelStatus.ACCEPTED else [], "draft status")

@@ -6,10 +6,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 from tmbot.base.tree import Tree
-from tmbot.config import Config, ModelEntry, Selected
+from tmbot.config import NAMED, Config, ModelEntry, Selected
 from tmbot.job.options import JobOptions, Need
 from tmbot.model.threat_model import ThreatModel
-from tmbot.scorecard import Assessment, Stage, StageResult
+from tmbot.scorecard import Assessment, Stage, StageResult, Whereabouts
 
 if TYPE_CHECKING:
     from tmbot.job.comparison import Comparison
@@ -54,14 +54,26 @@ class StageModule(Protocol):
 def assess(job: Job, tree: Tree, selected: Selected) -> Assessment:
     examined = Examined(selected.read(tree), tree, selected.entry)
     results = _each_stage(job, lambda stage, _: stage.run(job, examined), {})
-    return Assessment(examined.model, selected.reason, results, job.config.fail_on, selected.others)
+    return _assessment(job, examined.model, selected, results)
 
 
 def assess_change(job: Job, comparison: "Comparison", known: Results | None = None) -> Assessment:
     """The stages that are `known` are not run again."""
     results = _each_stage(job, lambda stage, earlier: stage.compare(job, comparison, earlier), known or {})
-    selected = comparison.selected
-    return Assessment(comparison.model, selected.reason, results, job.config.fail_on, selected.others)
+    return _assessment(job, comparison.model, comparison.selected, results)
+
+
+def _assessment(job: Job, model: ThreatModel, selected: Selected, results: Results) -> Assessment:
+    options = job.options
+    is_given = options.dataset and not options.refresh  # from a place that a shared result must not name
+    whereabouts = Whereabouts(
+        model=model.path if selected.reason == NAMED or job.config.models[1:] else "",
+        dataset=options.history_path or ("PATH" if is_given else ""),
+        is_fetched=options.refresh or bool(options.sources and not job.datasets.kept(selected.entry)),
+    )
+    return Assessment(
+        model, selected.reason, results, job.config.fail_on, selected.others, whereabouts=whereabouts
+    )
 
 
 def _each_stage(

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from tmbot.base.certainty import Certainty
 from tmbot.base.text import capitalized, listed
 from tmbot.history.score import State
 from tmbot.render.report.code import code_groups, code_json
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from tmbot.change.flips import Flip
     from tmbot.change.summary import Change
 
-_MOST_CONSEQUENCES = 5
+_MOST_CONSEQUENCES = 2
 
 
 def consequences(change: "Change") -> Iterator[Item]:
@@ -31,34 +32,34 @@ def consequences(change: "Change") -> Iterator[Item]:
     affected: dict[tuple[ClaimChange | None, str], list[str]] = defaultdict(list)
     for flip in change.history.flips:
         if flip.fails:
-            fate = (
-                f"be closed as `{flip.head.routing.label}`"
-                if flip.is_new_miss
-                else "lose its ratified backing"
-            )
+            closed = f"{_would(flip)} be closed as `{flip.head.routing.label}`"
+            fate = closed if flip.is_new_miss else "would lose the promise that a maintainer tied it to"
             affected[flip.cause, fate].append(flip.id)
     for flip in change.history.vulnerabilities_now(State.ESCALATED):
-        affected[flip.cause, f"be closed as `{flip.head.routing.label}` once that is confirmed"].append(
-            flip.id
-        )
+        fate = f"{_would(flip)} be closed as `{flip.head.routing.label}` once that is confirmed"
+        affected[flip.cause, fate].append(flip.id)
     for exposure in change.history.exposures:
-        affected[exposure.cause, "be exposed to closing"].append(exposure.result.past.id)
+        affected[exposure.cause, "might be argued to be out of scope"].append(exposure.result.past.id)
     for flip in change.history.vulnerabilities_now(State.NO_ROUTE):
         if flip.base.state is State.BACKED:
-            affected[flip.cause, "be left with no route"].append(flip.id)
+            affected[flip.cause, f"{_would(flip)} no longer be covered by a promise"].append(flip.id)
     for flip in change.history.vulnerabilities_now(State.BACKED):
-        affected[flip.cause, "be backed"].append(flip.id)
+        affected[flip.cause, f"{_would(flip)} be covered by a promise"].append(flip.id)
     for (cause, fate), ids in list(affected.items())[:_MOST_CONSEQUENCES]:
-        fate = fate.replace(" its ", " their ") if len(ids) > 1 else fate
+        fate = fate.replace(" it to", " them to") if len(ids) > 1 else fate
         place = cause.after.place if cause and cause.after else None
-        yield Item(f"{_with_edit(cause)}, {listed(ids, 5)}, which you fixed, would {fate}.", place)
+        yield Item(f"{_with_edit(cause)}, {listed(ids)}, which you fixed, {fate}.", place)
     yield from _notes(change)
+
+
+def _would(flip: "Flip") -> str:
+    return "may" if flip.head.certainty is Certainty.GUESSED else "would"
 
 
 def _notes(change: "Change") -> Iterator[Item]:
     if restyled := [flip.id for flip in change.history.flips if flip.has_same_words]:
         yield Item(
-            f"The words are the same, but in this form tmbot reads them otherwise, and routes "
+            "The words are the same, but in this form tmbot reads them otherwise, and routes "
             f"{listed(restyled)} differently. `tmbot model claims` shows how it reads them."
         )
     if change.ignored_edits:
@@ -72,18 +73,22 @@ def change_groups(change: "Change") -> Iterator[Group]:
     yield from edit_groups(change)
     is_news = not change.history.new_misses  # a miss is shown with the history, evidence and all
     flips = [_flip(flip) for flip in change.history.flips]
-    yield Group(Stage.HISTORY, "Routings that flip", flips, pressing=change.history.fails and is_news)
+    yield Group(
+        Stage.HISTORY,
+        "Past reports that now get another answer",
+        flips,
+        pressing=change.history.fails and is_news,
+    )
     exposed = [
         Item(titled(each.result), details=tuple(evidence(each.match))) for each in change.history.exposures
     ]
-    yield Group(Stage.HISTORY, "Real vulnerabilities that this change exposes", exposed)
+    yield Group(Stage.HISTORY, "Newly exposed: this change might be cited to close these", exposed)
     yield from code_groups(change)
 
 
 def _edit(cause: "ClaimChange") -> str:
-    if cause.before and cause.after:
-        return f"edits {with_article(what_is_edited(cause))} ({'; '.join(cause.reasons)})"
-    return f"{'adds' if cause.after else 'removes'} {with_article(what_is_edited(cause))}"
+    verb = "removes" if not cause.after else "edits" if cause.before else "adds"
+    return f"{verb} {with_article(what_is_edited(cause))}"
 
 
 def _with_edit(cause: "ClaimChange | None") -> str:
@@ -94,9 +99,9 @@ def _with_edit(cause: "ClaimChange | None") -> str:
 
 def _named_edit(cause: "ClaimChange") -> str:
     """A claim that is gone has no line to link to, so it goes by its name."""
-    claim = cause.claim
+    claim, edit = cause.claim, _edit(cause)
     needs_name = not cause.after and claim.section.startswith("§")
-    return f"{_edit(cause)}, “{excerpt(claim.title, 60).rstrip('.')}”" if needs_name else _edit(cause)
+    return f"{edit}, “{excerpt(claim.title, 60).rstrip('.')}”" if needs_name else edit
 
 
 def _flip(flip: "Flip") -> Item:
@@ -105,7 +110,7 @@ def _flip(flip: "Flip") -> Item:
         place = cause.after.place if cause.after else None
         details.append(Item(f"The change {_edit(cause)}: {quoted(cause.claim, 110)}", place))
     if flip.loses_ratified_backing:
-        details.append(Item(f"It loses its ratified backing. {capitalized(flip.head.ruling_note)}".strip()))
+        details.append(Item(f"It loses its confirmed promise. {capitalized(flip.head.ruling_note)}".strip()))
     if not flip.confirmed:
         details.append(Item("A second reading did not repeat this, so it does not count."))
     return Item(

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tmbot.change.ties import TouchedClaim, TouchedFix
     from tmbot.model.claim import Claim
 
-_MOST_UNFOLDED = 3
+_MOST_UNFOLDED = 2
 
 
 def closest_fixes(change: "Change") -> list[Item]:
@@ -24,8 +24,11 @@ def closest_fixes(change: "Change") -> list[Item]:
 
 def code_groups(change: "Change") -> Iterator[Group]:
     others = [_fix(each) for each in change.fixes[_MOST_UNFOLDED:]]
-    yield Group(Stage.CHANGE, "Other vulnerabilities that were fixed in the changed files", others)
-    yield Group(Stage.CHANGE, "Claims that name the changed code", [_claim(each) for each in change.touched])
+    yield Group(
+        Stage.CHANGE, "Other vulnerabilities that were fixed in the changed files", others, is_notable=True
+    )
+    touched = [_claim(each) for each in change.touched]
+    yield Group(Stage.CHANGE, "Claims that name the changed code", touched, is_notable=True)
 
 
 def code_json(change: "Change") -> Json:

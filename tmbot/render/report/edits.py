@@ -3,10 +3,10 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from tmbot.base.text import capitalized, counted, listed
-from tmbot.render.report.parts import Group, Item, cited, excerpt, kind_of, quoted
+from tmbot.render.report.parts import Group, Item, Run, cited, excerpt, kind_of, quoted
 from tmbot.scorecard import Stage
 from tmbot.text.comparing import differences
 from tmbot.views.shapes import Json, claim_json
@@ -16,7 +16,12 @@ if TYPE_CHECKING:
     from tmbot.change.stakes import Stake
     from tmbot.change.summary import Change
 
-_MOST_UNFOLDED = 5  # edits, so that they fit one screen
+_MARKS = {"same": "{}", "gone": "[-{}-]", "new": "{{+{}+}}"}
+_DIRECTIONS = {
+    "closes-more": "closes more reports",
+    "closes-less": "closes fewer reports",
+    "neutral": "closes the same reports",
+}
 _MOST_STAKES, _MOST_NAMED = 3, 8
 _WORDS_OF_CONTEXT, _MOST_WORDS, _MOST_STRETCHES = 5, 60, 8
 
@@ -27,9 +32,9 @@ def edit_groups(change: "Change") -> Iterator[Group]:
     unproven.sort(key=lambda edit: (edit not in guarded, not change.stakes.get(edit)))
     items = [_item(edit, change.stakes.get(edit, ())) for edit in unproven]
     # A new miss is shown unfolded with the history, evidence and all; saying it again would bury it.
-    unfolded = 0 if change.history.new_misses else _MOST_UNFOLDED
-    yield Group(Stage.CHANGE, "Edits to review", items[:unfolded], pressing=True)
-    yield Group(Stage.CHANGE, "More edits to review" if unfolded else "Edits to review", items[unfolded:])
+    yield Group(
+        Stage.CHANGE, "Edits to review", items, pressing=not change.history.new_misses, is_notable=True
+    )
     yield Group(Stage.CHANGE, "Harmless edits", [_item(edit, ()) for edit in change.claims if edit.proof])
 
 
@@ -69,24 +74,33 @@ def what_is_edited(edit: "ClaimChange") -> str:
 
 
 def word_diff(old: str, new: str) -> str:
-    """As `git diff --word-diff` marks it, with a few words round each difference."""
+    """As `git diff --word-diff` marks it."""
+    return "".join(_MARKS[run.fate].format(run.words) for run in _runs(old, new))
+
+
+def _runs(old: str, new: str) -> list[Run]:
+    """The differences, with a few words round each. The spaces between them are runs too."""
     was, now = (text.replace("`", "").split() for text in (old, new))
     stretches = list(differences(was, now))
-    shown: list[str] = []
+    pieces: list[list[Run]] = []
     position = 0
     for gone, come in stretches[:_MOST_STRETCHES]:
-        shown += _context(now[position : come.start], follows=bool(shown), precedes=True)
-        shown.append(_marked("[-", was[gone], "-]") + _marked("{+", now[come], "+}"))
+        pieces.append(_context(now[position : come.start], follows=bool(pieces), precedes=True))
+        pieces.append([*_marked(was[gone], "gone"), *_marked(now[come], "new")])
         position = come.stop
     if (unshown := len(stretches) - _MOST_STRETCHES) > 0:
-        return " ".join([*shown, f"… and {counted(unshown, 'more difference')}"])
-    return " ".join([*shown, *_context(now[position:], follows=True, precedes=False)]) if shown else ""
+        pieces.append([Run(f"… and {counted(unshown, 'more difference')}")])
+    elif pieces:
+        pieces.append(_context(now[position:], follows=True, precedes=False))
+    return [run for piece in pieces if piece for run in (Run(" "), *piece)][1:]
 
 
 def _item(edit: "ClaimChange", stakes: Sequence["Stake"]) -> Item:
     reasons = f" ({'; '.join(edit.reasons)})" if edit.reasons else ""
     goes = f", with which the model {direction(edit)}" if edit.needs_review else ""
-    details = [Item(word_diff(edit.was, edit.now) or quoted(edit.claim))]
+    details = [
+        Item(word_diff(edit.was, edit.now) or quoted(edit.claim), diff=tuple(_runs(edit.was, edit.now)))
+    ]
     for past, why in stakes[:_MOST_STAKES]:
         title = excerpt(past.report.title, 70)
         details.append(Item(f"{past.id}{f' ({title})' if title else ''}: {why}."))
@@ -97,18 +111,20 @@ def _item(edit: "ClaimChange", stakes: Sequence["Stake"]) -> Item:
 
 
 def direction(edit: "ClaimChange") -> str:
-    return edit.effect.replace("-", " ") if edit.is_sure else "may close more"
+    return _DIRECTIONS[edit.effect] if edit.is_sure else "may close more reports"
 
 
-def _context(words: list[str], *, follows: bool, precedes: bool) -> list[str]:
+def _context(words: list[str], *, follows: bool, precedes: bool) -> list[Run]:
     head, tail = _WORDS_OF_CONTEXT * follows, _WORDS_OF_CONTEXT * precedes
-    return words if len(words) <= head + tail + 1 else [*words[:head], "…", *words[len(words) - tail :]]
+    if len(words) > head + tail + 1:
+        words = [*words[:head], "…", *words[len(words) - tail :]]
+    return [Run(" ".join(words))] if words else []
 
 
-def _marked(opening: str, words: list[str], closing: str) -> str:
+def _marked(words: list[str], fate: Literal["gone", "new"]) -> list[Run]:
     if len(words) > _MOST_WORDS:
         words = [*words[:_MOST_WORDS], f"… and {counted(len(words) - _MOST_WORDS, 'more word')}"]
-    return f"{opening}{' '.join(map(_unmasked, words))}{closing}" if words else ""
+    return [Run(" ".join(map(_unmasked, words)), fate)] if words else []
 
 
 def _unmasked(word: str) -> str:

@@ -9,7 +9,7 @@ from tmbot.gaps import Gaps, OpenQuestion
 from tmbot.history.score import State
 from tmbot.model.claim import Claim
 from tmbot.model.fields import field
-from tmbot.model.vocabulary import Disposition
+from tmbot.model.vocabulary import Disposition, ModelStatus
 from tmbot.render.report.parts import Group, Item, StageView, cited, excerpt, quoted, role_name
 from tmbot.scorecard import Assessment, Stage
 from tmbot.views.shapes import (
@@ -20,21 +20,25 @@ from tmbot.views.shapes import (
 
 def _groups(assessment: Assessment) -> Iterator[Group]:
     gaps = assessment.gaps
-    yield Group(Stage.GAPS, "Open questions", _questions(gaps.open_questions))
-    asked = {claim for entry in gaps.open_questions for claim in entry.blocks}
+    is_notable = not assessment.history  # then the gaps are much of what was asked for
+    title = "Open questions, by the claims that wait for each"
+    yield Group(Stage.GAPS, title, _questions(gaps.open_questions), is_notable=is_notable)
+    asked = {claim for entry in gaps.open_questions for claim in entry.waiting}
     unasked = [
         Item(f"{capitalized(cited(claim))}: {quoted(claim, 110)}", claim.place)
         for claim in gaps.unconfirmed
         if claim not in asked
     ]
-    yield Group(Stage.GAPS, "Unconfirmed closing claims that name no open question", unasked)
+    yield Group(Stage.GAPS, "Unconfirmed claims that would close reports, and wait for no question", unasked)
     unresolved = [Item(_unresolved_row(claim), claim.place) for claim in gaps.unresolved]
-    yield Group(Stage.GAPS, "Unresolved rows of the contract matrix", unresolved)
+    yield Group(Stage.GAPS, "Unresolved rows of the contract matrix", unresolved, is_notable=is_notable)
     dangling = [
         Item(f"This tag names {tag.question_id}, which is not asked.", tag.place) for tag in gaps.dangling
     ]
-    yield Group(Stage.GAPS, "Dangling tags", dangling)
-    yield Group(Stage.GAPS, "Missing and thin sections", list(_sections(gaps)), counted=False)
+    yield Group(Stage.GAPS, "Dangling tags", dangling, is_notable=is_notable)
+    yield Group(
+        Stage.GAPS, "Missing and thin sections", list(_sections(gaps)), counted=False, is_notable=is_notable
+    )
 
 
 def provenance_mix(assessment: Assessment) -> str:
@@ -43,13 +47,14 @@ def provenance_mix(assessment: Assessment) -> str:
 
 
 def weight(entry: OpenQuestion) -> str:
-    """What waits for a question, as `blocks 2 closing claims`. Empty if nothing is known to."""
-    if entry.blocks:
-        return f"blocks {counted(len(entry.blocks), 'closing claim')}"
+    """Why a question ranks where it does. Empty if nothing is known to wait for it."""
+    if waiting := len(entry.waiting):
+        waits = f"{counted(waiting, 'claim')} {'waits' if waiting == 1 else 'wait'} for it"
+        by_group = len(entry.waiting_for_group)
+        some = "" if by_group == waiting else f"{by_group:,} "
+        return f"{waits}, {some}tagged with its group, {entry.question.group}" if by_group else waits
     sections = listed(list(dict.fromkeys(claim.section for claim in entry.bears_on)))
-    return (
-        sections and f"bears on {sections}, with {counted(len(entry.bears_on), 'unconfirmed closing claim')}"
-    )
+    return sections and f"it names {sections}, with {counted(len(entry.bears_on), 'unconfirmed claim')}"
 
 
 def _questions(entries: Sequence[OpenQuestion]) -> list[Item]:
@@ -88,15 +93,15 @@ def left_open(assessment: Assessment) -> list[str]:
     gaps = assessment.gaps
     counts = (
         (len(gaps.open_questions), "open question", ""),
-        (len(gaps.unconfirmed), "unconfirmed closing claim", ""),
-        (len(gaps.unresolved), "unresolved row", ""),
-        (len(gaps.dangling), "dangling tag", ""),
+        (len(gaps.unconfirmed), "unconfirmed claim", ""),
+        (len(gaps.unresolved), "undecided table row", ""),
+        (len(gaps.dangling), "tag that names a missing question", "tags that name a missing question"),
         (len(gaps.unsaid), "missing section", ""),
-        (len(gaps.thin_sections), "thin section", ""),
+        (len(gaps.thin_sections), "near-empty section", ""),
         (
             len(assessment.vulnerabilities(State.NO_ROUTE)),
-            "advisory with no route",
-            "advisories with no route",
+            "vulnerability with no promise found",
+            "vulnerabilities with no promise found",
         ),
     )
     return [counted(count, noun, plural) for count, noun, plural in counts if count]
@@ -104,8 +109,10 @@ def left_open(assessment: Assessment) -> list[str]:
 
 def _summary(assessment: Assessment) -> str:
     status = assessment.model.status
-    stated = status.replace("-", " ") if status else "no status stated"
-    return f"{stated}; {', '.join(left_open(assessment)) or 'nothing left open'}"
+    stated = "approved" if status is ModelStatus.ACCEPTED else status and status.replace("-", " ")
+    return "; ".join(
+        filter(None, [stated and f"marked {stated}", ", ".join(left_open(assessment)) or "nothing left open"])
+    )
 
 
 def _json(assessment: Assessment) -> Json:

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING
 from tmbot.base.certainty import Certainty
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import capitalized, counted
-from tmbot.history.score import HistoryScore, Result, RulingState, State, certainties_of
+from tmbot.history.score import HistoryScore, Result, RulingState, State, certainties_of, in_words
 from tmbot.history.score_json import history_json
 from tmbot.render.report.parts import (
     VULNERABILITIES,
     Group,
     Item,
     StageView,
-    as_sure_as,
     cited,
     closed_controls,
     quoted,
     titled,
+    would,
 )
 from tmbot.scorecard import Assessment, Stage
 from tmbot.views.shapes import (
@@ -30,14 +30,14 @@ if TYPE_CHECKING:
 
 _STATES = {
     State.CLOSED: "wrongly closed",
-    State.BACKED: "backed",
-    State.ESCALATED: "escalated",
-    State.NO_ROUTE: "with no route",
+    State.BACKED: "covered by a promise",
+    State.ESCALATED: "left to a person to decide",
+    State.NO_ROUTE: "not covered",
 }
 _BACKED = {
-    Certainty.CONFIRMED: "Backed by a property, as a maintainer confirmed",
-    Certainty.READ: "Backed by a property, as an LLM or agent read it",
-    Certainty.GUESSED: "Perhaps backed by a property, by tmbot's guess",
+    Certainty.CONFIRMED: "Backed: a promise covers these, as a maintainer confirmed",
+    Certainty.READ: "Backed: a promise covers these, as an LLM or agent read it",
+    Certainty.GUESSED: "Perhaps backed: a promise covers these, by tmbot's guess",
 }
 
 
@@ -51,8 +51,9 @@ def _groups(assessment: Assessment) -> Iterator[Group]:
         return Group(Stage.HISTORY, title, items, pressing)
 
     own = {result.past.id for result in assessment.own_misses}
-    guessed = ", by tmbot's guess" * certainties_of(assessment.own_misses).are_guesses_alone
-    yield group(f"Real vulnerabilities that it would close{guessed}", assessment.own_misses, pressing=True)
+    is_guess = certainties_of(assessment.own_misses).are_guesses_alone
+    closes = "may close, by tmbot's guess" if is_guess else "would close"
+    yield group(f"Real vulnerabilities that it {closes}", assessment.own_misses, pressing=True)
     yield group(
         "Wrongly closed on the base too", (miss for miss in history.misses if miss.past.id not in own)
     )
@@ -61,11 +62,13 @@ def _groups(assessment: Assessment) -> Iterator[Group]:
     )
     yield Group(
         Stage.HISTORY,
-        "Exposed: a closing claim may fit these",
+        "Exposed: a claim might be cited to close these",
         [_exposed(each) for each in assessment.exposed],
     )
     yield group(
-        "No route: no property was found for these", assessment.vulnerabilities(State.NO_ROUTE), brief=True
+        "No route: no promise was found that covers these",
+        assessment.vulnerabilities(State.NO_ROUTE),
+        brief=True,
     )
     for certainty, title in _BACKED.items():
         backed = (each for each in assessment.vulnerabilities(State.BACKED) if each.certainty is certainty)
@@ -73,13 +76,14 @@ def _groups(assessment: Assessment) -> Iterator[Group]:
     outdated = (
         result for result in history.results if result.ruling_state in (RulingState.STALE, RulingState.LOST)
     )
-    yield group("Rulings to ratify again", outdated, brief=True)
+    yield group("Rulings to renew: the words that they rest on have changed", outdated, brief=True)
     yield group(
         "Rejected reports that it would call valid", (r for r in history.results if r.cries_wolf), brief=True
     )
-    yield group(
-        "Left out of the rates", (result for result in history.results if not result.is_scored), brief=True
-    )
+    left_out = (result for result in history.results if not result.is_scored)
+    yield group("Left out of the rates", left_out, brief=True)._replace(is_notable=True)
+    notes = [Item(capitalized(note)) for note in history.notes]
+    yield Group(Stage.HISTORY, "Notes on the replay", notes, counted=False, is_notable=True)
     yield Group(Stage.HISTORY, "Rates", [Item(line) for line in _rates(history)], counted=False)
 
 
@@ -134,7 +138,7 @@ def _remarks(result: Result) -> str:
         result.routing.failure and f"unscored: {result.routing.failure}",
         result.routing.uncited and "uncited",
         result.ruling_state
-        and ": ".join(filter(None, [f"ruling {result.ruling_state}", result.ruling_note])),
+        and ": ".join(filter(None, [f"ruling {in_words(result.ruling_state)}", result.ruling_note])),
         result.is_set_aside
         and not result.ruling_state
         and (f"held for review: {result.past.held}" if result.past.held else "disputed"),
@@ -146,9 +150,11 @@ def _remarks(result: Result) -> str:
 
 def _rates(history: HistoryScore) -> Iterator[str]:
     if not history.unmeasured_because:
-        yield f"Catch, vulnerabilities kept open: {history.catch}"
         backed = history.certainties(State.BACKED)
-        yield f"Backed by a property: {history.backed}" + (f"; {backed}" if any(backed) else "")
+        yield f"Backed, covered by a promise: {history.backed}" + (f"; {backed}" if any(backed) else "")
+        unbacked = history.catch.count - history.backed.count
+        bare = f"; no promise covers {unbacked:,} of those" if unbacked else ""
+        yield f"Catch, not wrongly closed: {history.catch}{bare}"
         threshold = history.cry_wolf_threshold
         limit = "" if threshold is None else f"; the threshold is {threshold:.0%}"
         yield f"Cry-wolf, rejected reports called valid: {history.cry_wolf}{limit}"
@@ -160,7 +166,6 @@ def _rates(history: HistoryScore) -> Iterator[str]:
     yield f"The reports are from {history.origin} ({verified})" + f": {counts}" * any(counts) + "."
     if tokens or not all(each.read_by or each.certainty is Certainty.CONFIRMED for each in history.results):
         yield f"The {history.reader} reader read those with no ruling or recorded reading.{tokens}"
-    yield from map(capitalized, history.notes)
 
 
 def _summary(assessment: Assessment) -> str:
@@ -176,26 +181,26 @@ def _summary(assessment: Assessment) -> str:
     parts = []
     for state, name in _STATES.items():
         counts = history.certainties(state)
-        if any(counts) or state in (State.CLOSED, State.BACKED):
-            parts.append(f"{sum(counts):,} {name}" + (f" ({counts})" if is_mixed and any(counts) else ""))
+        if any(counts):
+            parts.append(f"{sum(counts):,} {name}" + (f" ({counts})" if is_mixed else ""))
     if unscored := sum(result.state is State.UNSCORED for result in history.results):
         parts.append(f"{unscored:,} unscored")
-    total = counted(history.catch.total, "vulnerability", "vulnerabilities")
+    parts += ["none wrongly closed"] * (not history.misses)
+    total = counted(history.catch.total, "past vulnerability", "past vulnerabilities")
     alike = (
         "" if is_mixed else "".join(f", all {name}" for name, count in all_counts._asdict().items() if count)
     )
-    exposed = f"; {len(assessment.exposed):,} exposed" if assessment.exposed else ""
+    exposed = f"; a claim might be cited to close {len(assessment.exposed):,}" if assessment.exposed else ""
     return f"{total}{alike}: {', '.join(parts)}{exposed}"
 
 
 def _failures(assessment: Assessment) -> Iterator[str]:
     change, history = assessment.change, assessment.history
     if misses := assessment.own_misses:
-        yield as_sure_as(
-            misses, f"it would {'now ' if change else ''}close {counted(len(misses), *VULNERABILITIES)}"
-        )
+        closes = f"{'now ' if change else ''}close {counted(len(misses), *VULNERABILITIES)} as invalid"
+        yield f"it {would(misses, closes)}"
     if change and (lost := [flip for flip in change.history.flips if flip.fails and not flip.is_new_miss]):
-        yield f"it no longer backs {counted(len(lost), *VULNERABILITIES)}"
+        yield f"it no longer covers {counted(len(lost), *VULNERABILITIES)}"
     cries_wolf = change.history.newly_cries_wolf if change else history and history.cries_wolf_too_often
     if cries_wolf:
         yield "it calls too many rejected reports valid"

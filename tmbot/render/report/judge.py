@@ -15,7 +15,7 @@ def _groups(assessment: Assessment) -> Iterator[Group]:
             )
             for scores in zip(*(each.candidate.scores for each in judgement.passes), strict=True)
         ]
-        yield Group(Stage.JUDGE, "The judge's scores, in two passes", items, counted=False)
+        yield Group(Stage.JUDGE, "The judge's scores, in two passes", items, counted=False, is_notable=True)
 
 
 def _summary(assessment: Assessment) -> str:

@@ -5,7 +5,7 @@ Text here is plain, with code in backticks. Whoever shows it escapes it.
 
 from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tmbot.base.place import Place
 from tmbot.base.text import counted, shorten
@@ -16,11 +16,11 @@ from tmbot.model.vocabulary import ClaimKind, Disposition, Role
 from tmbot.scorecard import Assessment, Stage
 from tmbot.views.shapes import Json
 
-NOTHING_READ = "no property and no closing claim was read"
+NOTHING_READ = "no promise and no exclusion was found"
 VULNERABILITIES = ("real vulnerability", "real vulnerabilities")
 
 _KINDS = {
-    Disposition.KNOWN_NON_FINDING: "known non-finding",
+    Disposition.KNOWN_NON_FINDING: "known false positive",
     Disposition.UNSUPPORTED_COMPONENT: "exclusion",
     Disposition.NON_DEFAULT_BUILD: "unsupported setting",
     Disposition.DEPENDENCY_CONTRACT: "dependency clause",
@@ -39,7 +39,7 @@ _TOPICS = {
     Role.PROPERTIES_PROVIDED: "what the project guarantees",
     Role.PROPERTIES_NOT_PROVIDED: "what it does not guarantee",
     Role.DOWNSTREAM: "what users must do",
-    Role.NON_FINDINGS: "known non-findings",
+    Role.NON_FINDINGS: "known false positives",
     Role.CHANGE_CONDITIONS: "when to revise the model",
     Role.COMPANIONS: "its companion files",
 }
@@ -49,14 +49,23 @@ class Item(NamedTuple):
     text: str
     place: Place | None = None
     details: tuple["Item", ...] = ()
+    diff: tuple["Run", ...] = ()  # the text in pieces, for a view that can strike words out
+
+
+class Run(NamedTuple):
+    """Words of a diff."""
+
+    words: str
+    fate: Literal["same", "gone", "new"] = "same"
 
 
 class Group(NamedTuple):
     stage: Stage
     title: str
     items: Sequence[Item]
-    pressing: bool = False  # it fails the job or is the point of the report, so it is never folded or cut
+    pressing: bool = False  # it fails the job or is the point of the report, so it is shown first
     counted: bool = True
+    is_notable: bool = False  # a terminal shows it without --verbose
 
     @property
     def heading(self) -> str:
@@ -119,6 +128,12 @@ def as_sure_as(results: Iterable[Result], statement: str) -> str:
     if counts.are_guesses_alone:
         return f"{statement} (a guess)"
     return f"{statement} ({counts})" if any(counts) else statement
+
+
+def would(results: Sequence[Result], action: str) -> str:
+    """`would ACTION`, or `may ACTION` where that is only guessed."""
+    verb = "may" if certainties_of(results).are_guesses_alone else "would"
+    return as_sure_as(results, f"{verb} {action}")
 
 
 def role_name(role: Role) -> str:

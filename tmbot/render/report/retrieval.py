@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import capitalized, listed
+from tmbot.render.report.commands import command
 from tmbot.render.report.parts import Group, Item, StageView
 from tmbot.scorecard import Assessment, Stage
 from tmbot.views.shapes import (
@@ -27,7 +28,9 @@ def _groups(assessment: Assessment) -> Iterator[Group]:
         for score in retrieval.scores
         if not score.failures and (score.answer.warnings or score.not_evaluated)
     ]
-    yield Group(Stage.RETRIEVAL, "Eval rows to look at", [_item(score) for score in doubtful])
+    yield Group(
+        Stage.RETRIEVAL, "Eval rows to look at", [_item(score) for score in doubtful], is_notable=True
+    )
 
 
 def _broken_rows(assessment: Assessment) -> str:
@@ -42,7 +45,7 @@ def _steps(assessment: Assessment) -> Iterator[Item]:
         where = " on the base branch" if assessment.change else ""
         yield Item(
             f"Make the model meet {rows}, or change what is pinned{where}; "
-            "`tmbot eval retrieval --claims` lists the fingerprints."
+            f"{command(assessment, 'eval retrieval', '--claims')} lists the fingerprints."
         )
 
 

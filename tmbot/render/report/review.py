@@ -1,5 +1,6 @@
 """What a change asks of a maintainer, in words."""
 
+import shlex
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,7 @@ def review_failures(assessment: Assessment) -> Iterator[str]:
         return
     told = {flip.id for flip in change.history.flips if flip.fails}
     if ids := sorted({name for each in change.guarded for name in each.ids} - told):
-        yield f"this change edits what was ratified for {listed(ids)}"
+        yield f"this change edits words that a maintainer tied to {listed(ids)}"
     elif change.needs_review and _review(assessment).is_required and not change.history.fails:
         yield f"{unproven(change)}, and the settings require a review"
 
@@ -40,9 +41,11 @@ def review_steps(assessment: Assessment) -> Iterator[Item]:
         return
     yield from (Item(f"Mend {breakage}") for breakage in _review(assessment).breakages)
     if renewal := _review(assessment).renewal:
+        if folder := assessment.whereabouts.folder:
+            renewal = f"cd {shlex.quote(folder)} && {renewal}"
         yield Item(
-            f"If the edited claims still settle those reports, run `{renewal}` and commit the rulings. "
-            "That counts once it is merged, so this change still has to be accepted."
+            f"If the new words still settle those reports, run `{renewal}` and commit the result. "
+            "That counts once it is merged, so a maintainer still has to accept this change."
         )
     elif assessment.change.needs_review and not assessment.change.history.fails:
         yield Item("Have a maintainer read the edits: tmbot cannot prove that they are harmless.")
@@ -52,7 +55,7 @@ def review_notes(assessment: Assessment) -> Iterator[Item]:
     review = _review(assessment)
     if assessment.change and assessment.change.edits_corrections:
         yield Item(
-            f"This change edits `{CORRECTIONS_PATH}`, which can turn any passage into a closing claim. "
+            f"This change edits `{CORRECTIONS_PATH}`, which can make any passage close reports. "
             "The check used the base's; the edits count once merged."
         )
     if review.merged_into:

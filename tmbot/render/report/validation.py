@@ -8,6 +8,7 @@ from tmbot.base.outcome import Outcome
 from tmbot.base.place import Place
 from tmbot.base.text import counted, listed
 from tmbot.config import CONFIG_PATHS
+from tmbot.render.report.commands import command
 from tmbot.render.report.parts import NOTHING_READ, Group, Item, StageView
 from tmbot.scorecard import Assessment, Stage
 from tmbot.views.shapes import (
@@ -20,7 +21,11 @@ def _groups(assessment: Assessment) -> Iterator[Group]:
     change = assessment.change
     title = "New findings" if change else "Findings"
     yield Group(
-        Stage.VALIDATION, title, _items(assessment.own_findings), pressing=bool(assessment.failing_findings)
+        Stage.VALIDATION,
+        title,
+        _items(assessment.own_findings),
+        pressing=bool(assessment.failing_findings),
+        is_notable=True,
     )
     if change:
         mended = [Item(f"`{finding.rule}`: {finding.message}") for finding in change.findings.mended]
@@ -34,7 +39,7 @@ def _groups(assessment: Assessment) -> Iterator[Group]:
         )
         for entry in assessment.validation.suppressed
     ]
-    yield Group(Stage.VALIDATION, "Suppressed findings", suppressed)
+    yield Group(Stage.VALIDATION, "Suppressed findings", suppressed, is_notable=True)
 
 
 def _items(findings: Sequence[Finding]) -> list[Item]:
@@ -90,7 +95,7 @@ def _steps(assessment: Assessment) -> Iterator[Item]:
     if not assessment.model.can_settle_a_report and not assessment.failing_findings:
         yield Item(
             "Say what the project guarantees, and what is out of scope, each under a heading of its own. "
-            "If it does, `tmbot model claims` shows how it was read, and corrects that. "
+            f"If it does, correct how it was read with {command(assessment, 'review')}. "
             f"If this is not the model, name the right file under `models:` in {CONFIG_PATHS[0]}.",
             assessment.model.place(),
         )

@@ -1,15 +1,26 @@
-"""The first line of a report, and one line for each stage."""
+"""The first line of a report, and one line for each stage.
 
-from collections.abc import Iterator
+Neither says "passed" beside something that a maintainer should worry about. What fails no job and still
+needs work is "to do".
+"""
+
 from typing import NamedTuple
 
 from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted, listed
 from tmbot.history.kind import Kind
-from tmbot.history.score import State
+from tmbot.history.score import HistoryScore, State
+from tmbot.render.report.commands import command
 from tmbot.render.report.gaps import left_open
-from tmbot.render.report.parts import NOTHING_READ, VULNERABILITIES, as_sure_as, closed_controls, view_of
+from tmbot.render.report.parts import (
+    NOTHING_READ,
+    VULNERABILITIES,
+    as_sure_as,
+    closed_controls,
+    view_of,
+    would,
+)
 from tmbot.render.report.review import unproven
 from tmbot.scorecard import Assessment, Stage
 
@@ -19,25 +30,36 @@ _RESULTS = {
     Outcome.ERROR: "could not run",
     Outcome.NOT_MEASURED: "not measured",
 }
-_FIRST_READING = "this is a first reading: firm it up with `tmbot history read` or `ratify`"
 
 
 class Row(NamedTuple):
     stage: Stage
-    outcome: Outcome | None  # None for what only informs
+    outcome: Outcome | None  # None for what fails nothing, and is no pass either
     result: str
     summary: str
 
 
 def verdict(assessment: Assessment) -> str:
     """Completes "Threat model ...", without a full stop."""
-    return _finding(assessment) + (f"; {_FIRST_READING}" if _is_a_first_reading(assessment) else "")
+    if not _is_a_first_reading(assessment):
+        return _finding(assessment)
+    review = command(assessment, "review")
+    return f"{_finding(assessment)}; this is a first reading, to confirm with {review}"
+
+
+def shown_outcome(assessment: Assessment) -> Outcome | None:
+    """That of the first line: None for a job that passes with something to worry about."""
+    return None if assessment.outcome is Outcome.PASS and _reservation(assessment) else assessment.outcome
+
+
+def rows(assessment: Assessment) -> list[Row]:
+    return [_row(assessment, stage, outcome) for stage, outcome in assessment.outcomes.items()]
 
 
 def _is_a_first_reading(assessment: Assessment) -> bool:
-    """A change that leaves the model alone does not answer for how its history is read."""
+    """A change answers for how the history is read only where the replay is what fails it."""
     history, change = assessment.history, assessment.change
-    return bool(history and history.certainties().are_guesses_alone and (not change or change.claims))
+    return bool(history and history.certainties().are_guesses_alone and (not change or assessment.own_misses))
 
 
 def _finding(assessment: Assessment) -> str:
@@ -48,17 +70,12 @@ def _finding(assessment: Assessment) -> str:
     lacking = [stage.value for stage, outcome in measured.items() if outcome is worst]
     shortfall = "" if worst is Outcome.PASS else f"; {listed(lacking)} {_RESULTS[worst]}"
     if assessment.change and assessment.change.needs_review:
-        reasons = listed(list(_reservations(assessment))) or unproven(assessment.change)
-        return f"needs review: {reasons}{shortfall}"
+        return f"needs review: {_new_risk(assessment) or unproven(assessment.change)}{shortfall}"
     if not assessment.model.can_settle_a_report:
         return f"not measured: {NOTHING_READ} in it"
     if shortfall:
-        return _validity(assessment) + shortfall
-    return f"passed: {listed(list(_reservations(assessment))) or _validity(assessment, 'it ')}"
-
-
-def rows(assessment: Assessment) -> list[Row]:
-    return [_row(assessment, stage, outcome) for stage, outcome in assessment.outcomes.items()]
+        return (_allowed_errors(assessment) or _no_error(assessment)) + shortfall
+    return _reservation(assessment) or f"passed: {_assurance(assessment)}"
 
 
 def _row(assessment: Assessment, stage: Stage, outcome: Outcome) -> Row:
@@ -67,6 +84,9 @@ def _row(assessment: Assessment, stage: Stage, outcome: Outcome) -> Row:
         return Row(stage, None, "to do" if left_open(assessment) else "none", summary)
     if assessment.stages[stage].objection is Outcome.NOT_MEASURED:
         return Row(stage, outcome, "needs review", summary)
+    reservation = {Stage.VALIDATION: _allowed_errors, Stage.HISTORY: _doubt_of_history}.get(stage)
+    if outcome is Outcome.PASS and reservation and reservation(assessment):
+        return Row(stage, None, "to do", summary)
     return Row(stage, outcome, _RESULTS[outcome], summary)
 
 
@@ -77,49 +97,75 @@ def _failures(assessment: Assessment) -> list[str]:
     return [failure for stage in failing for failure in view_of(stage).failures(assessment)]
 
 
-def _validity(assessment: Assessment, subject: str = "") -> str:
+def _no_error(assessment: Assessment) -> str:
+    return "has no new error" if assessment.change else "has no error"
+
+
+def _assurance(assessment: Assessment) -> str:
+    history = assessment.history
+    if assessment.change or not history:
+        return f"it {_no_error(assessment)}"
+    if not history.catch.total:
+        return f"there is no vulnerability to replay, and {closed_controls(history)}"
+    return _coverage(assessment, history)
+
+
+def _reservation(assessment: Assessment) -> str:
+    """Why a job that passes is not called passed. Completes "Threat model ..."."""
+    return _allowed_errors(assessment) or _doubt_of_history(assessment)
+
+
+def _allowed_errors(assessment: Assessment) -> str:
     errors = sum(finding.severity is Severity.ERROR for finding in assessment.own_findings)
-    if errors:
-        return f"{subject}has {counted(errors, 'error')}, which the settings allow"
-    return f"{subject}has no new error" if assessment.change else f"{subject}has no error"
+    return f"has {counted(errors, 'error')}, which the settings allow" if errors else ""
 
 
-def _reservations(assessment: Assessment) -> Iterator[str]:
-    """What a reader who stops at a green first line should still know."""
-    change, history = assessment.change, assessment.history
-    if change:
-        flips = change.history.vulnerabilities_now(State.ESCALATED)
-        if waiting := [flip for flip in flips if flip.base.state is not State.CLOSED]:
-            closes = f"this change would close {counted(len(waiting), *VULNERABILITIES)} once it is confirmed"
-            yield as_sure_as((flip.head for flip in waiting), closes)
-        if change.history.exposures:
-            yield f"this change exposes {counted(len(change.history.exposures), *VULNERABILITIES)} to closing"
-        if history and history.misses:
-            yield as_sure_as(
-                history.misses, f"it would still close {counted(len(history.misses), *VULNERABILITIES)}"
-            )
-    elif history and not history.catch.total:
-        yield closed_controls(history)
-        yield "there is no vulnerability to replay"
-    elif history and history.is_constant:
-        yield "the reader gave one constant answer, which shows little"
-    elif history and any(result.routing.uncited for result in history.results):
-        vulnerabilities = counted(history.catch.total, *VULNERABILITIES)
-        yield f"the reader closes none of {vulnerabilities}, though it cites no claim"
-    elif history and history.only_closes:
-        closes = f"it closes none of {counted(history.catch.total, *VULNERABILITIES)}"
-        exposed = f" ({len(assessment.exposed):,} exposed)" if assessment.exposed else ""
-        yield as_sure_as(history.scored(Kind.VULNERABILITY), closes + exposed)
-        yield "it has no property to back them"
-    elif history:
-        backs = f"it backs {history.backed.count} of {counted(history.backed.total, *VULNERABILITIES)}"
-        counts, backed = history.certainties(), history.certainties(State.BACKED)
-        is_mixed = counts.guessed and not counts.are_guesses_alone
-        asides = [f"{counts.guessed:,} only guessed"] if is_mixed else []
-        asides += [f"{len(assessment.exposed):,} exposed"] if assessment.exposed else []
-        yield (
-            f"tmbot guesses that {backs}"
-            if counts.are_guesses_alone
-            else backs + f" ({backed})" * any(backed)
-        )
-        yield "closes none" + (f" ({', '.join(asides)})" if asides else "")
+def _doubt_of_history(assessment: Assessment) -> str:
+    history = assessment.history
+    if not history or not history.catch.total:
+        return ""
+    if assessment.change:
+        if risk := _new_risk(assessment):
+            return f"needs a look: {risk}"
+        if misses := history.misses:
+            closes = would(misses, f"still wrongly close {counted(len(misses), *VULNERABILITIES)}")
+            return f"has an older fault: it {closes}"
+        return ""
+    if history.is_constant:
+        return "needs a look: the reader gave one constant answer, which shows little"
+    if any(result.routing.uncited for result in history.results):
+        total = counted(history.catch.total, *VULNERABILITIES)
+        return f"needs a look: the reader closes none of {total}, though it cites no claim"
+    is_open = assessment.exposed or assessment.vulnerabilities(State.ESCALATED) or assessment.uncovered
+    if is_open or history.certainties().guessed:
+        return f"needs a look: {_coverage(assessment, history)}"
+    return ""
+
+
+def _new_risk(assessment: Assessment) -> str:
+    """What a change does to real vulnerabilities, short of closing them."""
+    if not (change := assessment.change):
+        return ""
+    flips = change.history.vulnerabilities_now(State.ESCALATED)
+    waiting = {flip.id for flip in flips if flip.base.state is not State.CLOSED}
+    at_risk = waiting | {exposure.result.past.id for exposure in change.history.exposures}
+    return f"this change might be cited to close {counted(len(at_risk), *VULNERABILITIES)}" if at_risk else ""
+
+
+def _coverage(assessment: Assessment, history: HistoryScore) -> str:
+    """It leads with what is covered: that nothing was closed says little of a model that says little."""
+    total = counted(history.catch.total, *VULNERABILITIES)
+    if history.only_closes:
+        closes = as_sure_as(history.scored(Kind.VULNERABILITY), f"closes none of {total}")
+        return f"tmbot found no promise in it, and it {closes}"
+    covers = f"its promises cover {history.backed.count:,} of {total}"
+    if history.certainties().are_guesses_alone:
+        return f"tmbot guesses that {covers}"
+    guessed = history.certainties().guessed
+    near = len(assessment.exposed) + len(assessment.vulnerabilities(State.ESCALATED))
+    clauses = (
+        as_sure_as(assessment.vulnerabilities(State.BACKED), covers),
+        f"a claim might be cited to close {near:,}" if near else "",
+        f"{counted(guessed, 'result')} {'is' if guessed == 1 else 'are'} only guessed" if guessed else "",
+    )
+    return "; ".join(filter(None, clauses))

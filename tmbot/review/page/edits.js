@@ -12,7 +12,7 @@ export const proposalsStep = {
   empty: "tmbot has nothing to propose.",
 
   card(item, page) {
-    if (item.done) return { body: [el("p.meta", badge("accepted", "property")), el("h2", prose(item.title))] };
+    if (item.done) return { body: [el("p.meta", badge("adopted", "property")), el("h2", prose(item.title))] };
     const isProperty = item.kind === "property";
     const title = el("input", { type: "text", value: item.name });
     const text = el("textarea", { value: item.text, rows: 4 });
@@ -35,7 +35,7 @@ export const proposalsStep = {
         field("Wording", text),
         item.lets_in.length > 0 && el("p.note", `It would let in ${counted(item.lets_in.length, "report")} that you rejected: ${item.lets_in.join(", ")}.`),
         item.contradicts.map((words) => el("p.note", "It may contradict: ", prose(words))),
-        el("h3", isProperty ? "Accepting confirms that these break it" : "It is to keep these open"),
+        el("h3", isProperty ? "Adopting it confirms that these break it" : "It is to keep these open"),
         item.reports.map(report),
       ],
       actions: el("div.row", button("Enter", "See the change", preview, ".primary"), button("e", "Edit the wording", () => text.focus(), ".quiet")),
@@ -69,7 +69,7 @@ export const questionsStep = {
       ],
       actions: el(
         "div.row",
-        canAccept && button("Enter", "Accept: see the change", () => answer("accept"), ".primary"),
+        canAccept && button("Enter", "Agree: see the change", () => answer("accept"), ".primary"),
         button(canAccept ? "e" : "Enter", canAccept ? "Reword" : "Answer", () => askForWords(item, "reword", boxes, answer), canAccept ? "" : ".primary"),
         (canAccept || item.waiting.length > 0) && button("r", "Reject", () => askForWords(item, "reject", boxes, answer)),
       ),

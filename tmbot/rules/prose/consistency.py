@@ -72,7 +72,7 @@ def precedence(model: ThreatModel) -> Iterator[Problem]:
 @rule(
     "MODEL.accepted-is-confirmed",
     ALWAYS_WARNING | SPEC_ERROR,
-    summary="An accepted model has no inferred or assumed claim.",
+    summary="A model whose status is `accepted` has no inferred or assumed claim.",
     why="The status says that the maintainers stand behind every claim, yet these cannot close a report.",
     remedy="Retag what is confirmed as `(maintainer, YYYY-MM)`, or set the status back to under review.",
 )
@@ -81,7 +81,7 @@ def accepted_is_confirmed(model: ThreatModel) -> Iterator[Problem]:
     if model.status is ModelStatus.ACCEPTED and lines:
         yield Problem(
             model.place(model.status_line or 1),
-            f"The model is accepted, yet has {counted(len(lines), 'inferred or assumed claim')}.",
+            f"Its status is `accepted`, yet it has {counted(len(lines), 'inferred or assumed claim')}.",
             subject="status",
             related=tuple(map(model.place, lines[:MOST_RELATED])),
         )

@@ -35,7 +35,7 @@ def project(links: Links) -> Iterator[Problem]:
 @field_rule(
     "SC.status",
     summary="`model_status` is the status that the prose states.",
-    why="In an accepted model untagged claims close reports, and in a draft they do not.",
+    why="With the status `accepted` untagged claims close reports, and in a draft they do not.",
     remedy="Copy the status from the prose.",
 )
 def status(links: Links) -> Iterator[Problem]:
@@ -103,7 +103,7 @@ def confidence_matches_header(links: Links) -> Iterator[Problem]:
 @rule(
     "SC.accepted-no-inferred",
     SPEC_ERROR,
-    summary="An accepted model has no inferred and no assumed record.",
+    summary="A model whose status is `accepted` has no inferred and no assumed record.",
     why="`accepted` tells readers that the maintainers stand behind every claim.",
     remedy="Get the open questions answered, or set the status back to `under-review`.",
 )
@@ -116,7 +116,7 @@ def accepted_no_inferred(links: Links) -> Iterator[Problem]:
         tags = sum(count for basis, count in (sidecar.confidence or {}).items() if not basis.is_confirmed)
         if waiting or tags:
             found = counted(len(waiting), "record") if waiting else counted(tags, "claim")
-            message = f"The model is accepted, with {found} still inferred or assumed."
+            message = f"The model's status is `accepted`, with {found} still inferred or assumed."
             yield Problem(
                 sidecar.place("model_status"),
                 message,
