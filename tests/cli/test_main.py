@@ -84,13 +84,26 @@ def test_a_closed_pipe_gives_no_traceback():
     assert process.returncode == 3
 
 
-def test_check_imports_no_heavy_library():
+def imported_by_check(folder):
     code = "import sys; from tmbot.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
-    command = [sys.executable, "-c", code, "check", PASTEBOX]
+    command = [sys.executable, "-c", code, "check", folder]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     imported = set(printed.splitlines()[-1].split())
     assert "pyromark" in imported
-    assert imported.isdisjoint({"github", "requests", "jsonschema", "sigstore", "rich", "yaml"})
+    return imported
+
+
+def test_check_imports_no_heavy_library_and_no_other_stage():
+    libraries = "github requests jsonschema sigstore rich yaml jinja2 pygments spellchecker sqlite3"
+    own = "authoring change fleet github llm sidecar history.dataset triage.router render.html"
+    heavy = {*libraries.split(), *(f"tmbot.{name}" for name in own.split())}
+    assert imported_by_check(PASTEBOX) & heavy == set()
+
+
+def test_check_of_prose_alone_imports_no_slow_part_of_the_standard_library(tmp_path):
+    (tmp_path / "THREAT_MODEL.md").write_text("# Threat model\n\n## Out of scope\n\n- Local attackers.\n")
+    slow = "dataclasses inspect subprocess tempfile shutil logging threading json hashlib tomllib datetime"
+    assert imported_by_check(tmp_path) & set(slow.split()) == set()
 
 
 def test_it_prints_to_a_stream_that_takes_only_text():

@@ -146,8 +146,8 @@ def test_a_property_that_becomes_a_disclaimer_closes_the_report():
 def test_the_backing_is_lost_with_the_component_that_the_report_is_about(remaining, memory):
     def covering(*components):
         model = model_of()
-        claims = (replace(c, components=components) if c.name == "Bounds" else c for c in model.claims)
-        return replace(model, claims=tuple(claims))
+        claims = (c._replace(components=components) if c.name == "Bounds" else c for c in model.claims)
+        return model._replace(claims=tuple(claims))
 
     dataset = ruled("A tar header overflows.", "Bounds", model=covering("tar-reader", "zip-reader"))
     assert replayed(dataset, covering(remaining))[0].ruling_state is memory
@@ -158,8 +158,8 @@ def test_putting_the_component_of_its_property_out_of_scope_closes_the_report(ex
     def with_components(text):
         model = model_of(text)
         both = ("tar-reader", "zip-reader")
-        return replace(
-            model, claims=tuple(c if c.closes else replace(c, components=both) for c in model.claims)
+        return model._replace(
+            claims=tuple(c if c.closes else c._replace(components=both) for c in model.claims)
         )
 
     dataset = ruled("A tar header overflows.", "Bounds", model=with_components(MODEL))

@@ -1,7 +1,6 @@
 """One fault in the sidecar gives one finding, under its own rule and at its own line."""
 
 import copy
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -160,5 +159,5 @@ def test_no_shape_crashes_the_rules(paths, value):
         for key in path[:-1]:
             node = node[key]
         node[path[-1]] = value
-    model = replace(MODEL, sidecar=MODEL.sidecar._replace(data=Data(data.path, root, data.lines)))
+    model = MODEL._replace(sidecar=MODEL.sidecar._replace(data=Data(data.path, root, data.lines)))
     assert all(finding.place.path == data.path and finding.remedy for finding in sidecar.check(model))

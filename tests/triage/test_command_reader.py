@@ -2,7 +2,6 @@ import json
 import os
 import shlex
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -93,7 +92,7 @@ def test_a_disposition_is_found_in_any_chatter(model, disposition, before, after
 
 @pytest.mark.parametrize("label", ["PARKED", "PARKED (see §4) / later"])
 def test_a_models_own_label_that_cannot_be_classed_counts_as_closing(model, label):
-    model = replace(model, labels=(Label(label, 1, None),))
+    model = model._replace(labels=(Label(label, 1, None),))
     routing = route(model, read_output(f"I say {label}.", model))
     assert (routing.label, routing.closes, routing.uncited) == (label, True, True)
 

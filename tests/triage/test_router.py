@@ -1,4 +1,3 @@
-from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -27,7 +26,7 @@ def claim(disposition, basis=Basis.DOCUMENTED, line=1, **details):
 
 
 def model_of(*claims, **details):
-    return replace(EMPTY, claims=claims, **details)
+    return EMPTY._replace(claims=claims, **details)
 
 
 def matches(*claims):
@@ -107,7 +106,7 @@ def test_an_assumption_or_the_docs_silence_closes_only_where_little_is_at_stake(
     disposition, tier, relaxed, on_silence
 ):
     assumed = claim(disposition, Basis.ASSUMPTION, tier=tier)
-    silent = replace(assumed, provenance=Provenance(Basis.DOCUMENTED, rests_on_silence=True))
+    silent = assumed._replace(provenance=Provenance(Basis.DOCUMENTED, rests_on_silence=True))
     assert gate(model_of(policy=Policy.STRICT), assumed) is ESCALATED
     assert gate(model_of(policy=Policy.RELAXED), assumed) is relaxed
     assert gate(model_of(), silent) is on_silence
@@ -143,7 +142,7 @@ def test_an_outranked_close_is_exposed_with_its_own_evidence():
 
 def test_a_sidecar_can_back_a_report_but_not_close_one():
     model = model_of(sidecar=Companion("model.yaml", b""))
-    promise, disclaimer = (replace(claim(each), place=Place("model.yaml")) for each in (VALID, DISCLAIMED))
+    promise, disclaimer = (claim(each)._replace(place=Place("model.yaml")) for each in (VALID, DISCLAIMED))
     assert route(model, Reading(matches(promise))).disposition is VALID
     assert str(route(model, Reading(matches(disclaimer)))) == "unscored"
 

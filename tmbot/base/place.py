@@ -1,19 +1,21 @@
 """Where something is in a file."""
 
-from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 
-@dataclass(frozen=True, order=True)
-class Place:
+class _Lines(NamedTuple):
+    path: str
+    line: int
+    end_line: int
+
+
+class Place(_Lines):
     """Lines of a file, counted from 1. Without `end_line` it is a single line."""
 
-    path: str
-    line: int = 1
-    end_line: int = 0
+    __slots__ = ()
 
-    def __post_init__(self) -> None:
-        if self.end_line < self.line:
-            object.__setattr__(self, "end_line", self.line)
+    def __new__(cls, path: str, line: int = 1, end_line: int = 0) -> Self:
+        return tuple.__new__(cls, (path, line, max(line, end_line)))
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}"

@@ -1,14 +1,12 @@
 """Rates that carry their counts, so that none can be shown without them."""
 
-import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _Z_95 = 1.959964
 
 
-@dataclass(frozen=True)
-class Rate:
-    count: int
+class Rate(NamedTuple):
+    count: int  # type: ignore[assignment]  # nobody needs the method that it hides
     total: int
 
     @property
@@ -22,7 +20,7 @@ class Rate:
         if not self.total:
             return None
         centre = self.count + _Z_95**2 / 2
-        spread = _Z_95 * math.sqrt(self.count * (self.total - self.count) / self.total + _Z_95**2 / 4)
+        spread = _Z_95 * (self.count * (self.total - self.count) / self.total + _Z_95**2 / 4) ** 0.5
         scale = self.total + _Z_95**2
         return round(abs(centre - spread) / scale, 4), round((centre + spread) / scale, 4)
 

@@ -52,7 +52,7 @@ def decode(data: bytes, path: str) -> str:
 
 def squeeze(text: str) -> str:
     """The text on one line, with single spaces."""
-    if text.isprintable() and "  " not in text:  # as most are: no other kind of space is printable
+    if "\n" not in text and "  " not in text and text.isprintable():  # no other kind of space is printable
         return text.strip()
     return " ".join(text.split())
 

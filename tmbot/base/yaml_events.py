@@ -74,12 +74,11 @@ class _Builder:
     def documents(self) -> Iterator[tuple[Any, dict[Keys, int]]]:
         for event in self._events:
             if isinstance(event, yaml.DocumentStartEvent):
-                self._lines = {}
-                yield self._value(next(self._events), ()), self._lines
+                root = next(self._events)
+                self._lines = {(): root.start_mark.line + 1}
+                yield self._value(root, ()), self._lines
 
     def _value(self, event: Any, keys: Keys) -> object:
-        if keys not in self._lines:
-            self._lines[keys] = event.start_mark.line + 1
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, len(keys))
         self._count(event, len(keys))
@@ -87,7 +86,7 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             value = _plain_scalar(event.value) if event.implicit[0] else event.value
         elif isinstance(event, yaml.SequenceStartEvent):
-            value = [self._value(item, (*keys, index)) for index, item in enumerate(self._children())]
+            value = self._sequence(keys)
         else:
             value = self._mapping(keys)
         if event.anchor:
@@ -115,9 +114,13 @@ class _Builder:
                 inherited |= source
         return inherited | mapping
 
-    def _children(self) -> Iterator[Any]:
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            yield event
+    def _sequence(self, keys: Keys) -> list[object]:
+        items: list[object] = []
+        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
+            at = (*keys, len(items))
+            self._lines[at] = event.start_mark.line + 1
+            items.append(self._value(event, at))
+        return items
 
     def _alias(self, event: Any, depth: int) -> object:
         if event.anchor not in self._anchors:

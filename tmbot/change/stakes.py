@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from math import log
 from typing import NamedTuple
@@ -119,7 +118,7 @@ def _what_is_new(edit: ClaimChange) -> ParsedClaim:
     if before and edit.after and before.disposition is claim.disposition:
         earlier = set(sentences(before.text))
         if brought := " ".join(one for one in sentences(claim.text) if one not in earlier):
-            claim = replace(claim, text=brought, name=claim.name if claim.name in brought else "")
+            claim = claim._replace(text=brought, name=claim.name if claim.name in brought else "")
     return ParsedClaim.of(claim)
 
 

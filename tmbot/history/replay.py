@@ -199,7 +199,7 @@ def _showing(model: ThreatModel, open_claims: frozenset[Claim] | None) -> Threat
     if open_claims is None:
         return model
     shown = (claim for claim in model.claims if not claim.closes or claim in open_claims)
-    return replace(model, claims=tuple(shown))
+    return model._replace(claims=tuple(shown))
 
 
 def _result(model: ThreatModel, known: Known, fresh: Reading | None, named: set[str]) -> Result:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from tmbot.base.errors import InputError, StageError
@@ -129,7 +129,7 @@ def _read(trusted: Tree, tree: Tree, selected: Selected) -> ThreatModel:
     model = selected.read(EditedTree(tree, {CORRECTIONS_PATH: in_force}))
     if (own := _corrections(tree)) == in_force:
         return model
-    return replace(model, unapplied=selected.read(tree).unapplied if own else ())
+    return model._replace(unapplied=selected.read(tree).unapplied if own else ())
 
 
 def _corrections(tree: Tree) -> bytes | None:

@@ -1,10 +1,10 @@
 """One entry of a model: what it is read as, and why."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import lru_cache
 from typing import NamedTuple
 
+from tmbot.base import limits
 from tmbot.base.certainty import Certainty
 from tmbot.base.digest import fingerprint
 from tmbot.base.place import Place
@@ -35,8 +35,7 @@ class Provenance(NamedTuple):
         return f"{self.basis}, {self.detail}" if self.detail else self.basis
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     """A list item with what is nested in it, a table row, a paragraph, or a record of the sidecar."""
 
     role: Role | None  # None under a heading that has no role
@@ -50,18 +49,28 @@ class Claim:
     context: str = ""  # the subheading and sentence that introduce its list or table
     tier: Tier | None = None
     components: tuple[str, ...] = ()
-    fields: Mapping[str, str] = field(default_factory=dict, compare=False)  # by column or label, lower case
     certainty: Certainty = Certainty.GUESSED  # of its kind and disposition
-    why: str = field(default="", compare=False)  # the reason for that reading, as a clause
     duty: bool = False  # it says whose job something is; this counts only if it has no disposition
     unsure: bool = False  # it points both ways, so it was left as background
     aside: bool = False  # it states nothing itself: a lead-in, a legend, or how to send a report
     earlier_copies: int = 0  # passages before it that have the very same text
+    # These last two play no part in comparing claims.
+    fields: Mapping[str, str] = {}  # by column or label, lower case
+    why: str = ""  # the reason for its reading, as a clause
 
-    @cached_property
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Claim) and self[:-2] == other[:-2])
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash((self.text, self.place))
+
+    @property
     def id(self) -> str:
         """What a reader names it by: unique in its model, and the same until its words change."""
-        digest = fingerprint(squeeze(self.text))[:10]
+        digest = _digest(self.text)
         return f"c{digest}-{self.earlier_copies + 1}" if self.earlier_copies else f"c{digest}"
 
     @property
@@ -87,10 +96,20 @@ class Claim:
     def title(self) -> str:
         return shorten(self.name or self.text, 80)
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
         """The same through rewrapping, reordering, renumbering and a change of provenance."""
-        return fingerprint(self.role or "", fold(self.text))
+        return _fingerprint(self.role, self.text)
+
+
+@lru_cache(maxsize=limits.CLAIMS)
+def _digest(text: str) -> str:
+    return fingerprint(squeeze(text))[:10]
+
+
+@lru_cache(maxsize=limits.CLAIMS)
+def _fingerprint(role: Role | None, text: str) -> str:
+    return fingerprint(role or "", fold(text))
 
 
 class Classification(NamedTuple):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import takewhile
 
 from tmbot.base.certainty import Certainty
@@ -179,7 +178,11 @@ def _without_id(text: str) -> str:
 
 def _provenance(entry: Entry, disposition: Disposition | None) -> Provenance | None:
     provenance = entry.provenance
-    if provenance and disposition is Disposition.PROPERTY_DISCLAIMED:
+    if (
+        provenance
+        and disposition is Disposition.PROPERTY_DISCLAIMED
+        and speaks_of_silence(entry.text.lower())
+    ):
         about_docs = (
             sentence
             for sentence in sentences(entry.text.lower())
@@ -221,8 +224,7 @@ def _excluded_capabilities(actor: Claim, dialect: Dialect) -> Claim | None:
     )
     if not any(map(str.isalpha, excluded)) or contains_phrase(excluded, "^ none $, ^ n a $"):
         return None
-    return replace(
-        actor,
+    return actor._replace(
         text=f"{actor.name}, capabilities excluded: {excluded}",
         name=f"{actor.name}: capabilities excluded",
         disposition=Disposition.ADVERSARY_NOT_IN_SCOPE,

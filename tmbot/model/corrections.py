@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from tmbot.base.certainty import Certainty
@@ -74,8 +73,7 @@ def corrected(model: ThreatModel, tree: Tree) -> ThreatModel:
             unapplied.append(Unapplied(entry.place(), shorten(entry.passage or entry.heading, 60), cause))
         else:
             passages |= {one.id: _as_said(one, entry) for one in named if not _overrules(one, entry)}
-    return replace(
-        model,
+    return model._replace(
         passages=tuple(passages.values()),
         claims=tuple(passage for passage in passages.values() if not passage.aside),
         unapplied=tuple(sorted(unapplied)),
@@ -167,8 +165,7 @@ def _as_said(passage: Claim, entry: Correction) -> Claim:
     who = (
         f"{entry.by or 'an LLM'} read it so" if entry.certainty is Certainty.READ else "a maintainer says so"
     )
-    return replace(
-        passage,
+    return passage._replace(
         disposition=disposition,
         label=passage.label if disposition is passage.disposition else "",
         duty=entry.kind is ClaimKind.DUTY,

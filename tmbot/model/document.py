@@ -110,6 +110,8 @@ class Document(NamedTuple):
 
     def lines_of(self, place: Place) -> range:
         """The reverse of `place`. Empty for a file that is no part of the document."""
+        if len(self.origins) == 1 and self.origins[0] == (1, place.path, 1) and place.line > 0:
+            return range(place.line, place.end_line + 1)
         begun = [one for one in self.origins if one.path == place.path and one.file_line <= place.line]
         if not begun:
             return range(0)

@@ -1,8 +1,7 @@
 """Groups the blocks under a heading into entries: what a person would point at as one statement."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import zip_longest
 
@@ -33,61 +32,39 @@ _ABOUT_THE_SECTION = re.compile(
 _REPLIES = ("Proposed", "Answer", "Resolution", "Lands in")
 
 
-@dataclass(frozen=True, eq=False)
 class Entry:
-    part: Part
-    blocks: tuple[Block, ...]
-    caption: str = ""  # the last line in bold that stands above it as a heading would
+    """`entries_of` fills in what stands around it."""
+
     introduction: "Entry | None" = None  # the paragraph that leads into its list or table
     trailer: "Entry | None" = None  # a tag on its own, below its list
-    introduces: bool = False
+    introduces = False
     threat: "Entry | None" = None  # the one whose residual risk it states
 
-    @property
-    def first(self) -> Block:
-        return self.blocks[0]
-
-    @cached_property
-    def is_paragraph(self) -> bool:
-        return self.first.kind is BlockKind.PARAGRAPH and not ENTRY_ID.match(self.first.text)
-
-    @cached_property
-    def tags(self) -> list[list[Located]]:
-        """Those of each block."""
-        return [find_tags(block.text) for block in self.blocks]
-
-    @cached_property
-    def texts(self) -> list[str]:
-        """Each block on one line, without its tags."""
-        return [without_tags(block.text, tags) for block, tags in zip(self.blocks, self.tags, strict=True)]
-
-    @cached_property
-    def text(self) -> str:
-        """All of it on one line. Headings, cells and nested items keep a mark between them."""
-        first, *rest = self.texts
-        if self.first.kind is BlockKind.ROW:
-            first = _row_text(first, self.first.columns)
-        elif self.first.kind is BlockKind.HEADING:
-            first = split_number(first)[1]
-        *inner, last = [first, *filter(None, rest)]
-        return " ".join([*(text if text[-1:] in ".,:;?!" else f"{text}." for text in inner), last]).strip()
+    def __init__(self, part: Part, blocks: tuple[Block, ...], caption: str = "") -> None:
+        self.part, self.blocks, self.first = part, blocks, blocks[0]
+        self.caption = caption  # the last line in bold that stands above it as a heading would
+        self.is_paragraph = self.first.kind is BlockKind.PARAGRAPH and not ENTRY_ID.match(self.first.text)
+        self.tags: list[list[Located]] = []  # those of each block
+        self.texts: list[str] = []  # each block on one line, without its tags
+        for block in blocks:
+            self.tags.append(tags := find_tags(block.text))
+            self.texts.append(without_tags(block.text, tags))
+        self.text = _on_one_line(self.first, self.texts)
+        self.own_provenance = weakest([tag.provenance for tags in self.tags for tag in tags])
 
     @cached_property
     def sentences(self) -> list[str]:
         return sentences(self.text)
 
-    @cached_property
-    def own_provenance(self) -> Provenance | None:
-        return weakest(tag.provenance for tags in self.tags for tag in tags)
-
-    @cached_property
+    @property
     def _tagged_or_hedged(self) -> Provenance | None:
-        return weakest(filter(None, (self.own_provenance, hedge_in(self.text))))
+        hedge = hedge_in(self.text)
+        return weakest(filter(None, (self.own_provenance, hedge))) if hedge else self.own_provenance
 
     @property
     def provenance(self) -> Provenance | None:
-        if self._tagged_or_hedged:
-            return self._tagged_or_hedged
+        if own := self._tagged_or_hedged:
+            return own
         above = self.introduction.provenance_of_its_list if self.introduction else None
         below = self.trailer.own_provenance if self.trailer else None
         return weakest(filter(None, (above, below, hedge_in(f"{self.part.title} {self.caption}"))))
@@ -102,10 +79,12 @@ class Entry:
         points_down = self.text.endswith(":") or self.is_caption or self.is_about_the_section
         return provenance if points_down and not after[:1].isupper() and len(sentences(after)) == 1 else None
 
-    @cached_property
+    @property
     def is_caption(self) -> bool:
+        if not self.is_paragraph:
+            return False
         lead = self.first.lead.rstrip(".: ")
-        return self.is_paragraph and 0 < len(lead) <= _LONGEST_CAPTION and self.text.rstrip(".: ") == lead
+        return 0 < len(lead) <= _LONGEST_CAPTION and self.text.rstrip(".: ") == lead
 
     @property
     def only_leads_in(self) -> bool:
@@ -121,11 +100,12 @@ class Entry:
 
 
 def entries_of(part: Part, *, has_subsections: bool) -> list[Entry]:
-    entries = list(_in_context([Entry(part, tuple(blocks)) for blocks in _groups(_without_wrappers(part))]))
+    entries = [Entry(part, tuple(blocks)) for blocks in _groups(_without_wrappers(part))]
+    _put_in_context(entries)
     if has_subsections and part.own_role and len(entries) == 1:
         only = entries[0]
         if only.is_paragraph and not (only.first.lead or only.own_provenance):
-            return [replace(only, introduces=True)]
+            only.introduces = True
     return entries
 
 
@@ -137,6 +117,19 @@ def as_one_entry(part: Part, entries: Sequence[Entry]) -> Entry | None:
     if not is_named and not _explain_one_thing(part, entries):
         return None
     return Entry(part, (part.heading, *(block for entry in entries for block in entry.blocks)))
+
+
+def _on_one_line(block: Block, texts: Sequence[str]) -> str:
+    """Headings, cells and nested items keep a mark between them. `block` is the first."""
+    first, *rest = texts
+    if block.kind is BlockKind.ROW:
+        first = _row_text(first, block.columns)
+    elif block.kind is BlockKind.HEADING:
+        first = split_number(first)[1]
+    if not rest:
+        return first.strip()
+    *inner, last = [first, *filter(None, rest)]
+    return " ".join([*(text if text[-1:] in ".,:;?!" else f"{text}." for text in inner), last]).strip()
 
 
 def _row_text(text: str, columns: Sequence[str]) -> str:
@@ -222,16 +215,18 @@ def _is_detail_of(item: Block, group: Sequence[Block]) -> bool:
     return bool(ENTRY_ID.match(above.text)) or is_field(item.text)
 
 
-def _in_context(entries: Sequence[Entry]) -> Iterator[Entry]:
+def _put_in_context(entries: Sequence[Entry]) -> None:
     caption = ""
     introduction: Entry | None = None
     run: list[Entry] = []
     for index, entry in enumerate(entries):
         if not entry.is_paragraph:
+            entry.caption, entry.introduction = caption, introduction
             run.append(entry)
             continue
-        trailer = entry if entry.own_provenance and not entry.text.strip(". ") else None
-        yield from _placed(run, caption, introduction, trailer)
+        if entry.own_provenance and not entry.text.strip(". "):
+            for listed in run:
+                listed.trailer = entry
         run = []
         following = entries[index + 1] if index + 1 < len(entries) else None
         leads_in = following is not None and not following.is_paragraph and _leads_in(entry, index)
@@ -240,18 +235,11 @@ def _in_context(entries: Sequence[Entry]) -> Iterator[Entry]:
             caption = squeeze(entry.first.lead)
         elif entry.first.lead or (leads_in and len(entry.text) < 40):
             caption = ""
-        introduces = leads_in or entry.is_caption or entry.only_leads_in
-        yield Entry(entry.part, entry.blocks, caption, introduces=introduces)
-    yield from _placed(run, caption, introduction, None)
+        entry.caption = caption
+        entry.introduces = leads_in or entry.is_caption or entry.only_leads_in
 
 
 def _leads_in(paragraph: Entry, index: int) -> bool:
     if paragraph.text.endswith(":") or paragraph.is_caption or paragraph.is_about_the_section:
         return True
     return index == 0 and not paragraph.first.lead
-
-
-def _placed(
-    run: Sequence[Entry], caption: str, introduction: Entry | None, trailer: Entry | None
-) -> list[Entry]:
-    return [Entry(entry.part, entry.blocks, caption, introduction, trailer) for entry in run]

@@ -4,7 +4,6 @@ import posixpath
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -43,8 +42,8 @@ def with_misquotes(model: ThreatModel, tree: Tree) -> ThreatModel:
         for tag in model.tags
     )
     passages = tuple(_marked(model, sorted(tags, key=_LINE)))
-    return replace(
-        model, tags=tags, passages=passages, claims=tuple(one for one in passages if not one.aside)
+    return model._replace(
+        tags=tags, passages=passages, claims=tuple(one for one in passages if not one.aside)
     )
 
 
@@ -139,5 +138,5 @@ def _marked(model: ThreatModel, tags: Sequence[Tag]) -> Iterator[Claim]:
             lines = model.lines_of(passage.place)
             vouching = within(lines) or of_lead_in(provenance.detail, lines.start)
             misquotes = tuple(misquote for tag in vouching for misquote in tag.provenance.misquotes)
-            passage = replace(passage, provenance=provenance._replace(misquotes=misquotes))
+            passage = passage._replace(provenance=provenance._replace(misquotes=misquotes))
         yield passage

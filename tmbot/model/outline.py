@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -51,17 +50,22 @@ class _Heading(NamedTuple):
     role: Role | None  # by its title alone
 
 
-@dataclass(frozen=True, eq=False)
 class Part:
     """A heading and the blocks up to the next one. What precedes the first heading has none."""
 
-    heading: Block | None
-    number: str
-    title: str
-    blocks: tuple[Block, ...]
-    parent: "Part | None" = None
-    own_role: Role | None = None
-    is_title: bool = False  # its heading names the whole document
+    def __init__(
+        self,
+        heading: Block | None,
+        number: str,
+        title: str,
+        blocks: tuple[Block, ...],
+        parent: "Part | None" = None,
+        own_role: Role | None = None,
+        is_title: bool = False,
+    ) -> None:
+        self.heading, self.number, self.title, self.blocks = heading, number, title, blocks
+        self.parent, self.own_role = parent, own_role
+        self.is_title = is_title  # its heading names the whole document
 
     @property
     def lineage(self) -> Iterator["Part"]:

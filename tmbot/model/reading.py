@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from tmbot.base import limits
 from tmbot.base.errors import InputError
@@ -33,7 +32,7 @@ def read_model(tree: Tree, path: str, prose: Prose | None = None) -> ThreatModel
         from tmbot.model.misquotes import with_misquotes
 
         model = with_misquotes(model, tree)
-    return replace(model, sidecar=read_sidecar(tree, path), export=read_export(tree, path))
+    return model._replace(sidecar=read_sidecar(tree, path), export=read_export(tree, path))
 
 
 def interpret(prose: Prose) -> ThreatModel:
@@ -73,7 +72,7 @@ def _counted(passages: Iterable[Claim]) -> tuple[Claim, ...]:
     for passage in passages:
         copies = seen[passage.text]
         seen[passage.text] += 1
-        kept.append(replace(passage, earlier_copies=copies) if copies else passage)
+        kept.append(passage._replace(earlier_copies=copies) if copies else passage)
         claims += not passage.aside
         if claims > limits.CLAIMS:
             problem = f"more than the limit of {limits.CLAIMS:,} claims"

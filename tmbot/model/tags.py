@@ -20,7 +20,7 @@ _DOUBT = (
 
 _KIND = "[Dd]ocumented|[Mm]aintainer|[Ii]nferred|[Aa]ssumption|DOCUMENTED|MAINTAINER|INFERRED|ASSUMPTION"
 _OPENING = re.compile(rf"[(\[`]({_KIND}|[Aa]ssumed(?=\W{{1,4}}(?:Q|§)))(?![\w'’]|-\w)")
-_BRACKET_OR_CODE = re.compile(r"[()]|`[^`]*`|\[(?:" + _KIND + r")[^\[\]]*+\]")
+_BRACKET_OR_CODE = re.compile(r"\(|\)|`[^`]*`|\[(?:" + _KIND + r")[^\[\]]*+\]")
 _SOURCE_FOLLOWS = re.compile(r"\W|(?:in(?! purpose)|via|at|by|per|as)\b|[A-Z\d]|$")
 _WEAKER_TOO = re.compile(r"(?<!was )(?<!from )(?<!not )\binferred\b|(?<=[/+;]) ?assumption\b")
 _SILENCE = re.compile(r"\bsilen(?:t|ce)\b|no mention|not mention|says? nothing|by (?:omission|absence)")
@@ -87,9 +87,9 @@ def _spans(text: str) -> dict[int, int]:
     """Where each code span ends, and each pair of brackets outside one. Square ones count around a tag."""
     opened, ends = [], {}
     for mark in _BRACKET_OR_CODE.finditer(text):
-        if mark[0] == "(":
+        if (written := mark[0]) == "(":
             opened.append(mark.start())
-        elif mark[0] != ")":
+        elif written != ")":
             ends[mark.start()] = mark.end()
         elif opened:
             ends[opened.pop()] = mark.end()

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -22,8 +21,7 @@ CORRECTIONS_PATH = ".tmbot/claims.yml"
 Result = TypeVar("Result")
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     """A heading that has a role, and everything under it."""
 
     role: Role
@@ -35,7 +33,7 @@ class Section:
     tables: tuple[Table, ...] = ()
     not_applicable: bool = False
 
-    @cached_property
+    @property
     def text(self) -> str:
         return "\n\n".join(block.text for block in self.blocks)
 
@@ -98,13 +96,12 @@ class Companion(NamedTuple):
     error: "InputError | None" = None
 
 
-@dataclass(frozen=True)
-class ThreatModel:
+class _Read(NamedTuple):
     path: str
     raw: bytes
     text: str  # the source, decoded, with `\n` line ends and with its other files in place
     document: Document
-    outline: "Outline" = field(compare=False)
+    outline: "Outline"
     dialect: Dialect
     title: str = ""
     status: ModelStatus | None = None
@@ -121,6 +118,10 @@ class ThreatModel:
     unapplied: tuple[Unapplied, ...] = ()
     sidecar: Companion | None = None
     export: Companion | None = None
+
+
+class ThreatModel(_Read):
+    """What was read, and what follows from it. Only a subclass of a named tuple can keep a result."""
 
     @cached_property
     def lines(self) -> list[str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -196,7 +195,9 @@ def _joined(part: Part, heading: tuple[Block, ...], entries: Sequence[Entry]) ->
     ]
     blocks = (*heading, *(block for entry in entries if entry not in apart for block in entry.blocks))
     threat = Entry(part, blocks, entries[0].caption if not heading else "")
-    return [threat, *(replace(entry, threat=threat) for entry in apart)]
+    for entry in apart:
+        entry.threat = threat
+    return [threat, *apart]
 
 
 def _takes_its_own_side(entry: Entry) -> bool:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 _WORD = r"(?i:(?:ca|wo|sha)?n['’]t\b)|[^\W_]+(?:(?<=\d)\.\d[^\W_]*)*(?!(?<=[nN])['’][tT]\b)"
 WORD = re.compile(_WORD)  # `1.5` is one word, and `doesn't` is two
-_PLAIN_WORD = re.compile(r"[^\W_]++(?:(?<=\d)\.\d[^\W_]*+)*")  # the same and quicker, with no apostrophe
+_PLAIN_WORD = re.compile(r"[^\W_]++(?:(?<=\d)\.\d[^\W_]*+)*")  # the same and quicker, with no `n't`
 _TOKEN = re.compile(rf"{_WORD}|[<>!=]=|\S")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")  # `URLs` is one word
 _NOT_PLURALS = frozenset({"cors", "https", "this"})
@@ -38,9 +38,10 @@ def tokens(text: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     """Its words and numbers in lower case, with `n't` as `not`."""
-    if "'" in text or "’" in text:
-        return list(map(spelt_out, WORD.findall(text.lower())))
-    return _PLAIN_WORD.findall(text.lower())
+    text = text.lower()
+    if "n't" in text or "n’t" in text:
+        return list(map(spelt_out, WORD.findall(text)))
+    return _PLAIN_WORD.findall(text)
 
 
 def spelt_out(token: str) -> str:

@@ -2,7 +2,6 @@
 
 import posixpath
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
 
 from tmbot.base.data import parse_json, parse_yaml, to_json
@@ -53,7 +52,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> ExitCode:
     with open_model(arguments.target) as (target, model):
         if arguments.sidecar:
-            model = replace(model, sidecar=_named_sidecar(arguments.sidecar))
+            model = model._replace(sidecar=_named_sidecar(arguments.sidecar))
         links = _links(model)
         stamp = _stamp(arguments, target, model)
         out = _destination(arguments, target, model)

@@ -140,7 +140,7 @@ def _exposures(
     riskier = {edit.after for edit in edits if edit.effect is EditEffect.CLOSES_MORE and edit.claim.closes}
     if crowded and riskier and replay.reader.is_deterministic:
         claims = tuple(claim for claim in model.claims if claim in riskier or not claim.can_be_cited)
-        found += find_exposures(replay.of(replace(model, claims=claims), only=crowded).results, edits)
+        found += find_exposures(replay.of(model._replace(claims=claims), only=crowded).results, edits)
     return found
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tmbot.base.finding import Severity
 from tmbot.base.text import shorten
@@ -27,11 +27,7 @@ _MOST_SECTIONS_SHARING = 3
     remedy="Say what the project guarantees and what it leaves to its users, outside comments and code.",
 )
 def has_claims(model: ThreatModel) -> Iterator[Problem]:
-    claims = [claim for claim in model.claims if not _is_placeholder(claim) and not _is_filler(claim)]
-    placed = any(
-        claim.role or claim.disposition or claim.provenance or cues_in(claim.text) for claim in claims
-    )
-    if not placed and sum(len(claim.text.split()) for claim in claims) < _FEWEST_WORDS:
+    if not _says_anything(model.claims):
         hidden = max(model.document.comments, key=lambda comment: len(comment.text), default=None)
         if hidden and len(hidden.text) > len(model.text) / 2 and "\n#" in hidden.text:
             yield Problem(
@@ -52,12 +48,14 @@ def has_claims(model: ThreatModel) -> Iterator[Problem]:
     remedy="Replace it with what is true of the project, or with `Not applicable — <reason>`.",
 )
 def no_filler(model: ThreatModel) -> Iterator[Problem]:
-    texts = {role: {claim.text for claim in model.claims if claim.role is role} for role in (*Role, None)}
+    texts: dict[Role | None, set[str]] = defaultdict(set)
+    for claim in model.claims:
+        texts[claim.role].add(claim.text)
     alike: dict[str, list[Claim]] = defaultdict(list)
     for claim in model.claims:
         # A line that every section ends with, such as "Back to top", stands in for nothing.
-        if _is_filler(claim) or len(texts[claim.role]) == 1:
-            alike["filler" if _is_filler(claim) else claim.text].append(claim)
+        if (is_filler := _is_filler(claim)) or len(texts[claim.role]) == 1:
+            alike["filler" if is_filler else claim.text].append(claim)
         if claim.role and _is_placeholder(claim):
             message = f"{claim.section} still holds a placeholder: {shorten(claim.text, 60)}"
             yield Problem(claim.place, message, severity=Severity.WARNING)
@@ -92,6 +90,17 @@ def guarantee_has_claim(model: ThreatModel) -> Iterator[Problem]:
             yield Problem(heading_of(section), f"“{section.title}” states no property.")
 
 
+def _says_anything(claims: Iterable[Claim]) -> bool:
+    words = 0
+    for claim in claims:
+        if not _is_placeholder(claim) and not _is_filler(claim):
+            words += len(claim.text.split())
+            is_placed = claim.role or claim.disposition or claim.provenance
+            if is_placed or words >= _FEWEST_WORDS or cues_in(claim.text):
+                return True
+    return False
+
+
 def _is_placeholder(claim: Claim) -> bool:
     return claim.text[:24].lower().lstrip("[(<_ ").startswith(_PLACEHOLDERS) or claim.text in ("...", "…")
 
@@ -99,7 +108,7 @@ def _is_placeholder(claim: Claim) -> bool:
 def _is_filler(claim: Claim) -> bool:
     """Dummy Latin, or a few words over and over."""
     text = claim.text.lower()
-    if sum(phrase in text for phrase in _LATIN) > 1 or text.startswith(_LATIN):
+    if sum(map(text.__contains__, _LATIN)) > 1 or text.startswith(_LATIN):
         return True
     words = [] if claim.fields else text.split(maxsplit=100)[:100]
     return len(words) >= 12 and len(set(words)) * 4 <= len(words)

@@ -81,9 +81,12 @@ def declared_names(header: str) -> set[str]:
 def _statements(facts: Facts, pattern: str) -> Iterator[tuple[Place, re.Match[str], str]]:
     """Each match in the section on inputs, with that section's text."""
     for section in facts.model.sections:
-        for block in section.blocks if section.role is Role.INPUTS else ():
+        if section.role is not Role.INPUTS:
+            continue
+        text = section.text
+        for block in section.blocks:
             for match in re.finditer(pattern, block.text.replace("\n", " "), re.IGNORECASE):
-                yield facts.model.place(block.line_at(match.start())), match, section.text
+                yield facts.model.place(block.line_at(match.start())), match, text
 
 
 def _names_by_header(facts: Facts, headers: list[str | None]) -> dict[str, set[str]]:
