@@ -24,7 +24,7 @@ POLICY = """\
 | Threat | Asset | Mitigation | Status |
 | --- | --- | --- | --- |
 | A forged session cookie | Accounts | Cookies are signed | Mitigated |
-| A flood of requests | Uptime | Rate limits are planned | |
+| A flood of requests | Uptime | The operator must limit rates | |
 
 ## Out of scope
 
@@ -63,7 +63,7 @@ def require_clean(page, url):
 
 
 def go_to(page, name):
-    page.press("l")
+    page.press("g")
     page.type(name)
     page.press("Enter")
 
@@ -165,7 +165,7 @@ def test_passages_come_unsure_first_and_are_saved_as_corrections(review, reposit
     repository.commit({MODEL: POLICY})
     page = review()
     assert "A flood of requests" in page.text("blockquote")
-    assert "Rate limits" in page.text("#model .current")
+    assert "must limit rates" in page.text("#model .current")
     page.press("Enter")  # there is no guess to agree with
     assert page.step == "Passages 0/3"
     page.press("x", "n", "Enter")
@@ -297,7 +297,7 @@ def test_text_stays_text(review, repository):
     model = f"{POLICY}\nSee `{MARKUP}` and \\<b\\>this\\</b\\>.\n"
     repository.commit({MODEL: model, f"{HISTORY}/reports.jsonl": json.dumps(row)})
     page = review("Reports")
-    page.press("l")
+    page.press("g")
     assert page.text("#card h2") == page.text(".report") == MARKUP
     assert f"{MARKUP} and <b>this</b>" in page.text("#model")
     assert page.page.locator("body :is(img, script, b, a)").count() == 0

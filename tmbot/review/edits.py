@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import reduce
 from typing import NamedTuple
 
+from tmbot.authoring.proposing import Offer
 from tmbot.base.files import write_files
 from tmbot.base.text import decode
 from tmbot.history.dataset import Dataset, PastReport
@@ -25,6 +26,7 @@ class PendingEdit(NamedTuple):
     verdicts: tuple[tuple[PastReport, Verdict], ...] = ()  # the rulings that go with it
     forgotten: tuple[PastReport, ...] = ()  # whose rulings it does away with
     notes: tuple[str, ...] = ()
+    still_offered: Offer | None = None  # afterwards, if that need not be worked out again
 
     def ruled(self, dataset: Dataset) -> Dataset:
         """The dataset with the rulings that it would have afterwards."""
@@ -66,6 +68,8 @@ def write_edit(sitting: Sitting, edit: PendingEdit) -> None:
         write_files(contents)
         if rulings:
             changing_rulings(project.history, edit.ruled)
+    if edit.still_offered:
+        sitting.project.offer = edit.still_offered
 
 
 def _moves(project: Project, after: Mapping[str, Result]) -> list[Json]:

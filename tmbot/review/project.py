@@ -35,15 +35,14 @@ class Project:
         return replayed(self.model, self.dataset)
 
     @cached_property
-    def proposer(self) -> Proposer:
-        """It is not told that a miss was confirmed, or it would take that for the last word."""
+    def offer(self) -> Offer:
+        """The proposer is not told that a miss was confirmed, or it would take that for the last word."""
         misses = {name for result in self.results.values() if result.is_miss for name in result.past.ids}
         rulings = tuple(ruling for ruling in self.dataset.rulings if ruling.id.casefold() not in misses)
-        return Proposer(self.tree, self.model, replace(self.dataset, rulings=rulings), self.config.severities)
+        return self.proposer(replace(self.dataset, rulings=rulings)).offer(ruled_too=True)
 
-    @cached_property
-    def offer(self) -> Offer:
-        return self.proposer.offer(ruled_too=True)
+    def proposer(self, dataset: Dataset) -> Proposer:
+        return Proposer(self.tree, self.model, dataset, self.config.severities)
 
     def result(self, name: str) -> Result:
         return self.results[report_named(self.dataset, name).id]
@@ -58,8 +57,7 @@ class Project:
         """A ruling moves no report but its own, so the others are not replayed."""
         self.dataset = dataset
         self.results.update(replayed(self.model, replace(dataset, reports=(result.past,))))
-        for outdated in ("proposer", "offer"):
-            vars(self).pop(outdated, None)
+        vars(self).pop("offer", None)
 
     @property
     def rulings_file(self) -> Path:

@@ -1,5 +1,7 @@
 """The third step: the properties and exceptions that the past vulnerabilities call for."""
 
+from dataclasses import replace
+
 from tmbot.authoring.proposing import Proof, Proposal
 from tmbot.base.errors import InputError
 from tmbot.base.records import Record, optional, required
@@ -36,9 +38,13 @@ def proposing(sitting: Sitting, request: Record) -> PendingEdit:
     proposal = next((one for one in _proposals(project) if one.id == said.id), None)
     if not proposal:
         raise InputError(f"there is no proposal `{said.id}`", remedy="Reload the page.")
-    offer = project.proposer.write([proposal._replace(title=said.title, text=said.words)], this_month())
+    proposer = project.proposer(replace(project.dataset, reports=()))  # the preview does the replay
+    offer = proposer.write([proposal._replace(title=said.title, text=said.words)], this_month())
     saved = Saved("proposals", proposal.id, "the exception" if proposal.narrows else "the new property")
     edit = PendingEdit(saved, offer.edited.files, offer.edited.model)
+    others = [proof for proof in project.offer.proofs if proof.proposal is not proposal]
+    if not any(one.narrows for one in project.offer.proposals):  # an exception names its claim by its lines
+        edit = edit._replace(still_offered=project.offer._replace(proofs=others))
     group = [past for past in proposal.reports if past.id in said.reports]
     if proposal.narrows:
         # A report that is merely open still wants a property, so its ruling goes and none takes its place.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tmbot.base.errors import InputError
 from tmbot.base.files import read_bytes, write_files, writing
 from tmbot.base.stored import locked
+from tmbot.history.loading import load_local_dataset
 from tmbot.review.project import Project, stamps_of
 
 MOST_UNDONE = 200  # each holds two copies of a file
@@ -66,9 +67,8 @@ class Sitting:
         self._undoable.append((saved, before, after))
         self.originals = before | self.originals
         self.changed_outside = []
-        if self.project.dataset.reports and list(before) == [self.project.rulings_file]:
-            self._stamps |= stamps_of(before)
-            self.revision += 1
+        if self._is_one_ruling(before):
+            self._restamp_rulings()
         else:
             self._reload()
 
@@ -93,12 +93,27 @@ class Sitting:
             _restore(before)
         self._undoable.pop()
         self.changed_outside = []
-        self._reload()
+        if self._is_one_ruling(before):
+            project = self.project
+            project.take_ruling(load_local_dataset(project.history), project.result(saved.item))
+            self._restamp_rulings()
+        else:
+            self._reload()
         return saved
 
     def name_of(self, file: Path) -> str:
         root = self.project.tree.root
         return (file.relative_to(root) if file.is_relative_to(root) else file).as_posix()
+
+    def _is_one_ruling(self, files: Contents) -> bool:
+        """The project takes that in without being read and replayed again."""
+        return bool(self.project.dataset.reports) and list(files) == [self.project.rulings_file]
+
+    def _restamp_rulings(self) -> None:
+        file = self.project.rulings_file
+        self._stamps.pop(file, None)
+        self._stamps |= stamps_of([file])
+        self.revision += 1
 
     def _reload(self) -> None:
         # Stamped before they are read, so that a change in between is noticed next time.

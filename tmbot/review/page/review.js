@@ -15,7 +15,7 @@ const KEYS = [
   [["/"], "Find any passage; or click it in the model"],
   [["←", "→"], "Go back, or skip"],
   [["[", "]"], "The step before, or after"],
-  [["l"], "List everything in this step"],
+  [["g"], "Go to anything in this step"],
   [["m"], "Scroll the model with the arrows; Esc comes back"],
   [["u"], "Undo"],
 ];
@@ -187,7 +187,7 @@ function drawFrame() {
   const position = items.indexOf(item) + 1;
   fill(
     byId("pager"),
-    items.length > 0 && button("l", position ? `${position} of ${items.length}` : "List", showList, ".quiet.list"),
+    items.length > 0 && button("g", position ? `${position} of ${items.length}` : "List", showList, ".quiet.list"),
     button("ArrowLeft", "Back", () => move(-1), ".quiet"),
     step !== endingStep && [
       button("ArrowRight", item?.done ? "Next" : "Skip", () => move(1), ".quiet"),
