@@ -206,6 +206,18 @@ def test_a_proposal_is_edited_and_shown_with_its_effect_before_it_is_written(rev
     assert list(cited(repository)) == [MISS]
 
 
+def test_an_accepted_proposal_counts_in_the_other_steps_and_leaves_an_unticked_report_open(
+    review, repository
+):
+    flaw = json.loads(report("SQL injection in search", "A crafted query runs as SQL."))
+    rows = (json.dumps(flaw | {"id": name, "body": f"{flaw['body']} {name}"}) for name in ("R-1", "R-2"))
+    repository.commit({MODEL: POLICY, f"{HISTORY}/reports.jsonl": "\n".join(rows)})
+    page = review("Proposals")
+    page.press("Tab", "Tab", "Tab", "Space", "Enter", "Enter")
+    assert list(cited(repository)) == ["R-2"]
+    assert page.text("#steps").split()[:6] == ["Passages", "1/4", "Reports", "1/2", "Proposals", "1/1"]
+
+
 def test_an_answer_keeps_the_sidecar_in_step(review, repository, tmbot):
     shutil.copytree(FIXTURES / "zlib", repository.path, dirs_exist_ok=True)
     repository.commit()

@@ -15,6 +15,7 @@ from tmbot.history.score import Result, RulingState
 from tmbot.model.threat_model import ThreatModel
 from tmbot.review.diffs import hunks
 from tmbot.review.project import Project, replayed
+from tmbot.review.reports import title_of
 from tmbot.review.sitting import Saved, Sitting
 from tmbot.views.shapes import Json
 
@@ -53,7 +54,7 @@ def preview_json(project: Project, edit: PendingEdit) -> Json:
     return {
         "files": files,
         "notes": edit.notes,
-        "confirms": [past.id for past, _ in edit.verdicts],
+        "confirms": [title_of(past) for past, _ in edit.verdicts],
         "forgets": [past.id for past in edit.forgotten],
         "replayed": len(project.dataset.reports) if edit.model else None,
         "moves": _moves(project, replayed(edit.model, edit.ruled(project.dataset))) if edit.model else [],

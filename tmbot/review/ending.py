@@ -30,7 +30,6 @@ def ending_json(sitting: Sitting, _: Record) -> Json:
     return {
         "vulnerabilities": len(scored),
         "guarded": sum(result.state is State.BACKED for result in confirmed),
-        "unconfirmed": len(scored) - len(confirmed),
         "no_route": sum(result.state is State.NO_ROUTE for result in confirmed),
         "misses": [result.past.id for result in scored if result.is_miss],
         "review": project.config.review,

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from tmbot.authoring.proposing import Proof, Proposal
+from tmbot.base.certainty import Certainty
 from tmbot.base.errors import InputError
 from tmbot.base.records import Record, optional, required
 from tmbot.base.shapes import SOME_TEXT, TEXT, TEXTS
@@ -10,9 +11,12 @@ from tmbot.base.text import shorten
 from tmbot.history.kind import Kind
 from tmbot.history.ratifying import Verdict
 from tmbot.history.score import State
-from tmbot.model.threat_model import ThreatModel
+from tmbot.model.correcting import PassageReading, with_readings
+from tmbot.model.threat_model import CORRECTIONS_PATH, ThreatModel
+from tmbot.model.vocabulary import ClaimKind
 from tmbot.review.edits import PendingEdit, this_month
 from tmbot.review.project import Project
+from tmbot.review.reports import title_of
 from tmbot.review.sitting import Saved, Sitting
 from tmbot.sidecar.names import slug
 from tmbot.views.shapes import Json
@@ -49,8 +53,11 @@ def proposing(sitting: Sitting, request: Record) -> PendingEdit:
     if proposal.narrows:
         # A report that is merely open still wants a property, so its ruling goes and none takes its place.
         return edit._replace(forgotten=tuple(past for past in group if project.results[past.id].ruling_state))
-    verdict = Verdict(claims=(offer.proofs[0].claim,))
-    return edit._replace(verdicts=tuple((past, verdict) for past in group))
+    claim, edited = offer.proofs[0].claim, offer.edited
+    if claim.certainty is Certainty.GUESSED:  # or the first step would ask what it is
+        corrections = with_readings(edited.tree, edited.model, [PassageReading(claim, ClaimKind.PROPERTY)])
+        edit = edit._replace(files={**edit.files, CORRECTIONS_PATH: corrections.encode()})
+    return edit._replace(verdicts=tuple((past, Verdict(claims=(claim,))) for past in group))
 
 
 def _proposals(project: Project) -> list[Proposal]:
@@ -67,7 +74,8 @@ def _proposals(project: Project) -> list[Proposal]:
 
 
 def _item(proposal: Proposal, proof: Proof | None, model: ThreatModel) -> Json:
-    near = proposal.narrows or next(reversed(model.properties), None)
+    contradicted = proof.contradicts if proof else ()
+    near = proposal.narrows or next(iter([*contradicted, *reversed(model.properties)]), None)
     return {
         "id": proposal.id,
         "title": proposal.title or shorten(proposal.text, 80) or f"A promise for {proposal.reports[0].id}",
@@ -79,11 +87,11 @@ def _item(proposal: Proposal, proof: Proof | None, model: ThreatModel) -> Json:
         "reports": [
             {
                 "id": past.id,
-                "title": shorten(past.report.title or past.report.body, 120),
+                "title": title_of(past),
                 "body": past.report.body,
             }
             for past in proposal.reports
         ],
         "lets_in": [result.past.id for result in proof.lets_in] if proof else [],
-        "contradicts": [claim.text for claim in proof.contradicts] if proof else [],
+        "contradicts": [claim.title for claim in contradicted],
     }

@@ -28,7 +28,7 @@ from tmbot.triage.ranking import ClaimIndex
 from tmbot.views.shapes import Json
 
 _CHOICES = 9  # one for each digit
-_MOST_EXPOSURES = 2
+_MOST_EXPOSURES, _MOST_USUAL = 2, 4
 _TO_RENEW = (RulingState.STALE, RulingState.LOST)
 _STATES_BY_URGENCY = (State.CLOSED, State.ESCALATED, State.BACKED, State.NO_ROUTE, State.UNSCORED)
 
@@ -118,11 +118,14 @@ def _verdict(project: Project, result: Result, said: _Said) -> Verdict:
     return replace(as_read, standing=RulingKind(said.chosen), reason=said.reason)
 
 
+def title_of(past: PastReport) -> str:
+    return f"{past.id} {shorten(past.report.title or past.report.body, 100)}"
+
+
 def _item(result: Result) -> Json:
-    report = result.past.report
     return {
         "id": result.past.id,
-        "title": f"{result.past.id} {shorten(report.title or report.body, 80)}",
+        "title": title_of(result.past),
         "done": result.ruling_state not in (None, *_TO_RENEW),
         "to_renew": result.ruling_state in _TO_RENEW,
     }
@@ -143,33 +146,29 @@ def _urgency(result: Result) -> tuple[object, ...]:
 
 
 def _choices(project: Project, result: Result) -> list[tuple[Claim, str]]:
-    """The reader's own, and then by turns those that other rulings cite most and those with like words."""
+    """The reader's own, those that other rulings cite most, then by turns the likest of each kind."""
     model, routing = project.model, result.routing
     choices: dict[Claim, str] = {}
     for match in (routing.match, routing.backing, *routing.exposed_to[:_MOST_EXPOSURES]):
         if match and match.claim in model.claim_set and match.claim.disposition:
             choices.setdefault(match.claim, match.evidence)
-    is_real = result.past.kind is Kind.VULNERABILITY
-    wanted = model.properties if is_real else model.closing_claims
+    expected = model.properties if result.past.kind is Kind.VULNERABILITY else model.closing_claims
     cited = Counter(
         other.routing.claim
         for other in project.results.values()
         if other.ruling_state is RulingState.RATIFIED and other.past.kind is result.past.kind
+        if other.routing.claim
     )
-    usual = [claim for claim, _ in cited.most_common()]
-    index = model.once(_properties if is_real else _closing_claims)
-    alike = [ranked.claim for ranked in index.rank(result.past.report.text, _CHOICES)]
-    for claim in filter(None, chain(*zip_longest(usual, alike), wanted)):
+    usual = [claim for claim, _ in cited.most_common(_MOST_USUAL)]
+    ranked = [each.claim for each in model.once(_index).rank(result.past.report.text)]
+    alike = ([claim for claim in ranked if claim.closes is closes] for closes in (False, True))
+    for claim in filter(None, chain(usual, *zip_longest(*alike), expected)):
         choices.setdefault(claim, "")
     return list(islice(choices.items(), _CHOICES))
 
 
-def _properties(model: ThreatModel) -> ClaimIndex:
-    return ClaimIndex(model.properties)
-
-
-def _closing_claims(model: ThreatModel) -> ClaimIndex:
-    return ClaimIndex(model.closing_claims)
+def _index(model: ThreatModel) -> ClaimIndex:
+    return ClaimIndex((*model.properties, *model.closing_claims))
 
 
 def _changed_words(project: Project, past: PastReport) -> Iterator[Json]:

@@ -1,7 +1,7 @@
 // The steps that edit the model: proposals and questions. Each edit is shown before it is written.
 
 import { badge, button, counted, el, field, openDialog, prose } from "./dom.js";
-import { kindBadge, passages, pointAt, pointAtLine } from "./model.js";
+import { kindBadge, passages, pointAt, pointAtLine, quote } from "./model.js";
 
 const SIGNS = { same: " ", gone: "−", new: "+" };
 
@@ -15,7 +15,7 @@ export const proposalsStep = {
     if (item.done) return { body: [el("p.meta", badge("adopted", "property")), el("h2", prose(item.title))] };
     const isProperty = item.kind === "property";
     const title = el("input", { type: "text", value: item.name });
-    const text = el("textarea", { value: item.text, rows: 4 });
+    const text = el("textarea", { value: item.text, rows: 3 });
     const boxes = item.reports.map((report) => el("input", { type: "checkbox", checked: true, ariaLabel: `Confirm ${report.id}` }));
     const confirmed = () => item.reports.filter((_, index) => boxes[index].checked).map((report) => report.id);
     const preview = () => {
@@ -23,18 +23,18 @@ export const proposalsStep = {
       if (empty) empty.focus();
       else page.preview("propose", { id: item.id, title: title.value, words: text.value, reports: confirmed() });
     };
-    const report = (one, index) => el("div.member", isProperty && boxes[index], el("details", { open: item.reports.length === 1 }, el("summary", el("strong", one.id), " ", prose(one.title)), el("p.report", one.body)));
+    const report = (one, index) => el("div.member", isProperty && boxes[index], el("details", { open: item.reports.length === 1 }, el("summary", prose(one.title)), el("p.report", one.body)));
     pointAt(item.near);
     return {
       body: [
         el("p.meta", isProperty ? badge("new promise", "property") : badge("exception", "closing"), `for ${counted(item.reports.length, "vulnerability", "vulnerabilities")}`),
         el("h2", !item.text ? "Which promise did this break?" : isProperty ? "Does the project promise this?" : "Should this exclusion have an exception?"),
         !item.text && el("p.faint", "tmbot has no words for this one. Write your own, or skip it."),
-        !isProperty && el("blockquote", prose(passages.get(item.near).text)),
+        !isProperty && quote(passages.get(item.near)),
         isProperty && field("Name", title),
         field("Wording", text),
         item.lets_in.length > 0 && el("p.note", `It would let in ${counted(item.lets_in.length, "report")} that you rejected: ${item.lets_in.join(", ")}.`),
-        item.contradicts.map((words) => el("p.note", "It may contradict: ", prose(words))),
+        item.contradicts.length > 0 && el("p.note", prose(`It may contradict ${item.contradicts.map((name) => `“${name}”`).join(", ")}.`)),
         el("h3", isProperty ? "Adopting it confirms that these break it" : "It is to keep these open"),
         item.reports.map(report),
       ],
@@ -103,15 +103,19 @@ function askForWords(item, decision, ticked, answer) {
 
 export function showPreview(preview, write) {
   const accept = button("Enter", "Write it", write, ".primary");
+  const confirmed = preview.confirms.length > 0 && [
+    el("h3", "It confirms, as your rulings, that these break it"),
+    el("ul.files", preview.confirms.map((title) => el("li", prose(title)))),
+  ];
   openDialog(
     "Before it is written",
-    el("div.scrolls", { tabIndex: 0 }, effectOf(preview), preview.notes.map((note) => el("p.note", prose(note))), preview.files.map(diffOf)),
+    el("div.scrolls", { tabIndex: 0 }, effectOf(preview), preview.notes.map((note) => el("p.note", prose(note))), preview.files.map(diffOf), confirmed),
     el("div.row", accept),
   );
   accept.focus();
 }
 
-function effectOf({ replayed, moves, confirms, forgets }) {
+function effectOf({ replayed, moves, forgets }) {
   if (replayed === null) return null;
   if (!replayed) return el("p.note", "There are no past reports to try it on.");
   const harms = moves.filter((move) => move.harm);
@@ -119,7 +123,7 @@ function effectOf({ replayed, moves, confirms, forgets }) {
   const groups = Map.groupBy(moves.filter((move) => !move.harm), (move) => `${move.is_vulnerability ? "Vulnerabilities" : "Rejected reports"} ${path(move)}`);
   return el(
     "div.effect",
-    el("p", el("strong", `Replayed on ${counted(replayed, "report")}, it affects ${moves.length || "none"}.`), confirms.length > 0 && ` It records ${counted(confirms.length, "ruling")} as yours.`, forgets.length > 0 && ` It removes your ruling on ${forgets.join(", ")}.`),
+    el("p", el("strong", `Replayed on ${counted(replayed, "report")}, it affects ${moves.length || "none"}.`), forgets.length > 0 && ` It removes your ruling on ${forgets.join(", ")}.`),
     harms.map((move) => el("p.note.bad", `${move.id}: ${move.harm}.`)),
     [...groups].map(([what, some]) => el("p", `${what}: `, el("span.faint", some.map((move) => move.id).join(", ")))),
   );

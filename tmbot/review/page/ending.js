@@ -10,16 +10,16 @@ export const endingStep = {
   async card(_, page) {
     const end = await page.ask("ending");
     const isRequired = end.review === "required";
-    const figure = (count, what, tone = "") => count > 0 && el(`div.figure${tone}`, el("strong", count), what);
+    const left = page.left().map(([title, count]) => `${title}: ${count}.`);
     const copy = () => navigator.clipboard.writeText(end.command).then(() => page.say("Copied."));
     pointAt(null);
     return {
       body: [
         el("h2", end.vulnerabilities ? `${end.guarded} of ${counted(end.vulnerabilities, "past vulnerability", "past vulnerabilities")} confirmed against a promise` : "No past vulnerability has tested this model"),
         end.guarded > 0 && el("p.faint", "A pull request that changes the words of those promises fails until someone accepts it."),
-        el("div.figures", figure(end.misses.length, "would be closed", ".bad"), figure(end.unconfirmed, "not confirmed"), figure(end.no_route, "with no route")),
+        end.no_route > 0 && el("p.note", `No passage fits ${counted(end.no_route, "vulnerability", "vulnerabilities")}, by your ruling.`),
         end.misses.length > 0 && el("p.note.bad", prose(`\`tmbot run\` fails while the model would close ${end.misses.join(", ")}.`)),
-        page.left().map(([title, count]) => el("p.faint", `${title}: ${count} left for another time.`)),
+        left.length > 0 && [el("h3", "Left for another time"), el("p", left.join(" "))],
         el("h3", "To commit"),
         end.files.length ? el("ul.files", end.files.map((name) => el("li", el("code", name)))) : el("p.faint", "Nothing has changed."),
         end.command && el("pre.command", end.command),

@@ -4,6 +4,7 @@ import { badge, byId, el, fill, prose } from "./dom.js";
 
 export const KINDS = { property: "promise", closing: "exclusion", duty: "duty", misuse: "misuse", background: "neither" };
 const WIDEST_TABLE = 3; // columns; a wider one is set as records, which fit half a window
+const SHORT_CELL = 30; // characters; such cells share a line
 
 export const passages = new Map();
 let blocks = [];
@@ -33,6 +34,12 @@ export function showModel(model, onPick) {
 export const kindBadge = (passage) => badge(passage.unsure ? "unsure" : KINDS[passage.kind], toneOf(passage));
 
 export const placeOf = (passage) => `${passage.headings.at(-1) ?? passage.path}, line ${passage.line}`;
+
+/** A table's row keeps the names of its columns. */
+export function quote(passage) {
+  const own = blocks.filter((block) => block.passages[0] === passage.id);
+  return el("blockquote", own.length === 1 && own[0].kind === "row" ? recordOf(own[0]) : prose(passage.text));
+}
 
 export const pointAt = (id) => highlight(blocks.filter((block) => block.passages.includes(id)));
 
@@ -64,12 +71,18 @@ function blockNode(block, onPick) {
   return node;
 }
 
+function recordOf({ cells, columns }) {
+  const pair = (cell, index) =>
+    cell && el(cell.length > SHORT_CELL ? "div.long" : "div", el("dt", prose(columns[index] ?? "")), " ", el("dd", prose(cell)));
+  return el("dl.record", cells.map(pair));
+}
+
 function bareNode(block) {
   if (block.kind === "heading") return el(`h${Math.min(Math.max(block.level, 1) + 1, 5)}`, prose(block.text));
   if (block.kind === "code") return el("pre", block.text);
   if (block.kind === "row") {
     if (block.cells.length <= WIDEST_TABLE) return el("tr", block.cells.map((cell) => el("td", prose(cell))));
-    return el("dl.record", block.cells.map((cell, index) => cell && [el("dt", prose(block.columns[index] ?? "")), el("dd", prose(cell))]));
+    return recordOf(block);
   }
   const lead = block.text.startsWith(block.lead) ? block.lead : "";
   const marker = block.kind === "item" && el("span.marker", block.marker ? `${block.marker.replace(/[.)]$/, "")}.` : "•");

@@ -1,7 +1,7 @@
 // The first step: promise, exclusion or neither.
 
 import { badge, button, el, prose } from "./dom.js";
-import { KINDS, passages, placeOf, pointAt } from "./model.js";
+import { KINDS, passages, placeOf, pointAt, quote } from "./model.js";
 
 const MEANINGS = [
   ["p", "property", "Promise", "A report that breaks it is a vulnerability."],
@@ -32,7 +32,7 @@ export const passagesStep = {
       body: [
         el("p.meta", item.done ? badge("confirmed", "property") : passage.unsure ? badge("unsure", "unsure") : badge(passage.certainty), placeOf(passage)),
         el("h2", "What is this passage?"),
-        el("blockquote", prose(passage.text)),
+        quote(passage),
         el("p.faint", prose(reasonFor(passage))),
       ],
       actions: [

@@ -113,7 +113,12 @@ async function show(wanted, id) {
   await draw(wanted, items.find((one) => one.id === id) ?? items.find((one) => !one.done) ?? items[0]);
 }
 
+async function count() {
+  for (const one of steps) if (!one.isSlow) await itemsOf(one);
+}
+
 async function draw(wanted, one) {
+  if (wanted !== passagesStep) await count(); // there, each decision would cost a replay
   card = one || wanted === endingStep ? await wanted.card(one, page) : emptyCard(wanted);
   [step, item] = [wanted, one];
   fill(byId("card"), card.body);
@@ -144,7 +149,7 @@ async function save(name, request) {
   if (reply.item) {
     status = reply.status;
     Object.assign(item, reply.item);
-    for (const other of steps) if (other !== step) current.delete(other);
+    current.delete(proposalsStep);
   } else {
     if (step === proposalsStep) item.isWritten = true;
     await reload();
@@ -174,10 +179,10 @@ function drawFrame() {
   const tab = (one) => {
     const items = listed(one);
     const done = items.filter((each) => each.done).length;
-    const count = lists.has(one) && el("span.count", items.length ? `${done}/${items.length}` : "none");
+    const tally = lists.has(one) && el("span.count", items.length ? `${done}/${items.length}` : "none");
     const bar = el("progress", { max: items.length || 1, value: done, ariaHidden: "true" });
     const title = toRenew && one === reportsStep ? "Rulings to renew" : one.title;
-    return el("button.step", { onclick: () => run(() => show(one)), ariaCurrent: one === step ? "step" : null }, el("span", title, " ", count), bar);
+    return el("button.step", { onclick: () => run(() => show(one)), ariaCurrent: one === step ? "step" : null }, el("span", title, " ", tally), bar);
   };
   fill(byId("steps"), steps.map(tab));
   const undoing = button("u", "Undo", undo, ".quiet");
@@ -218,7 +223,7 @@ const page = {
       const preview = await call(name, request);
       showPreview(preview, () => page.decide("write", { preview: preview.preview }));
     }),
-  left: () => steps.map((one) => [one.title, listed(one).filter((each) => !each.done).length]).filter(([, count]) => count),
+  left: () => steps.map((one) => [one.title, listed(one).filter((each) => !each.done).length]).filter(([, open]) => open),
   isRenewing: () => Boolean(toRenew),
   reviewEverything: () =>
     run(() => {
@@ -235,7 +240,7 @@ const page = {
 };
 
 async function begin() {
-  for (const one of steps) if (!one.isSlow) await itemsOf(one);
+  await count();
   [step, item] = [steps[0], null];
   await advance();
 }
