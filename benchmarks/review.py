@@ -113,14 +113,15 @@ def _speed(browser, folder: Path) -> Iterator[Figure]:
         last = _seconds_a_key(page)
     yield Figure(
         "From a key to the next report, the ruling saved",
-        f"{first * 1000:.0f} ms at first, {last * 1000:.0f} ms near the end",
+        f"{first[0] * 1000:.0f} ms at first, {last[0] * 1000:.0f} ms near the end",
+        f"tmbot's processor time: {first[1] * 1000:.0f} and {last[1] * 1000:.0f} ms",
         target=f"under {MOST_SECONDS * 1000:.0f} ms",
-        is_met=max(first, last) < MOST_SECONDS,
+        is_met=max(first[0], last[0]) < MOST_SECONDS,
     )
 
 
-def _seconds_a_key(page: ReviewPage) -> float:
-    """By the page's own clock, which leaves out the driver."""
+def _seconds_a_key(page: ReviewPage) -> tuple[float, float]:
+    """By the page's own clock, which leaves out the driver; and the server's processor time."""
     page.page.evaluate("""() => {
       let pressed;
       window.waits = [];
@@ -128,7 +129,9 @@ def _seconds_a_key(page: ReviewPage) -> float:
       const note = () => document.body.ariaBusy === "false" && waits.push(performance.now() - pressed);
       new MutationObserver(note).observe(document.body, { attributeFilter: ["aria-busy"] });
     }""")
+    before = time.process_time() - time.thread_time()
     page.press(*["Enter"] * TIMED)
+    served = time.process_time() - time.thread_time() - before
     if len(waits := page.page.evaluate("waits")) != TIMED or page.text("#alert"):
         sys.exit("Not every key saved a ruling.")
-    return median(waits) / 1000
+    return median(waits) / 1000, served / TIMED

@@ -99,12 +99,10 @@ def test_the_whole_way_ends_with_each_vulnerability_confirmed_and_undoes_to_noth
     assert MISS in page.text()
     page.press("Enter", "Enter")
     assert GUESSABLE in page.text()
-    for words in ("Unguessable ids", "Nobody can guess the id of a paste."):
-        page.press("Enter")
-        page.type(words)
     page.press("Enter", "Enter")
     assert page.step == "Questions 0/1"
-    page.press("Enter", "Enter", "r", "Enter")
+    page.press("Enter", "Enter")
+    page.press("r", "Enter")
     assert "4 of 4 past vulnerabilities confirmed" in page.text()
     assert f"add -- {SETTINGS} .tmbot/claims.yml {RULINGS} {MODEL}" in page.text(".command")
     assert (repository.path / SETTINGS).read_text() == "version: 1\nreview: required\n"
@@ -131,7 +129,9 @@ def test_a_ruling_is_the_one_that_the_command_writes(review, repository, tmbot):
 def test_another_passage_is_chosen_by_its_digit_by_arrows_or_by_search(review, repository):
     commit_project(repository, FAULTY)
     page = review("Reports")
-    for keys in (["2"], ["ArrowDown"], ["/", *"markup", "Enter"]):
+    go_to(page, PATHS)
+    digit = page.page.locator(".choice", has_text="shown as text").get_attribute("aria-keyshortcuts")
+    for keys in ([digit], ["ArrowDown"] * (int(digit) - 1), ["/", *"markup", "Enter"]):
         go_to(page, PATHS)
         page.press(*keys)
         assert "Pastes are shown as text" in page.text("#model .current")
@@ -216,6 +216,17 @@ def test_an_accepted_proposal_counts_in_the_other_steps_and_leaves_an_unticked_r
     page.press("Tab", "Tab", "Tab", "Space", "Enter", "Enter")
     assert list(cited(repository)) == ["R-2"]
     assert page.text("#steps").split()[:6] == ["Passages", "1/4", "Reports", "1/2", "Proposals", "1/1"]
+
+
+def test_a_report_that_tmbot_has_no_words_for_gets_a_blank_to_fill(review, repository):
+    repository.commit({MODEL: POLICY, f"{HISTORY}/reports.jsonl": report("Odd", "It went wrong twice.")})
+    page = review("Proposals")
+    assert "tmbot has no words" in page.text()
+    for words in ("Runs once", "A job never runs a second time."):
+        page.press("Enter")
+        page.type(words)
+    page.press("Enter", "Enter")
+    assert cited(repository) == {"R-1": ["Runs once"]}
 
 
 def test_an_answer_keeps_the_sidecar_in_step(review, repository, tmbot):

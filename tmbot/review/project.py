@@ -61,7 +61,7 @@ class Project:
 
     @property
     def rulings_file(self) -> Path:
-        return rulings_path(self.history).resolve()
+        return rulings_path(self.history.resolve())
 
     def files(self) -> list[Path]:
         """All that was read, and those that would be if they existed."""
