@@ -96,7 +96,7 @@ class _ContactRecord(Record):
 
 class RowRecord(Record):
     name = required(SOME_TEXT, about="Unique in the fleet.")
-    status = required(one_of(RowStatus), about="Worst first.")
+    status = required(one_of(RowStatus), about="The result of its check, worst first.")
     note = optional(TEXT, about="Why it is no pass, for a person.")
     repo = optional(TEXT, None, about="Its URL.")
     commit = optional(TEXT, None, about="The commit that was read.")

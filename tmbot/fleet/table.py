@@ -91,6 +91,13 @@ class FleetTable:
         return sorted(map(self._call, self.rows), key=lambda call: call.rank)
 
     @property
+    def changed(self) -> list[Call]:
+        """Those that got worse first."""
+        return sorted(
+            (call for call in self.calls if any(call.change)), key=lambda call: not call.change.worse
+        )
+
+    @property
     def left(self) -> list[str]:
         """The repositories that only the earlier table has."""
         return sorted(set(self.earlier.rows) - {row.name for row in self.rows}) if self.earlier else []

@@ -1,4 +1,4 @@
-"""The table of a fleet as text, Markdown, HTML, CSV and JSON."""
+"""The call list of a fleet as text, Markdown, HTML, CSV and JSON."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -229,7 +229,7 @@ def _change(call: Call) -> str:
 
 
 def _changes_section(table: FleetTable) -> Section:
-    lines = [f"{call.row.name}: {_change(call)}" for call in table.calls if any(call.change)]
+    lines = [f"{call.row.name}: {_change(call)}" for call in table.changed]
     lines += [f"No longer in the fleet: {listed(table.left, len(table.left))}."] if table.left else []
     return Section(_since(table), lines or ["Nothing that is compared has changed."])
 
