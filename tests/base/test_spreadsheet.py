@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from xlsxwriter import Workbook
 
+from tmbot.base import limits
 from tmbot.base.errors import InputError
 from tmbot.base.spreadsheet import read_sheet, to_csv
 
@@ -69,3 +70,25 @@ def test_what_cannot_be_read_says_why(content, message):
 def test_no_cell_is_a_formula_at_whichever_separator_it_is_split(cells, separator):
     lines = csv.reader(io.StringIO(to_csv([cells])), delimiter=separator)
     assert not any(cell.lstrip(" ").startswith(tuple("=+-@")) for line in lines for cell in line)
+
+
+def workbook(far_cell):
+    content = io.BytesIO()
+    with Workbook(content) as book:
+        table = book.add_worksheet()
+        for number, row in enumerate(ROWS):
+            table.write_row(number, 0, row)
+        table.write("XFD1048576", far_cell, book.add_format({"bold": True}))
+    return content.getvalue()
+
+
+def test_a_far_cell_is_refused_unless_it_is_only_formatted():
+    assert [row.cells for row in read(workbook(None))] == CELLS
+    with pytest.raises(InputError, match="row 1,048,576 and column 16,384"):
+        read(workbook("stray"))
+
+
+def test_a_workbook_is_limited_by_its_unpacked_size(monkeypatch):
+    monkeypatch.setattr(limits, "WORKBOOK_BYTES", len(content := workbook(None)))
+    with pytest.raises(InputError, match="unpacked"):
+        read(content)

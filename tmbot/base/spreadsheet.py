@@ -16,7 +16,9 @@ from tmbot.base.text import decode, fold
 HeaderTest = Callable[[Collection[str]], bool]
 
 _SEPARATORS = ",;\t|"
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
+_ZIP_MARK = b"PK\x03\x04"
+_WORKBOOK_MARKS = (_ZIP_MARK, b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c\b[^<>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^<>]*(?<!/)>')
 # In much of the world a spreadsheet splits at semicolons, and then the quotes hold no cell together.
 _FORMULA = re.compile(r'(^|[;\t\r\n])(?=[ "]*[-=+@－＝＋＠])')
 
@@ -96,18 +98,56 @@ def _csv_lines(text: str, path: str, separator: str, *, strict: bool = True) -> 
 
 
 def _worksheets(content: bytes, path: str) -> list[list[_Line]]:
+    import zlib
+    from zipfile import BadZipFile
+
     from python_calamine import CalamineError, CalamineWorkbook
 
+    grids = []
     try:
+        if content.startswith(_ZIP_MARK):
+            _refuse_large_archive(content, path)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        grids = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
-    except CalamineError as error:
+        for sheet in map(book.get_sheet_by_name, book.sheet_names):
+            last_row, last_column = sheet.end or (0, 0)
+            _refuse_large_grid(last_row + 1, last_column + 1, path)
+            grids.append(sheet.to_python(skip_empty_area=False))
+    except (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         remedy = "Save it again as .xlsx, .ods or CSV, without a password."
         raise InputError(f"cannot read this workbook: {error}", place=path, remedy=remedy) from error
     return [
         [_Line(Place(path, number), [_as_text(cell) for cell in row]) for number, row in enumerate(grid, 1)]
         for grid in grids
     ]
+
+
+def _refuse_large_archive(content: bytes, path: str) -> None:
+    """Calamine unpacks any size, and ends the process if one far cell makes a grid too large for memory."""
+    from zipfile import ZipFile
+
+    with ZipFile(io.BytesIO(content)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_BYTES:
+            problem = (
+                f"unpacked, this workbook is over the limit of {limits.WORKBOOK_BYTES // limits.MIB} MiB"
+            )
+            raise InputError(problem, place=path, remedy="Save the table alone, or as CSV.")
+        for part in archive.infolist():
+            with archive.open(part) as packed:
+                text = packed.read(part.file_size)
+            rows = columns = 0
+            for cell in _FILLED_CELL.finditer(text):
+                column = sum(26**power * (letter - ord("@")) for power, letter in enumerate(cell[1][::-1]))
+                rows, columns = max(rows, int(cell[2])), max(columns, column)
+            _refuse_large_grid(rows, columns, path)
+
+
+def _refuse_large_grid(rows: int, columns: int, path: str) -> None:
+    if rows * columns > limits.WORKBOOK_CELLS:
+        problem = (
+            f"a sheet reaches to row {rows:,} and column {columns:,}, "
+            f"which is over the limit of {limits.WORKBOOK_CELLS:,} cells"
+        )
+        raise InputError(problem, place=path, remedy="Delete the cells that lie far outside the table.")
 
 
 def _as_text(cell: object) -> str:
