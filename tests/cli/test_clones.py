@@ -155,3 +155,15 @@ def test_a_fleet_measures_every_kind_of_folder_and_shows_no_local_path(tmbot, cl
 def test_init_keeps_the_settings_that_a_sparse_checkout_leaves_out(tmbot, repository, clone):
     repository.commit({".github/tmbot.yml": "fail-on: never\n"})
     assert tmbot("init", clone("--sparse").path, "--format", "json").json["kept"] == [".github/tmbot.yml"]
+
+
+@pytest.mark.parametrize("command", [["import", PASTEBOX / DATASET], ["fetch"], ["ratify", "--all-backed"]])
+def test_a_dataset_that_a_sparse_checkout_leaves_out_is_not_taken_for_new(
+    tmbot, clone, github, monkeypatch, command
+):
+    sparse = clone("--sparse")
+    monkeypatch.chdir(sparse.path)
+    done = tmbot("history", *command)
+    assert (done.code, "sparse checkout" in done.err, (sparse.path / ".tmbot").exists()) == (2, True, False)
+    follow_the_remedy(sparse, done.err)
+    assert tmbot("history", "import", PASTEBOX / DATASET, "--format", "json").json["added"] == []

@@ -1,6 +1,7 @@
 """Changing what tmbot keeps, so that neither a second command nor a kill can lose any of it."""
 
 import os
+import shlex
 import shutil
 import sys
 import time
@@ -8,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from tmbot.base.errors import StageError
+from tmbot.base.errors import InputError, StageError
 from tmbot.base.files import write_draft, write_files, writing
 from tmbot.base.git import Git, GitError
 from tmbot.base.interrupts import uninterrupted
@@ -93,6 +94,22 @@ def _finish_update(folder: Path) -> None:
                 place.parent.mkdir(parents=True, exist_ok=True)
                 file.replace(place)
         shutil.rmtree(pending)
+
+
+def refuse_left_out(path: Path) -> None:
+    """What a sparse checkout leaves out would be taken for missing, and then be written over."""
+    if not (git := Git.around(path)):
+        return
+    name = path.resolve().relative_to(git.folder)
+    try:
+        listing = os.fsdecode(git.run("ls-files", "-z", "-t", "--", name.as_posix()))
+    except GitError:
+        return
+    skipped = [Path(entry[2:]) for entry in listing.split("\0") if entry.startswith("S ")]
+    if left_out := [file for file in skipped if not os.path.lexists(git.folder / file)]:
+        folder = shlex.quote((name.parent if name in left_out else name).as_posix())
+        remedy = f"Run `git sparse-checkout add {folder}` at the top of the repository."
+        raise InputError("this sparse checkout leaves it out", place=str(path), remedy=remedy)
 
 
 def ignored_warning(folder: Path, names: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tmbot.base.errors import InputError
-from tmbot.base.stored import ignored_warning, locked
+from tmbot.base.stored import ignored_warning, locked, refuse_left_out
 from tmbot.base.target import Target
 from tmbot.cli.output import print_notice, print_result
 from tmbot.config import HISTORY_FOLDER, read_config
@@ -54,13 +54,19 @@ def route_in(arguments: Namespace, model: ThreatModel) -> Verdict:
     return Verdict(claims=tuple(dict.fromkeys(claims)), disposition=disposition)
 
 
-def dataset_path(named: Path | None, target: Target) -> Path:
-    if named:
-        return named
+def configured_dataset(target: Target) -> str:
+    """Within the target's tree."""
     models = read_config(target.tree).models
-    entries = [entry for entry in models if target.file in ("", entry.path)]
-    path = target.folder.locate(entries[0].history if entries else HISTORY_FOLDER)
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    return next((entry.history for entry in models if target.file in ("", entry.path)), HISTORY_FOLDER)
+
+
+def dataset_path(named: Path | None, target: Target) -> Path:
+    """On disk, where all of it must be."""
+    path = named or target.folder.locate(configured_dataset(target))
+    if not named and path.is_relative_to(Path.cwd()):
+        path = path.relative_to(Path.cwd())
+    refuse_left_out(path)
+    return path
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tmbot.base.errors import InputError
+from tmbot.base.stored import refuse_left_out
 from tmbot.base.text import shorten
 from tmbot.base.tree import FolderTree, Tree
 from tmbot.history.dataset import Dataset
@@ -47,6 +48,7 @@ def local_folder(path: Path) -> tuple[Folder, str]:
     if path.is_dir():
         return Folder(FolderTree(path), ".", path.as_posix()), ""
     if not path.is_file():
+        refuse_left_out(path)
         raise _missing(str(path))
     file = path.resolve() if path.is_symlink() else path
     return Folder(FolderTree(file.parent), ".", file.parent.as_posix()), file.name

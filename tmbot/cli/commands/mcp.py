@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tmbot.base.errors import ExitCode, InputError, StageError
-from tmbot.cli.history_options import dataset_path
+from tmbot.cli.history_options import configured_dataset
 from tmbot.cli.target import open_model
 
 if TYPE_CHECKING:
@@ -36,5 +36,4 @@ def _project(location: str) -> "Project":
     from tmbot.agent.tools import Project
 
     with open_model(location) as (target, model):
-        history = dataset_path(None, target).resolve().relative_to(target.folder.root)
-    return Project(target, model, history.as_posix())
+        return Project(target, model, configured_dataset(target))
