@@ -95,15 +95,20 @@ def test_a_second_fetch_asks_less_and_changes_no_byte(databases, fetch, reposito
     assert len(databases.github.requests) == 2
 
 
-def test_a_failure_leaves_the_old_dataset_whole(databases, fetch, repository):
+def test_an_outage_costs_nothing_that_the_next_fetch_cannot_add(databases, fetch, repository):
+    databases.publish(osv_record("CVE-2099-0003", fixed=FIX))
+    databases.records = [osv_record("GHSA-0002-aaaa-bbbb", fixed=FIX)]
     fetch()
-    before = files_of(repository.path / ".tmbot")
     databases.advisories.append(github_advisory(2))
     databases.osv_is_down = True
-    run = fetch()
-    assert (run.code, files_of(repository.path / ".tmbot")) == (3, before)
+    run = fetch("--format", "json")
+    assert (run.code, run.json["added"], run.json["removed"]) == (3, ["GHSA-0002-aaaa-bbbb"], [])
     assert "--no-osv" in run.err
-    assert fetch("--no-osv", "--format", "json").json["added"] == ["GHSA-0002-aaaa-bbbb"]
+    assert fetch("--no-osv").code == 0
+    databases.osv_is_down = False
+    assert fetch().code == 0
+    episodes = (repository.path / ".tmbot/history/episodes.jsonl").read_text().splitlines()
+    assert [FIX in line for line in episodes if "GHSA-0002" in line or "CVE-2099-0003" in line] == [True] * 2
 
 
 def test_a_withdrawn_advisory_is_removed_with_its_files_and_controls(databases, fetch, repository):

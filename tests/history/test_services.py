@@ -1,6 +1,9 @@
 """Each service as its own documents and source describe it. The records are model-written."""
 
 import json
+import socket
+from contextlib import suppress
+from unittest.mock import Mock
 
 import pytest
 
@@ -12,14 +15,17 @@ from tests.support.advisories import (
     osv_record,
     serving_databases,
 )
-from tests.support.github import TOKEN, Fault, refusal
+from tests.support.github import TOKEN, Fault, refusal, server_error
 from tests.support.server import Reply, serve
 from tmbot.base.errors import StageError
+from tmbot.base.retry import RetryPolicy
 from tmbot.base.tree import EditedTree
 from tmbot.history.fetching import fetch_dataset
 from tmbot.history.loading import load_dataset
 from tmbot.history.manifests import published_packages
-from tmbot.history.services.feed import is_public_host
+from tmbot.history.project import Project
+from tmbot.history.services import NothingListedError
+from tmbot.history.services.feed import Feed
 from tmbot.history.storing import dataset_files
 
 BY_REPOSITORY = ("GIT", REPOSITORY)
@@ -343,6 +349,80 @@ def test_a_feed_on_the_runners_own_network_is_not_asked(databases):
     assert not databases.site_requests
 
 
-@pytest.mark.parametrize(("host", "is_public"), [("127.0.0.1", False), ("localhost", False)])
-def test_a_name_counts_by_the_address_that_it_stands_for(host, is_public):
-    assert is_public_host(host) is is_public
+def asked_by_a_feed(monkeypatch, url, *addresses):
+    """Both name resolution and the client are stand-ins, so nothing is connected to."""
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_: [(0, 0, 0, "", (each, 0)) for each in addresses])
+    client = Mock(**{"get.return_value": []})
+    with suppress(StageError):
+        list(Feed(url, client, Project(), ("allowed.example",)).advisories())
+    return client.get.called
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        *("127.0.0.1", "10.0.0.1", "169.254.0.1", "100.64.0.1", "0.0.0.0", "224.0.0.1"),
+        *("::1", "fe80::1", "fd00::1", "fec0::1", "ff0e::1"),
+        *("::ffff:100.64.0.1", "::10.0.0.1", "64:ff9b::169.254.0.1", "2002:a00:1::1"),
+    ],
+)
+def test_a_name_with_any_address_that_is_not_public_is_not_asked(monkeypatch, address):
+    public = ("1.2.3.4", "2a00::1", "64:ff9b::1.2.3.4")
+    assert asked_by_a_feed(monkeypatch, "https://feed.example/all.json", *public)
+    assert not asked_by_a_feed(monkeypatch, "https://feed.example/all.json", *public, address)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "http://feed.example/",
+        "https://feed.example:8443/",
+        "https://name@feed.example/",
+        "https://inside\\.feed.example/",
+        "https://inside\\@allowed.example/",
+    ],
+)
+def test_a_feed_has_a_plain_https_address(monkeypatch, url):
+    assert not asked_by_a_feed(monkeypatch, url, "1.2.3.4")
+
+
+def test_a_feed_gets_no_credentials_and_cannot_redirect(databases, tmp_path, monkeypatch):
+    (netrc := tmp_path / "netrc").write_text("default login runner password secret\n")
+    monkeypatch.setenv("NETRC", str(netrc))
+    requests = []
+
+    def redirect(request):
+        requests.append(request)
+        return Reply(b"", 302, {"Location": f"{databases.site_url}/feed.json"})
+
+    with serve(redirect) as url:
+        dataset = fetch_dataset(databases.sources(feeds=(url,), feed_hosts=("127.0.0.1",), token=TOKEN))
+    assert [request.headers["Authorization"] for request in requests] == [None]
+    assert ("302" in dataset.unanswered, databases.site_requests) == (True, [])
+
+
+@pytest.mark.parametrize("down", ["GitHub", "OSV"])
+def test_an_outage_is_not_taken_for_a_project_without_advisories(
+    databases, project, tmbot, monkeypatch, down
+):
+    monkeypatch.setattr(RetryPolicy, "call", lambda policy, attempt: attempt())
+    project.commit({"THREAT_MODEL.md": MODEL})
+    project.commit({"THREAT_MODEL.md": MODEL + "- **Speed**: no bound on time is promised.\n"})
+    databases.osv_is_down = down == "OSV"
+    fault = server_error() if down == "GitHub" else Fault(refusal(403, "Forbidden"))
+    databases.github.inject(fault, path="security-advisories", times=50)
+    run = tmbot("run", "--with-history", "--base", "HEAD~", "--format", "json")
+    assert run.code == 3
+    assert down in run.json["history"]["error"]
+    with pytest.raises(StageError, match="could not be asked") as raised:
+        fetch_dataset(databases.sources())
+    assert not isinstance(raised.value, NothingListedError)
+
+
+def test_a_withdrawal_is_seen_though_another_source_is_down(databases):
+    databases.publish(record := osv_record("CVE-2099-0001", fixed=FIX))
+    known = fetch_dataset(databases.sources())
+    record["withdrawn"] = "2024-06-01T00:00:00Z"
+    with serve(lambda request: Reply(b"down", 503)) as url:
+        dataset = fetch_dataset(databases.sources(feeds=(url,), feed_hosts=("127.0.0.1",)), known=known)
+    assert (dataset.reports, "503" in dataset.shortfall) == ((), True)

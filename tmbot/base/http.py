@@ -35,6 +35,7 @@ class JsonClient:
     timeout: float = 60
     retry: RetryPolicy = field(default_factory=RetryPolicy)
     final_errors: tuple[str, ...] = ()  # codes in a reply's body that no wait mends, whatever its status
+    is_anonymous: bool = False  # or requests adds a login from ~/.netrc, whose `default` fits any host
 
     def get(self, url: str) -> Any:
         return self.retry.call(lambda: self._send("GET", url, None))
@@ -61,6 +62,7 @@ class JsonClient:
                 url,
                 json=body,
                 headers={"User-Agent": f"tmbot/{__version__}", **self.headers},
+                auth=(lambda request: request) if self.is_anonymous else None,
                 timeout=(_CONNECT_SECONDS, self.timeout),
                 allow_redirects=False,
                 hooks={"response": load_within_limit},

@@ -85,7 +85,9 @@ class _Fetch:
         """Those besides GitHub, which has by now said whether the repository's name is public."""
         sources, spec, brief = self.sources, self.spec, self.unnamed_osv.client
         for url in sources.feeds:
-            yield Feed(url, self.osv.client, self.project, sources.feed_hosts)
+            yield Feed(
+                url, JsonClient(retry=sources.retry, is_anonymous=True), self.project, sources.feed_hosts
+            )
         repository = self.github.repository if self.github and self.github.is_public else None
         is_public = bool(repository and repository.host == PUBLIC_HOST)
         if sources.apache_url and (apache := apache_repository(spec.repository_url)):
@@ -124,6 +126,8 @@ class _Fetch:
             raise StageError(inquiry.unanswered)
         is_named = sources.osv_url and (self.spec.packages or self.spec.requested or sources.feeds)
         if listed is None and not (fresh or known or is_named):
+            if outage := inquiry.unanswered or inquiry.incomplete:  # there may well be a list
+                raise StageError(outage)
             raise NothingListedError(self._why_no_list(), remedy=_NAME_THEM)
         published = _ids(listed or ())
         inquiry.left_out = retracted = [
@@ -141,17 +145,17 @@ class _Fetch:
                 inquiry.notes.append(f"OSV has no advisory for {service.packages[0]}. Check its spelling.")
         found = self._without_fuzzer_stubs(found)
         found += self._by_id(_ids([*listed, *found, *(past for past in known if past.report.text)]))
-        if inquiry.incomplete:
-            return found
+        osv = self.unnamed_osv if inquiry.incomplete else self.osv  # an outage is waited for once
         # A query leaves a withdrawn record out without a word, so one that dropped out is asked for by id.
         unseen = {past.source for past in known if past.source.startswith(OSV)} - {
             past.source for past in found
         }
         with inquiry.extra("Some advisories were not checked for withdrawal", needed=True):
             ids = sorted(source.removeprefix(OSV) for source in unseen)
-            found += inquiry.collect("Withdrawals", self.osv.by_ids(ids))
+            found += inquiry.collect("Withdrawals", osv.by_ids(ids))
         if self.sources.commits:  # GitHub's own record names no fix commit; its copy in OSV may
-            seen = _ids([*known, *(past for past in found if past.source.startswith(OSV))])
+            seen = _ids(past for past in known if past.fix_commit)
+            seen |= _ids(past for past in found if past.source.startswith(OSV))
             new = [past.id for past in _newest(listed, self.sources.limit) if seen.isdisjoint(past.ids)]
             with inquiry.extra("Some fix commits were not looked up"):
                 found += inquiry.collect("Fix commits", self.unnamed_osv.by_ids(new))

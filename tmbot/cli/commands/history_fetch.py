@@ -75,12 +75,10 @@ def run(arguments: Namespace) -> ExitCode:
         with progress_bar() as progress:
             start = replace(known, spec=_fetch_spec(arguments, known.spec))
             dataset = fetch_dataset(sources, known=start, progress=progress)
-        if dataset.incomplete:
-            remedy = "Nothing was written. --no-osv and --controls 0 each leave a source out."
-            raise StageError(dataset.incomplete, remedy=remedy)
         save_and_report(arguments, path, known, dataset)
-    if dataset.unanswered:
-        raise StageError(dataset.unanswered, remedy="What the other sources gave was kept.")
+    if dataset.shortfall:
+        remedy = "What the other sources gave was kept. --no-osv and --controls 0 each leave a source out."
+        raise StageError(dataset.shortfall, remedy=remedy)
     if not dataset.reports:
         print_notice(
             "No published advisory was found. Try --package or --advisory, or import advisory files."

@@ -1,10 +1,10 @@
 """A project's own feed of advisories: the one address that a repository's settings can name."""
 
-import ipaddress
+import re
 import socket
 from collections.abc import Iterator
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
 from tmbot.base.data import Data
 from tmbot.base.errors import StageError
@@ -15,6 +15,10 @@ from tmbot.history.dataset import PastReport
 from tmbot.history.project import Project
 from tmbot.history.services import advisory_in
 from tmbot.history.syntaxes import records_of
+
+# Narrow enough that every parser finds the same host in it.
+_ADDRESS = re.compile(r"http(?P<secure>s?)://(?P<host>[A-Za-z0-9.-]+)(?P<port>:[0-9]+)?(/\S*)?")
+_UNICAST, _NAT64 = IPv6Network("2000::/3"), IPv6Network("64:ff9b::/96")
 
 
 @dataclass(frozen=True)
@@ -47,19 +51,27 @@ class Feed:
 
         A name that resolves elsewhere the second time gains nothing: no such host has its certificate.
         """
-        address = urlsplit(self.url)
-        host = address.hostname or ""
-        if host in self.allowed_hosts:
+        address = _ADDRESS.fullmatch(self.url)
+        host = address["host"].lower() if address else "its host"
+        if address and host in self.allowed_hosts:
             return
-        is_plain = address.scheme == "https" and address.netloc.lower() == host
-        if not (is_plain and is_public_host(host)):
+        if not (address and address["secure"] and not address["port"] and _is_public_host(host)):
             remedy = f"To allow it all the same, add {host} to the variable TMBOT_FEED_HOSTS."
             raise StageError("a feed must be at a public https address, with no port or login", remedy=remedy)
 
 
-def is_public_host(host: str) -> bool:
+def _is_public_host(host: str) -> bool:
     try:
         found = socket.getaddrinfo(host, None)
     except (OSError, UnicodeError) as error:
         raise TransientError(f"cannot find {host}", remedy="Check the address and the network.") from error
-    return all(ipaddress.ip_address(address[0]).is_global for *_, address in found)
+    return all(_is_public(ip_address(address[0])) for *_, address in found)
+
+
+def _is_public(address: IPv4Address | IPv6Address) -> bool:
+    """`is_global` alone passes multicast, and a private IPv4 address that is wrapped in an IPv6 one."""
+    if address in _NAT64:
+        return _is_public(IPv4Address(address.packed[-4:]))
+    if isinstance(address, IPv6Address) and (address not in _UNICAST or address.sixtofour):
+        return False
+    return address.is_global and not address.is_multicast
