@@ -1,16 +1,15 @@
 """The manual against the code. tests/action/test_manifest.py does the same for the action's inputs."""
 
+import ast
 import re
-import shlex
 import shutil
-import subprocess
-import sys
 
 import pytest
 import yaml
 
 from tests.support.pastebox import MODEL, SOUND, commit_project, with_disclaimer
 from tests.support.repository import FIXTURES, PROJECT
+from tests.support.transcripts import follow, transcripts_in
 from tmbot.cli.main import COMMANDS, parser_for
 from tmbot.rules.registry import all_rules
 
@@ -27,10 +26,9 @@ OWN_PAGES = [name for name in PAGES if name != "docs/alpha-omega.md"]
 TRANSCRIPTS = [
     pytest.param(block, id=page)
     for page, text in PAGES.items()
-    for block in re.findall(r"^```console\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
-    if "fixtures" in block
+    for block in transcripts_in(text)
+    if "fixtures" in block and page != "docs/tutorial.md"  # whose blocks build on each other
 ]
-TYPED = re.compile(r"^\$ ((?:.*\|\n)*.*\n)", re.MULTILINE)
 
 
 def anchors(text):
@@ -89,15 +87,19 @@ def test_the_comment_in_the_readme_is_real_output(tmbot, repository, tmp_path):
 @pytest.mark.parametrize("transcript", TRANSCRIPTS)
 def test_a_transcript_shows_what_is_printed(transcript, tmp_path):
     shutil.copytree(FIXTURES, tmp_path / "fixtures")
-    script = f'tmbot() {{ {shlex.quote(sys.executable)} -m tmbot "$@"; }}\n' + "".join(
-        TYPED.findall(transcript)
+    follow(transcript, tmp_path)
+
+
+def test_each_message_that_troubleshooting_quotes_is_in_the_code():
+    texts = "\n".join(
+        node.value
+        for file in PROJECT.glob("tmbot/**/*.py")
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
     )
-    done = subprocess.run(
-        ["sh", "-c", script], cwd=tmp_path, capture_output=True, encoding="utf-8", check=False
-    )
-    shown = TYPED.sub("", transcript)
-    for passage in re.split(r"^…\n", shown, flags=re.MULTILINE):
-        assert passage in done.stdout, done.stderr
+    quoted = re.findall(r"^\| `([^`]+)`", PAGES["docs/troubleshooting.md"], re.MULTILINE)
+    assert quoted
+    assert [message for message in quoted if message not in texts] == []
 
 
 def test_the_workflow_in_the_readme_is_the_full_one_cut_down():
