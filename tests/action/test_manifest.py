@@ -15,11 +15,14 @@ ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
 WORKFLOWS = {file.name: file.read_text() for file in sorted((PROJECT / "workflows").glob("*.yml"))}
 
 
+def section(heading):
+    return (PROJECT / "docs/action.md").read_text().partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+
+
 def documented(heading):
-    section = (PROJECT / "docs/action.md").read_text().partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
     return [
         [cell.strip() for cell in row.split("|")[1:-1]]
-        for row in section.splitlines()
+        for row in section(heading).splitlines()
         if row.startswith("| `")
     ]
 
@@ -35,9 +38,12 @@ def test_the_outputs_are_those_that_the_code_sets():
 
 
 def test_the_docs_list_every_input_and_output():
+    only_named = re.findall(r"`([\w-]+)`", re.search(r"(?s)\n\n- .*?\n\n", section("Inputs"))[0])
+    assert set(only_named) <= ACTION["inputs"].keys()
     assert documented("Inputs") == [
         [f"`{name}`", f"`{entry['default']}`" if "default" in entry else "", entry["description"]]
         for name, entry in ACTION["inputs"].items()
+        if name not in only_named
     ]
     assert documented("Outputs") == [
         [f"`{name}`", entry["description"]] for name, entry in ACTION["outputs"].items()
