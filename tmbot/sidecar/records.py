@@ -243,7 +243,7 @@ class FlagEffect(SidecarEntry):
     rule = "SC.reference-integrity"
 
     name = Field(NAME, key="property_id", refers=Refers.CLAIMED_PROPERTY)
-    effect = Field(one_of(vocabulary.Effect))
+    effect = Field(one_of(vocabulary.EffectOnProperty))
 
     def __str__(self) -> str:
         return f"effect of `{self.parent.name}`"

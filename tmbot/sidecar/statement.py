@@ -17,7 +17,7 @@ from tmbot.sidecar.vocabulary import (
     ControlKind,
     Dimension,
     DimensionStatus,
-    Effect,
+    EffectOnProperty,
     Presence,
     PropertyKind,
     Scope,
@@ -115,10 +115,10 @@ class Statement:
         return tuple(filter(None, kinds))
 
     @property
-    def effects(self) -> list[tuple[Effect, str]]:
+    def effects(self) -> list[tuple[EffectOnProperty, str]]:
         """What a build flag does to each property that it names, as in "voids `memory-safety`"."""
-        found = re.findall(rf"(?ai)\b({'|'.join(Effect)}) `([^`]+)`", self.claim.text)
-        return [(Effect(effect.lower()), name) for effect, name in found]
+        found = re.findall(rf"(?ai)\b({'|'.join(EffectOnProperty)}) `([^`]+)`", self.claim.text)
+        return [(EffectOnProperty(effect.lower()), name) for effect, name in found]
 
     @property
     def support(self) -> Support | None:

@@ -107,7 +107,7 @@ class Support(StrEnum):
     UNSUPPORTED = "unsupported"
 
 
-class Effect(StrEnum):
+class EffectOnProperty(StrEnum):
     """What a build flag does to a property."""
 
     PRESERVES = "preserves"

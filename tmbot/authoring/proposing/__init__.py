@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tmbot.authoring.in_step import EditedModel
 from tmbot.authoring.proposing.grouping import group
 from tmbot.authoring.proposing.phrasing import exceptions_for, property_for
-from tmbot.authoring.proposing.proof import Effect, Proof, prove
+from tmbot.authoring.proposing.proof import Proof, Replays, prove
 from tmbot.authoring.proposing.proposal import Proposal, ProposalKind
 from tmbot.authoring.proposing.writing import UnwritableError, write
 from tmbot.base.certainty import Certainty
@@ -25,7 +25,7 @@ from tmbot.rules.validation import Severities
 from tmbot.sidecar.names import Namer
 from tmbot.triage.builtin import BuiltinReader
 
-__all__ = ["Effect", "Offer", "Proof", "Proposal", "ProposalKind", "Proposer", "UnwritableError"]
+__all__ = ["Offer", "Proof", "Proposal", "ProposalKind", "Proposer", "Replays", "UnwritableError"]
 
 
 class Offer(NamedTuple):
@@ -33,7 +33,7 @@ class Offer(NamedTuple):
 
     proofs: Sequence[Proof]
     edited: EditedModel  # its `files` are what to write
-    effect: Effect
+    effect: Replays
     notes: tuple[str, ...] = ()
 
     @property
@@ -105,7 +105,7 @@ class Proposer:
         Raises UnwritableError sooner than have the model say anything else, or gain an error.
         """
         if not proposals:
-            return Offer((), self._start, Effect.between(self.score, self.score))
+            return Offer((), self._start, Replays.between(self.score, self.score))
         proposals = [proposal.tidied() for proposal in proposals]
         edited, claims, unread = write(self._start, proposals, accepted, self._severities)
         effect = self.effect(edited.model)
@@ -113,9 +113,9 @@ class Proposer:
         notes = (f"tmbot would stop guessing that “{claim.title}” closes reports." for claim in unread)
         return Offer(proofs, edited, effect, tuple(notes))
 
-    def effect(self, edited: ThreatModel) -> Effect:
+    def effect(self, edited: ThreatModel) -> Replays:
         """Of any edit of the model."""
-        return Effect.between(self.score, replay(edited, self._dataset, BuiltinReader()))
+        return Replays.between(self.score, replay(edited, self._dataset, BuiltinReader()))
 
     def _properties(self, reports: Sequence[PastReport]) -> Iterator[Proposal]:
         namer = Namer()

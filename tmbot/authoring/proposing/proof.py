@@ -14,13 +14,13 @@ from tmbot.triage.builtin.parsed_claim import ParsedClaim
 _SHUT = (State.CLOSED, State.ESCALATED)
 
 
-class Effect(NamedTuple):
+class Replays(NamedTuple):
     """Each past report, before an edit and after it. Those that are set aside are left out."""
 
     pairs: Sequence[tuple[Result, Result]]
 
     @classmethod
-    def between(cls, before: HistoryScore, after: HistoryScore) -> "Effect":
+    def between(cls, before: HistoryScore, after: HistoryScore) -> "Replays":
         return cls([pair for pair in zip(before.results, after.results, strict=True) if pair[1].is_scored])
 
     @property
@@ -70,7 +70,7 @@ class Proof(NamedTuple):
     contradicts: Sequence[Claim]
 
 
-def prove(proposal: Proposal, claim: Claim, model: ThreatModel, effect: Effect) -> Proof:
+def prove(proposal: Proposal, claim: Claim, model: ThreatModel, effect: Replays) -> Proof:
     """`claim` is of `model`, which has the proposal in it."""
     if proposal.narrows:
         closed = {was.past.id for was, _ in effect.pairs if was.routing.claim == proposal.narrows}
@@ -84,7 +84,7 @@ def prove(proposal: Proposal, claim: Claim, model: ThreatModel, effect: Effect) 
     return Proof(proposal, claim, backs, lets_in, _contradicted(claim, model, effect))
 
 
-def _contradicted(claim: Claim, model: ThreatModel, effect: Effect) -> list[Claim]:
+def _contradicted(claim: Claim, model: ThreatModel, effect: Replays) -> list[Claim]:
     """The closing claims that fit a report which it backs, or that exclude a weakness which it rules out."""
     rivals = set()
     for was, now in effect.pairs:

@@ -17,7 +17,7 @@ from tmbot.sidecar.vocabulary import (
     SYMPTOMS,
     ControlKind,
     DimensionStatus,
-    Effect,
+    EffectOnProperty,
     Scope,
     Support,
     is_obligation,
@@ -180,9 +180,9 @@ def _effects(entry: records.BuildFlag, statement: Statement, prose: ProseIndex) 
     }
     if not stated or len(own) < len(entry.affects_properties):
         return  # an effect that is malformed, or on no known property, is reported as that
-    mildest_first = list(Effect)
+    mildest_first = list(EffectOnProperty)
     for name in stated | own:
-        one, other = own.get(name, Effect.PRESERVES), stated.get(name, Effect.PRESERVES)
+        one, other = own.get(name, EffectOnProperty.PRESERVES), stated.get(name, EffectOnProperty.PRESERVES)
         if one is not other:
             closes_more = mildest_first.index(one) > mildest_first.index(other)
             yield Difference("affects_properties", f"{one} `{name}`", f"{other} it", closes_more)
