@@ -17,6 +17,7 @@ class FindingChanges:
     old: tuple[Finding, ...] = ()
     mended: tuple[Finding, ...] = ()  # at their places in the base
     edits_suppressions: bool = False
+    adds_suppression: bool = False  # or widens one to the whole model
 
 
 def split_findings(base: Validation | None, head: Validation, shifted: Container[str] = ()) -> FindingChanges:
@@ -35,7 +36,12 @@ def split_findings(base: Validation | None, head: Validation, shifted: Container
     )
     old = tuple((Counter(head.findings) - Counter(new)).elements())
     before, after = ([(each.rules, each.reason) for each in side.suppressions] for side in (base, head))
-    return FindingChanges(new, old, mended, before != after)
+    adds = bool(_suppressed(head) - _suppressed(base))
+    return FindingChanges(new, old, mended, adds or before != after, adds)
+
+
+def _suppressed(side: Validation) -> Counter[tuple[str, bool]]:
+    return Counter((rule, each.scope is None) for each in side.suppressions for rule in each.rules)
 
 
 def _unmatched(

@@ -25,10 +25,12 @@ class Change:
     touched: tuple[TouchedClaim, ...] = ()
     fixes: tuple[TouchedFix, ...] = ()
     ignored_edits: tuple[str, ...] = ()  # what it edits that the check takes from the base
+    loosenings: tuple[str, ...] = ()  # how those edits make later checks ask for less
 
     @property
     def needs_review(self) -> bool:
-        return self.edits_corrections or any(edit.needs_review for edit in self.claims)
+        edits_check = self.edits_corrections or bool(self.loosenings)
+        return edits_check or any(edit.needs_review for edit in self.claims)
 
     @property
     def concerns_model(self) -> bool:

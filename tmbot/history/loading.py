@@ -30,6 +30,14 @@ def load_dataset(tree: Tree, path: str) -> Dataset:
     raise _missing(path)
 
 
+def dataset_paths(tree: Tree, path: str) -> list[str]:
+    """Where all that `load_dataset` reads is kept."""
+    if not tree.is_file(path := posixpath.normpath(path)):
+        return [path]
+    parent, file = posixpath.split(path)
+    return [path, *(posixpath.join(parent, _beside(file, name)) for name in (RULINGS, READINGS))]
+
+
 def load_local_dataset(path: Path, *, needs_outcomes: bool = True) -> Dataset:
     """Its origin and notes go into results, which are shared, so they name no folder above the dataset."""
     folder, file = local_folder(path)

@@ -12,6 +12,7 @@ from tmbot.base.tree import EditedTree, Tree
 from tmbot.change.claims import ClaimChange, changed_claims
 from tmbot.change.code import CodeChange
 from tmbot.config import Config, ModelEntry, Selected, read_config
+from tmbot.history.loading import dataset_paths
 from tmbot.job.options import JobOptions
 from tmbot.job.selection import pair_models
 from tmbot.job.stages import Job, assess_change
@@ -36,6 +37,16 @@ class Comparison:
     @property
     def after(self) -> ThreatModel | None:
         return None if self.deletes_model else self.model
+
+    @cached_property
+    def entry_after(self) -> ModelEntry:
+        """What the change's own settings say of the model."""
+        entries = read_config(self.code.head).models
+        return next((each for each in entries if each.path == self.model.path), ModelEntry(self.model.path))
+
+    def edits_dataset(self, path: str) -> bool:
+        """A dataset that is one file has its rulings beside it."""
+        return any(map(self.code.edits, dataset_paths(self.code.base, path)))
 
     def has_models_of(self, other: "Comparison") -> bool:
         sides = ((self.before, other.before), (self.after, other.after))

@@ -9,7 +9,7 @@ from tmbot.base.errors import InputError
 from tmbot.base.outcome import Outcome
 from tmbot.base.target import Target
 from tmbot.change.summary import Change
-from tmbot.config import CONFIG_PATHS, HISTORY_FOLDER, ModelEntry, ReviewPolicy, read_config
+from tmbot.config import CONFIG_PATHS, HISTORY_FOLDER, ReviewPolicy, read_config
 from tmbot.history.score import RulingState
 from tmbot.job.selection import existing_model
 from tmbot.job.stages import Job
@@ -84,10 +84,9 @@ def _reads_after_merging(job: Job, comparison: "Comparison") -> Iterator[Callabl
         yield lambda: parse_corrections(head.read_text(CORRECTIONS_PATH))
     if comparison.deletes_model:
         return
-    entry = next((each for each in config.models if each.path == comparison.model.path), None)
-    entry = entry or ModelEntry(comparison.model.path)
+    entry = comparison.entry_after
     dataset = job.options.history_path_of(entry)
-    if edits_settings or code.edits(dataset):
+    if edits_settings or comparison.edits_dataset(dataset):
         from tmbot.history.loading import load_dataset
 
         if entry.history != HISTORY_FOLDER or head.is_file(dataset) or head.is_folder(dataset):

@@ -31,6 +31,7 @@ def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult
     from tmbot.change.stakes import stakes_of
     from tmbot.change.summary import Change
     from tmbot.change.ties import touched_claims, touched_fixes
+    from tmbot.job.loosening import loosenings
     from tmbot.job.review import reviewed
 
     code, before, history = comparison.code, comparison.before, earlier.get(Stage.HISTORY)
@@ -53,6 +54,7 @@ def compare(job: Job, comparison: "Comparison", earlier: Results) -> StageResult
         touched=touched_claims(code, comparison.after) if comparison.after else (),
         fixes=touched_fixes(code, vulnerabilities, replayed),
         ignored_edits=tuple(ignored),
+        loosenings=(*loosenings(job, comparison), *["suppresses a rule"] * findings.adds_suppression),
     )
     return reviewed(job, comparison, change)
 
@@ -72,9 +74,9 @@ def _vulnerabilities(job: Job, comparison: "Comparison", replayed: "Sequence[Res
 def _ignored_edits(job: Job, comparison: "Comparison") -> list[str]:
     if not (comparison.before and comparison.after):
         return []
-    places = {
-        "settings": CONFIG_PATHS,
-        "dataset or rulings": [job.options.history_path_of(comparison.entry)],
-        "eval rows": [comparison.entry.evals],
+    edited = {
+        "settings": any(map(comparison.code.edits, CONFIG_PATHS)),
+        "dataset or rulings": comparison.edits_dataset(job.options.history_path_of(comparison.entry)),
+        "eval rows": comparison.code.edits(comparison.entry.evals),
     }
-    return [name for name, paths in places.items() if any(map(comparison.code.edits, paths))]
+    return [name for name, is_edited in edited.items() if is_edited]

@@ -30,6 +30,8 @@ def review_failures(assessment: Assessment) -> Iterator[str]:
 
 def unproven(change: "Change") -> str:
     count = sum(edit.needs_review for edit in change.claims)
+    if not count and change.loosenings:
+        return f"this change {listed(change.loosenings)}"
     if not count:
         return f"this change edits how it is read, in `{CORRECTIONS_PATH}`"
     return f"this change makes {counted(count, 'edit')} that may weaken it"
@@ -58,6 +60,8 @@ def review_notes(assessment: Assessment) -> Iterator[Item]:
             f"This change edits `{CORRECTIONS_PATH}`, which can make any passage close reports. "
             "The check used the base's; the edits count once merged."
         )
+    if assessment.change and (loosenings := assessment.change.loosenings):
+        yield Item(f"Later checks would ask for less: this change {listed(loosenings, len(loosenings))}.")
     if review.merged_into:
         yield Item(
             f"The base has moved on. This is the change merged into {review.merged_into[:12]}, where it "
@@ -73,6 +77,7 @@ def review_json(assessment: Assessment) -> Json:
         "review": "required" if review.is_required else "advisory",
         "renewal": review.renewal or None,
         "breakages": list(review.breakages),
+        "loosenings": list(assessment.change.loosenings) if assessment.change else [],
         "merged_into": review.merged_into or None,
         "unmerged_because": review.unmerged_because or None,
     }
