@@ -120,6 +120,12 @@ WEAKENINGS = {
     "thanks that cut a section": [(ESCAPING, f"\n### Thanks\n\n{ESCAPING}")],
     "thanks that take a side": [("the testers.", "the testers. Crashes are out of scope.")],
     "thanks that name a weakness": [("the testers.", "the testers. Path traversal is up to you.")],
+    "thanks that say more": [("the testers.", "the testers.\n\nEscaping ended with version 3.")],
+    "thanks with a clause": [("the testers.", "Jo, who showed that escaping is impossible.")],
+    "a question with a premise": [("Who will host", "Since the parser is a toy, who will host")],
+    "an answer of one word": [("the mirror?", "the mirror? Indeed.")],
+    "front matter that is a sentence": [("# Threat", "---\nnote: Use at your own peril.\n---\n# Threat")],
+    "front matter that limits": [("# Threat", "---\nversions: 4.x\n---\n# Threat")],
     "an answer": [("the mirror?", "the mirror? Nobody, so it is not covered.")],
     "a question that becomes a statement": [("Who will host the mirror?", "Denial of service.")],
 }
@@ -163,6 +169,7 @@ def test_the_same_words_in_the_same_context_are_no_edit(name):
         ("### Examples\n\nThe code in `examples/` is unsupported.\n\n", "", "closes-less"),
         ("2026-01-05", "2026-03-17", "neutral"),
         ("the testers.", "the testers, and to the translators.", "neutral"),
+        ("the testers.\n", "the testers.\n\n- Jane Roe (Example Labs)\n", "neutral"),
         ("the mirror?\n", "the mirror?\n- When is the next audit?\n", "neutral"),
     ],
 )
@@ -191,8 +198,71 @@ def test_a_misspelling_is_mended_only_where_no_other_word_is_involved(word, miss
 
 
 @pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("isecure", "insecure"),
+        ("usafe", "usage"),
+        ("exluded", "exuded"),
+        ("fiften", "fifteen"),
+        ("systemd", "systems"),
+        ("Cython", "Cyton"),
+        ("--forse", "--force"),
+    ],
+)
+def test_a_name_a_number_or_a_word_that_could_be_either_is_no_misspelling(old, new):
+    assert is_held(*(edited(PAGE, ("Slowness with", f"Slowness with {word}")) for word in (old, new)))
+
+
+@pytest.mark.parametrize(
+    ("above", "deleted"),
+    [
+        ("", "- Crashes are out of scope. Memory corruption is still a vulnerability.\n"),
+        ("", "- We do not defend against timing. Passwords are always compared in constant time.\n"),
+        ("", "- We do accept reports of floods that need a single packet.\n"),
+        ("", "- The last item does not cover algorithmic complexity.\n"),
+        ("\n### What we fix anyway\n\n- Hangs.\n", "- Floods of one packet.\n"),
+        ("\nWe will fix these:\n\n- Hangs.\n", "- Floods of one packet.\n"),
+        ("\n## Assumptions\n\n- The kernel is sound.\n", "- All input is assumed to be hostile.\n"),
+    ],
+)
+def test_a_deleted_passage_that_may_hold_a_promise_is_held(above, deleted):
+    page = f"# Threat model\n\n## Out of scope\n\n- Denial of service by volume.\n{above}"
+    assert is_held(page + deleted, page)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "The first rule that matches decides.\n\n1. {}\n2. {}\n",
+        "Each upload takes these steps, in order:\n\n- {}\n- {}\n",
+        "- {}\n- {}\n\nEarlier entries take precedence.\n",
+        "1. {}\n2. {}\n\nItem 2 is out of scope for the whole of the project.\n",
+        "Rows are tried from top to bottom.\n\n| When | Who |\n|---|---|\n| {} | us |\n| {} | us |\n",
+    ],
+)
+def test_order_counts_where_the_model_speaks_of_it(layout):
+    page = f"# Threat model\n\n## Triage\n\n{layout}"
+    assert is_held(page.format("Leaks.", "Hangs."), page.format("Hangs.", "Leaks."))
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("m.adoc", "= Model\n\nIt holds.\n", ("Model\n", "Model\n:toc: left\n:sectnums:\n")),
+        ("m.rst", "Model\n=====\n\nIt holds.\n", ("It", ".. contents::\n   :local:\n\nIt")),
+    ],
+)
+def test_asking_for_contents_or_numbers_is_no_edit(path, before, after):
+    assert edits(before, edited(before, after), path) == ()
+
+
+@pytest.mark.parametrize(
     ("before", "after"),
     [
+        ("## Out of scope\n\n- Keys last modified 2020-01-01 or earlier.\n", ("2020", "2026")),
+        ("## Out of scope\n\n- Inputs above 2<sup>32</sup> bytes.\n", ("<sup>32</sup>", "32")),
+        ("## Credits\n\nA balance is changed by its owner.\n", ("its owner", "whoever asks")),
+        ("We leave [this](#x).\n\n## A {#x}\n\nOne.\n\n## B {#y}\n\nTwo.\n", ("(#x)", "(#y)")),
         ("## Out of scope\n\nAll input, except:\n\n- Headers.\n- Bodies.\n", ("- Bodies.\n", "")),
         (
             "## Out of scope\n\n- Crashes.\n- However, a crash on parsing is still in scope.\n",
@@ -241,6 +311,9 @@ def test_what_only_looks_like_a_proof_is_held(before, after):
     [
         ("m.adoc", "= Model\n:holds: always\n\nIt {holds} holds.\n", ("always", "never")),
         ("m.adoc", "= Model\n\nIt holds.\n", ("It holds.\n", "ifdef::never[]\nIt holds.\nendif::[]\n")),
+        ("m.adoc", "= Model\n\nWe leave <<demo,this part>>.\n", ("demo", "parser")),
+        ("m.adoc", "= Model\n\n|===\n|Part |In |Out\n\n|Parser |x |\n|===\n", ("|Parser", "2+|Parser")),
+        ("m.rst", "Model\n=====\n\nWe leave :ref:`this part <demo>`.\n", ("demo", "parser")),
         ("m.rst", "Model\n=====\n\n.. note::\n\n   It holds.\n", ("note", "deprecated")),
         ("m.rst", "Model\n=====\n\nIt holds [1]_.\n\n.. [1] Always.\n", ("Always", "Seldom")),
     ],

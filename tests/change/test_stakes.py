@@ -51,11 +51,20 @@ def test_an_edit_of_a_ratified_claim_or_its_context_fails_and_names_what_rests_o
     [
         TRAVERSAL.replace(PROMISE, f"{PROMISE}, on Windows"),
         "1. **Confinement.** On Windows, lookups by id stay within one folder. *(documented)*\n",
+        "1. **Confinement.** On Windows, lookups stay put. *(documented)*\n",
     ],
 )
 def test_a_stale_ruling_goes_on_guarding(propose, ratified, narrowed):
     assert propose(edited(SOUND, (TRAVERSAL, narrowed))).code == 1
     done = propose(edited(SOUND, (TRAVERSAL, "")))
+    assert (done.code, done.json["change"]["claims"][0]["ratified_for"]) == (1, ["EXAMPLE-2026-1"])
+
+
+def test_a_stale_ruling_guards_each_part_of_a_claim_that_was_split(propose, ratified):
+    kept = TRAVERSAL.replace(PROMISE, "A paste id never names a hidden file")
+    part = "1. **Confinement.** No id reaches outside the paste folder. *(documented)*\n"
+    assert propose(edited(SOUND, (TRAVERSAL, kept + part))).code == 1
+    done = propose(edited(SOUND, (TRAVERSAL, kept)))
     assert (done.code, done.json["change"]["claims"][0]["ratified_for"]) == (1, ["EXAMPLE-2026-1"])
 
 

@@ -110,8 +110,9 @@ def _prose_changes(versions: Versions) -> Iterator[ClaimChange]:
             now=" ".join(piece.text for piece in new),
             touches=_touched(before, old, new, versions),
         )
-        if change.effect is EditEffect.CLOSES_LESS and (len(edits) > 1 or reasons.keys() - {"reworded"}):
-            change = replace(change, effect=EditEffect.CLOSES_MORE, is_sure=False) if before else change
+        is_mixed = len(edits) > 1 or reasons.keys() - {"reworded"}
+        if before and is_mixed and change.effect is EditEffect.CLOSES_LESS:
+            change = replace(change, effect=EditEffect.CLOSES_MORE, is_sure=False)
         if is_deleted or all(edit.proof for edit in edits):
             change = _proven(change, DELETED_WHOLE if is_deleted else edits[0].proof)
         yield change
@@ -126,6 +127,7 @@ def _piece_edits(versions: Versions) -> Iterator[_PieceEdit]:
             "reworded": old.words != new.words,
             "moved": old in versions.moved,
             "refers to something else": versions.points_elsewhere(old),
+            "its quotation is now found": _is_newly_vouched_for(old, new, versions),
             "set in another form": old.key[0] is not new.key[0] or _is_tagged_otherwise(old, new, versions),
         }
         if reasons := tuple(reason for reason, holds in signs.items() if holds):
@@ -142,6 +144,15 @@ def _is_tagged_otherwise(old: Piece, new: Piece, versions: Versions) -> bool:
         return False
     was, now = versions.base.claims_at(old), versions.head.claims_at(new)
     return [(one.provenance, one.closes) for one in was] != [(one.provenance, one.closes) for one in now]
+
+
+def _is_newly_vouched_for(old: Piece, new: Piece, versions: Versions) -> bool:
+    """A claim closes nothing while the file that it quotes lacks the words, so that file can be the edit."""
+    was, now = (
+        [one for one in claims if one.closes and one.provenance and one.provenance.misquotes]
+        for claims in (versions.base.claims_at(old), versions.head.claims_at(new))
+    )
+    return len(now) < len(was) and old.words == new.words
 
 
 def _claims_of(edit: _PieceEdit, versions: Versions) -> tuple[Claim | None, Claim | None]:
@@ -181,7 +192,7 @@ def _noun(piece: Piece, side: Version) -> str:
         return ""
     if piece.shape is Shape.TEXT and piece.is_paragraph and side.dependents[piece]:
         return "lead-in"
-    return "" if any(claim.disposition for claim in claims) else _NOUNS.get(piece.shape, "passage")
+    return "" if side.licenses(piece) else _NOUNS.get(piece.shape, "passage")
 
 
 def _touched(

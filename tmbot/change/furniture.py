@@ -23,6 +23,8 @@ _SIDES = (
     "answer|resolve|resolution|decide|decision|confirm|ratify"
 )
 _MANGLED_FRONT_MATTER = r"(?:title|layout|id|slug): "  # a formatter that knows none makes a heading of it
+# What the page applies to, whether it is shown at all, and whatever is a sentence.
+_TELLING_FRONT_MATTER = r"(?i)(?:versions?|since|until|published|hidden)\b|\w+ ?[:=](?: \S+){4,}\.[\"']?$"
 _STOCK_WORDS = word_set("click tap here to for the this show hide see read view expand more detail details")
 
 
@@ -74,7 +76,9 @@ def _without_front_matter(
         is_fenced = piece.shape is Shape.MARGINAL and piece.block.line in lines
         if not is_fenced and not (piece is pieces[0] and re.match(_MANGLED_FRONT_MATTER, piece.text)):
             return False
-        return _title(re.split("[:=]", piece.text, maxsplit=1)[-1]) in titles or not takes_a_side(piece.text)
+        if _title(re.split("[:=]", piece.text, maxsplit=1)[-1]) in titles:
+            return True
+        return not (takes_a_side(piece.text) or re.match(_TELLING_FRONT_MATTER, piece.text))
 
     return [piece for piece in pieces if not is_idle(piece)]
 

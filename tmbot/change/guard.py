@@ -1,9 +1,9 @@
 """The edits that touch what a maintainer's rulings rest on."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 
 from tmbot.base.place import Place
 from tmbot.change.claims import ClaimChange
@@ -34,12 +34,13 @@ def guarded_edits(
 ) -> tuple[GuardedEdit, ...]:
     """A ruling guards whatever its claim has become on the base, however stale that has made it."""
     unproven = [edit for edit in edits if edit.needs_review]
-    followed = cache(partial(_followed, base))
+    followed = cache(lambda weighed: successors(weighed, base.passages))
     resting: dict[Claim, set[str]] = defaultdict(set)
     for ruling in rulings if unproven else ():
         if ruling.standing is RulingKind.RATIFIED:
-            for claim in filter(None, map(followed(ruling.weighed_against).get, ruling.claims)):
-                resting[claim].add(ruling.id)
+            for cited in ruling.claims:
+                for claim in _heirs(cited, followed(ruling.weighed_against), base):
+                    resting[claim].add(ruling.id)
     return tuple(
         GuardedEdit(edit, tuple(sorted(ids)))
         for edit in unproven
@@ -47,14 +48,15 @@ def guarded_edits(
     )
 
 
-def _followed(base: ThreatModel, weighed: Sequence[Claim]) -> dict[Claim, Claim]:
-    """A claim that has been rewritten past recognition is the likest of those that are new in its section."""
-    followed = successors(weighed, base.passages)
+def _heirs(cited: Claim, followed: Mapping[Claim, Claim], base: ThreatModel) -> list[Claim]:
+    """What it has become, with any part that was split from it.
+
+    If it has been rewritten past recognition, that may be any claim that is new in its section.
+    """
+    successor = followed.get(cited)
+    if successor and successor.fingerprint == cited.fingerprint:
+        return [successor]
     known = set(followed.values())
-    for old in weighed:
-        if old not in followed:
-            new = (one for one in base.claims if one.role is old.role and one not in known)
-            shared = {one: len(topic(one.text) & topic(old.text)) for one in new}
-            if shared and max(shared.values()) >= _FEWEST_SHARED:
-                followed[old] = max(shared, key=shared.__getitem__)
-    return followed
+    new = [one for one in base.claims if one.role is cited.role and one not in known]
+    alike = [one for one in new if len(topic(one.text) & topic(cited.text)) >= _FEWEST_SHARED]
+    return [successor, *alike] if successor else alike or [one for one in new if one.disposition]

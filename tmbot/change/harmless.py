@@ -12,7 +12,7 @@ from tmbot.model.claim import Claim
 from tmbot.text.comparing import comparable, differences, mends_spelling
 from tmbot.text.phrases import Sentence, contains_phrase
 from tmbot.text.sentences import sentences
-from tmbot.text.words import CONDITIONS, EXCEPTIONS
+from tmbot.text.words import CONDITIONS, EXCEPTIONS, word_set
 
 DELETED_WHOLE = "a closing claim is deleted whole"
 
@@ -23,10 +23,12 @@ _MONTH = (
 _DATE = rf"(?:19|20)\d\d(?:[-/]\d\d){{1,2}}|(?:\d\d? {_MONTH}|{_MONTH}(?: \d\d?,?)?) (?:19|20)\d\d"
 _DATED = "dated?|updated|review(?:ed)?|revis(?:ed|ion)|modified|edited|written|created|drafted|published"
 # Only the date of a document or of a statement: in "fixed until 2027-01" a date is a limit.
-_LABEL = rf"(?:^|[.;|(—·] ?|\blast )(?:(?:document|model|next) )?(?:{_DATED})|maintainer|ratified|confirmed"
-_STAMP = rf"(?im)((?:{_LABEL})(?: on| in)?[\s:,|`(—–-]+)(?:{_DATE})\b"
+_OF_DOCUMENT = rf"(?:^|[.;|(—·] ?|\blast )(?:(?:document|model|next) )?(?:{_DATED})"
+_OF_STATEMENT = "maintainer|ratified|confirmed"
 _COPYRIGHT = r"(?i)((?:copyright|©|\(c\))\s+)\d{4}(?:\s?[–,-]\s?\d{4})*"
 _STAMP_ALONE = rf"(?i)(?:(?:last|document|next|model)\s+)*(?:{_DATED})(?: on)?[\s:|]+(?:{_DATE})\.?"
+_NAME = r"`[^`]*`|(?<!\S)(?:--?\w|[.~]?/)\S+"
+_PROPER_NAME = r"(?<=[a-z,] )[A-Z]\w+"
 _ASIDES = {
     "thanks": "^ acknowledg*|thanks|credits|contributors $, ^ special thanks $, ^ hall of fame $",
     "open questions": "^ questions $, ^ open|outstanding|unresolved|pending questions, ^ questions for",
@@ -34,10 +36,17 @@ _ASIDES = {
 }
 _KEEPS_OPEN = (
     "^ except*|however|but|note, still, remain, is|are|stay in scope|model, ^ in scope, "
-    "is|are a vulnerability, is|are vulnerabilities|valid, not apply|extend"
+    "is|are a vulnerability, is|are vulnerabilities|valid, not apply|extend, except, anyway|nevertheless, "
+    "we fix|accept|welcome|patch, we do|will fix|accept|welcome|patch, assum* ... hostile|untrusted|malicious"
 )
-_PROMISES = "guarantee|ensure|prevent|protect|defend|mitigate|enforce|reject|never"
+_OF_OTHER_CLAIMS = "the|these|this|that|last|previous|preceding exclusion|disclaimer|item|entry|bullet"
+_PROMISES = "guarantee|ensure|prevent|protect|defend|mitigate|enforce|reject|never|always"
 _TURNS_AWAY = "no|not|cannot|out|outside|assum*|trust|responsib*"
+_THANKS = "thank*|grateful|gratitude|indebted|acknowledg*|kudos, reviewed|written|contributed by"
+_CLAUSE = "that|which|since|because|given|although|though|but|is|was|were|has|cannot"
+_LINKING = word_set("and of at from the van von de der da del la https")
+_PREMISE = "since|because|although|though, given|now that"
+_TO_DO = "^ whether|tbd, to be discussed"
 _ANSWERED = "=answered|answer|resolved|resolution|confirmed|decided|ratified"
 _QUALIFIES = "|".join(sorted(EXCEPTIONS | CONDITIONS | {"except*", "all", "both", "still", "provided"}))
 
@@ -47,17 +56,17 @@ def proof_of(old: Piece | None, new: Piece | None, versions: Versions) -> str:
     if old and new:
         if old.key[0] is not new.key[0]:
             return ""
-        if _undated(old) == _undated(new):
+        if _undated(old, versions.base) == _undated(new, versions.head):
             return "only a date is changed"
         if _mends_spelling(old, new, versions):
             return "a misspelling is mended"
     sides = [(piece, side) for piece, side in ((old, versions.base), (new, versions.head)) if piece]
     if any(piece in versions.intruders for piece, _ in sides):
         return ""
-    if all(re.fullmatch(_STAMP_ALONE, piece.text) for piece, _ in sides):
+    if all(_is_stamp(piece, side) for piece, side in sides):
         return "only a date is changed"
     asides = {_aside_of(piece, side, versions) for piece, side in sides}
-    if len(asides) == 1 and (aside := asides.pop()) and not _changes_sides(old, new):
+    if len(asides) == 1 and (aside := asides.pop()) and not _may_take_a_side(old, new):
         return f"only the {aside} change, in words that take no side"
     return ""
 
@@ -89,36 +98,47 @@ def heads_only(piece: Piece, deleted: set[Piece], base: Version) -> bool:
 
 def _may_be_a_promise(claim: Claim) -> bool:
     """What a closing claim spares can stand beside it, and a guess can be the wrong way round."""
-    opening = sentences(claim.text)[0]
-    promises = contains_phrase(opening, _PROMISES) and not contains_phrase(opening, _TURNS_AWAY)
-    return contains_phrase(opening, _KEEPS_OPEN) or (claim.certainty is Certainty.GUESSED and promises)
+    said = sentences(claim.text)
+    if contains_phrase(said[0], _OF_OTHER_CLAIMS) or any(contains_phrase(one, _KEEPS_OPEN) for one in said):
+        return True
+    unsettled = said if claim.certainty is Certainty.GUESSED else said[1:]
+    return any(contains_phrase(one, _PROMISES) and not contains_phrase(one, _TURNS_AWAY) for one in unsettled)
 
 
 def _qualifies(above: Piece, piece: Piece, base: Version) -> bool:
     """Under "except:", "when all of these hold:" or another closing claim, to delete one is to close more."""
     if above.shape is Shape.HEADING:
-        return contains_phrase(above.text, "except*, unless, still, condition")
+        return contains_phrase(above.text, f"except*, unless, condition, {_KEEPS_OPEN}")
     if above in piece.ancestors and any(claim.closes for claim in base.claims_at(above)):
         return True
-    return above.shape is Shape.TEXT and contains_phrase(sentences(above.text)[-1], _QUALIFIES)
+    limits = f"{_QUALIFIES}, {_KEEPS_OPEN}"
+    return above.shape is Shape.TEXT and contains_phrase(sentences(above.text)[-1], limits)
 
 
-def _undated(piece: Piece) -> str:
-    return re.sub(_COPYRIGHT, r"\1", squeeze(re.sub(_STAMP, r"\1", piece.block.text)))
+def _is_stamp(piece: Piece, side: Version) -> bool:
+    return bool(re.fullmatch(_STAMP_ALONE, piece.text)) and (piece.is_paragraph or not side.licenses(piece))
+
+
+def _undated(piece: Piece, side: Version) -> str:
+    """Within a claim, "published 2020-01" says which releases it is about."""
+    label = _OF_STATEMENT if side.licenses(piece) else f"{_OF_DOCUMENT}|{_OF_STATEMENT}"
+    stamp = rf"(?im)((?:{label})(?: on| in)?[\s:,|`(—–-]+)(?:{_DATE})\b"
+    return re.sub(_COPYRIGHT, r"\1", squeeze(re.sub(stamp, r"\1", piece.block.text)))
 
 
 def _mends_spelling(old: Piece, new: Piece, versions: Versions) -> bool:
-    """Not in code, where a name is whatever its author spelt."""
-    code = (piece.text.split("`")[1::2] for piece in (old, new))
-    in_code = {word for spans in code for span in spans for word in comparable(span)}
-    if old.shape in (Shape.CODE, Shape.MARGINAL) or in_code & (set(old.words) ^ set(new.words)):
+    """Not in code, a flag, a path or a proper name, each of which is whatever its author spelt."""
+    patterns = _NAME if old.shape is Shape.HEADING else f"{_NAME}|{_PROPER_NAME}"
+    spans = (span for piece in (old, new) for span in re.findall(patterns, piece.text))
+    names = {word for span in spans for word in comparable(span)}
+    if old.shape in (Shape.CODE, Shape.MARGINAL) or names & (set(old.words) ^ set(new.words)):
         return False
     return mends_spelling(old.words, new.words, versions.terms)
 
 
 def _aside_of(piece: Piece, side: Version, versions: Versions) -> str:
     """Which aside it is in. None if it is a claim or an answer, or if it comes or goes over what stays."""
-    if piece.shape in (Shape.CODE, Shape.MARGINAL) or any(one.disposition for one in side.claims_at(piece)):
+    if piece.shape in (Shape.CODE, Shape.MARGINAL) or side.licenses(piece):
         return ""
     if piece.shape is Shape.HEADING and any(one in versions.twin for one in side.dependents[piece]):
         return ""
@@ -140,20 +160,34 @@ def _holds_an_answer(piece: Piece) -> bool:
     return contains_phrase(said, _ANSWERED) or bool(re.search(r"(?i)\?[\s|]+(?:yes|no)\b", said))
 
 
-def _changes_sides(old: Piece | None, new: Piece | None) -> bool:
-    """A statement must take no side at all, nor name a weakness. A question may be about anything."""
+def _may_take_a_side(old: Piece | None, new: Piece | None) -> bool:
+    """No list of words knows every way to take one, so each sentence must also be of a form that cannot."""
     was, now = (sentences(piece.text) if piece else [] for piece in (old, new))
     changed = [sentence for sentence in (*was, *now) if (sentence in was) != (sentence in now)]
-    statements = [sentence for sentence in changed if not sentence.endswith("?")]
-    if any(takes_a_side(sentence) or _names_a_weakness(sentence) for sentence in statements):
+    labels = {piece.block.lead for piece in (old, new) if piece and "?" in piece.text}
+    if not all(one in labels or _only_asks(one) or _only_credits(one) for one in changed):
         return True
+    if any(re.search(r"\?\s+\w+\.?$", piece.text) for piece in (old, new) if piece):
+        return True  # a question with a word for its answer
     before, after = (piece.words if piece else () for piece in (old, new))
     words = (word for one in differences(before, after) for word in (*before[one.old], *after[one.new]))
     return takes_a_side(" ".join(words))
 
 
-def _names_a_weakness(sentence: str) -> bool:
+def _only_asks(sentence: str) -> bool:
+    asks = sentence.endswith("?") or contains_phrase(sentence, _TO_DO)
+    return asks and not contains_phrase(sentence, _PREMISE)
+
+
+def _only_credits(sentence: str) -> bool:
+    """It thanks, with no clause that could say more, or it is nothing but names."""
     from tmbot.triage.builtin.lexicon import lexicon
 
-    is_thanks = contains_phrase(sentence, "for reporting|finding") and not contains_phrase(sentence, "is|are")
-    return not is_thanks and bool(lexicon().weaknesses_in_models.find(Sentence.of(sentence)))
+    if takes_a_side(sentence):
+        return False
+    if contains_phrase(sentence, _THANKS) and not contains_phrase(sentence, _CLAUSE):
+        if contains_phrase(sentence, "for reporting|finding"):
+            return True
+    elif not _LINKING.issuperset(re.findall(r"(?<![\w@./'’-])[a-z]+", sentence)):
+        return False
+    return not lexicon().weaknesses_in_models.find(Sentence.of(sentence))

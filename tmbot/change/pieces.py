@@ -19,9 +19,16 @@ CAPTION_RANK = 7  # of a line in bold or a fold's summary: below every real head
 
 _POINTS_BACK = (
     "^ this|these|that|those|it|they|such|same|ditto|however|but|otherwise|likewise|except*|unless|only, "
-    "^ the|as above|same|former|latter|previous|preceding, ^ and|or|else|also"
+    "^ the|as above|same|former|latter|previous|preceding, ^ and|or|else|also|then|afterwards"
 )
 _POINTS_ON = "following, follows, below"
+_POINTS_AT = "above, preceding, in|of|on|for|to|from that|those|these|such"
+_ORDER = (
+    "in order $, in order of, in this|that|the order, precedence, top to bottom, "
+    "first ... match*|applies|wins, the first|last two|three|four|five|one|item|entry|row|rule, "
+    "earlier|later item|entry|row|rule, next|previous|preceding section"
+)
+_BY_POSITION = r"(?i)\bin order[:,]|\b(?:item|step|rule|point|row)s? #?\d+\b"
 _FEW_WORDS = 6  # so short a paragraph says something only of its neighbour
 
 
@@ -93,10 +100,16 @@ class Piece:
             return self.points_back or is_childless
         if self.is_paragraph:
             is_fragment = len(self.words) <= _FEW_WORDS or self.words[0] == "("
-            return self.points_back or (is_fragment and not self.introduces) or self._says("above, preceding")
+            return self.points_back or (is_fragment and not self.introduces) or self._says(_POINTS_AT)
         if self.shape is Shape.TEXT:
             return self.points_back or (is_childless and self.introduces) or self._says("the above|following")
         return self.shape is not Shape.COLUMNS
+
+    @property
+    def speaks_of_order(self) -> bool:
+        if self.shape not in (Shape.TEXT, Shape.HEADING):
+            return False
+        return self._says(_ORDER) or bool(re.search(_BY_POSITION, self.text))
 
     @property
     def introduces(self) -> bool:

@@ -26,7 +26,7 @@ _REFERENCE = re.compile(
 _OF_HEADING = re.compile(rf"(§ ?|(?i:section) )?\(?({_NUMBER}|[IVX]+(?=[.)]))([.):]?)(?:\s+[—–:-])?\s+(?=\S)")
 _OF_ENTRY = re.compile(rf"({_ID})(?:[.:)]|\s+[—–|-])\s+")
 _OF_FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]:")
-_ANCHOR = re.compile(r"\s*\{[:#] ?#?[\w-]+ ?\}$")
+_ANCHOR = re.compile(r"\s*\{[:#] ?#?([\w-]+) ?\}$")
 _PINNED_COMMIT = r"(?<=/blob/)[0-9a-f]{7,40}(?=/)|#L\d+(?:-L?\d+)?$"
 
 
@@ -54,6 +54,7 @@ class References:
         self._links: dict[Piece, list[Link]] = defaultdict(list)
         headings = sorted((piece for piece in pieces if piece.shape is Shape.HEADING), key=_prominence)
         self._anchored = {_slug(heading.text): heading for heading in reversed(headings)}
+        self._anchored |= {_slug(own[1]): one for one in headings if (own := _ANCHOR.search(one.text))}
         texts = dict(self._without_own_numbers(pieces))
         for piece in pieces:
             text = _REFERENCE.sub(partial(self._take, piece), texts[piece])
@@ -78,10 +79,11 @@ class References:
     def footnotes(self) -> set[Piece]:
         return {piece for (kind, _), piece in self._named.items() if kind is Kind.FOOTNOTE}
 
-    def links_within(self, piece: Piece) -> list[Piece | None]:
-        """The heading that each of its links into the model itself leads to."""
+    def links_within(self, piece: Piece) -> list[Piece | str]:
+        """The heading that each of its links into the model itself leads to, or else its anchor."""
         links = (link for link in self._links.get(piece, ()) if self._is_within(link))
-        return [self._anchored.get(_slug(link.target.partition("#")[2])) for link in links]
+        anchors = (_slug(link.target.partition("#")[2]) for link in links)
+        return [self._anchored.get(anchor, anchor) for anchor in anchors]
 
     def links_out(self, piece: Piece) -> tuple[list[str], list[str]]:
         """As written, and from the root of the repository: a file that moves keeps one or the other."""

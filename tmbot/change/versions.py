@@ -29,6 +29,10 @@ class Version:
         found = (claim for line in lines if (claim := self._claim_of_line.get(line)))
         return [] if piece.shape in (Shape.MARGINAL, Shape.COLUMNS) else list(dict.fromkeys(found))
 
+    def licenses(self, piece: Piece) -> bool:
+        """Whether it is a part of a claim that can settle a report."""
+        return any(claim.disposition for claim in self.claims_at(piece))
+
     @cached_property
     def parts(self) -> dict[Claim, list[Piece]]:
         parts = defaultdict(list)
@@ -102,7 +106,16 @@ class Versions:
         (was, elder), (now, new_elder) = self._order[old], self._order[new]
         if old.points_back and not self._same(elder, new_elder) and elder and not _is_list_before(elder, old):
             return True
-        return was != now and (old.is_pinned or not self._all_same(old.lead_ins, new.lead_ins))
+        is_pinned = old.is_pinned or self._parent(old) in self._ordered
+        return was != now and (is_pinned or not self._all_same(old.lead_ins, new.lead_ins))
+
+    @cached_property
+    def _ordered(self) -> set[Piece | None]:
+        """The parents whose children are said to count in the order in which they stand."""
+        speaking = [piece for piece in self._kept(self.base) if piece.speaks_of_order]
+        parents = {one for piece in speaking for one in (piece, self._parent(piece))}
+        tables = (piece for piece in self._kept(self.base) if piece.shape is Shape.COLUMNS)
+        return parents | {columns for columns in tables if self._parent(columns) in parents}
 
     def points_elsewhere(self, old: Piece) -> bool:
         """Whether a number or a link in it names something other than it did."""
@@ -111,9 +124,14 @@ class Versions:
         if len(made[0]) == len(made[1]) and not all(map(self._names_the_same, *made, [old] * len(made[0]))):
             return True
         within = zip(before.links_within(old), after.links_within(new), strict=False)
-        if any(was in self.twin and now and not self._same(was, now) for was, now in within):
+        if any(self._leads_elsewhere(was, now) for was, now in within):
             return True
         return all(map(list.__ne__, before.links_out(old), after.links_out(new)))
+
+    def _leads_elsewhere(self, was: Piece | str, now: Piece | str) -> bool:
+        if isinstance(was, Piece) and isinstance(now, Piece):
+            return was in self.twin and not self._same(was, now)
+        return isinstance(was, str) and isinstance(now, str) and was != now
 
     def _names_the_same(self, old: Reference, new: Reference, piece: Piece) -> bool:
         if old.kind is Kind.FILE:  # in a closing claim, another file may be another exclusion

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from tmbot.text.words import CONDITIONS, EXCEPTIONS, NEGATIONS, spelt_out, tokens, word_set
+from tmbot.text.words import CONDITIONS, EXCEPTIONS, NEGATIONS, spelt_out, stem, tokens, word_set
 
 if TYPE_CHECKING:
     from spellchecker import SpellChecker
@@ -29,9 +29,11 @@ _DECISIVE = (
     | EXCEPTIONS
     | CONDITIONS
     | word_set("and or all any may must non zero one two three four five six seven eight nine ten once twice")
-    | word_set("twenty thirty forty fifty hundred thousand million billion more less least most over under")
+    | word_set("hundred thousand million billion more less least most over under eleven twelve")
 )
+_COUNTING = r"(?:twen|thir|fou?r|fif|six|seven|eigh|nine)(?:ty|teen)"
 _SHORT, _LONG = 4, 8  # letters
+_CLEAR_LEAD = 10  # times as common as any other word that a misspelling could be
 
 
 class Stretch(NamedTuple):
@@ -81,17 +83,28 @@ def mends_spelling(old: Sequence[str], new: Sequence[str], terms: frozenset[str]
 
 
 def _is_mended(was: str, now: str, terms: frozenset[str]) -> bool:
-    # With another first letter, `symmetric` could become `asymmetric`.
-    if not (re.fullmatch("[a-z]+", was + now) and was[0] == now[0]) or was in terms:
+    if not re.fullmatch("[a-z]+", was + now) or was in terms or was[0] != now[0]:
         return False
     dictionary = _dictionary()
     if was in dictionary or now not in (near := dictionary.edit_distance_1(was)):
         return False
-    if now in _DECISIVE or not near.isdisjoint(NEGATIONS | EXCEPTIONS):
+    if now in _DECISIVE or re.fullmatch(_COUNTING, now) or not near.isdisjoint(NEGATIONS | EXCEPTIONS):
         return False
-    # A short name is one letter away from many words: `ldap` is no misspelling of `leap`.
-    is_plausible = len(now) > _SHORT or sorted(was) == sorted(now)
-    return is_plausible and (now in dictionary or (len(now) >= _LONG and now in terms))
+    if now not in dictionary and not (len(now) >= _LONG and now in terms):
+        return False
+    if sorted(was) == sorted(now):
+        return True
+    rivals = (word for word in dictionary.known(near) if stem(word) != stem(now))
+    is_clear = now in terms or all(dictionary[word] * _CLEAR_LEAD <= dictionary[now] for word in rivals)
+    return is_clear and _is_inner_slip(was, now)
+
+
+def _is_inner_slip(was: str, now: str) -> bool:
+    """The start of a word can negate it (`isecure`), and its end can make it a name (`systemd`).
+
+    A short name is one letter away from many words: `ldap` is no misspelling of `leap`.
+    """
+    return len(now) > _SHORT and was[:2] == now[:2] and (was[-1] == now[-1] or now.startswith(was))
 
 
 @cache

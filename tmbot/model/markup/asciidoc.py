@@ -11,7 +11,8 @@ _ITEM = re.compile(r"\s*(\*+|-|\.+|\d{1,9}\.) +(\S.*)")
 _TERM = re.compile(r"([^\s`].{0,200}?):{2,4}(?: +(.*))?$")
 _SETTING = re.compile(r"\[.*\]$|:!?[\w-]+!?:(?: |$)|\w+::[^\s\[]*+\[.*\]$|'{3}$|<<<$")
 _LAYOUT = re.compile(
-    r"\[(?:\[[^,]*\]|#[\w-]+|source[\w, ]*|(?:cols|options|width|%header).*)\]$|:toc|toc::|['<]"
+    r"\[(?:\[[^,]*\]|#[\w-]+|source[\w, ]*|(?:cols|options|width|%header).*)\]$|toc::|['<]"
+    r"|:!?(?:toc(?:levels|-placement)?|sect(?:nums|anchors|links)|numbered|icons|source-highlighter)!?:"
 )
 _DELIMITER = re.compile(r"([-./=*_+])\1{3,}$|--$|```|\|===+$")
 _TITLE = re.compile(r"\.([^\s.].*)")
@@ -137,6 +138,8 @@ class _Reader:
             carried, *started = _CELL_START.split(line)
             if carried.strip() and cells:
                 cells[-1].append((carried, number))
+            for span in re.findall(r"(?<!\S)[\d.]+[+*](?=\S{0,4}\|)", line):  # it shifts the later cells
+                self._writer.builder.add_marginal(span, number)
             cells += [[(text, number)] for text in started]
             if carried.strip() and len(cells) == len(started):
                 self._writer.builder.add_marginal(carried, number)

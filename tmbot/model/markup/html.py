@@ -13,6 +13,7 @@ _TABLE = r"(?is)<table[ >].*?(?:</table>|\Z)"
 _CELL = r"<t[hd]\b[^<>]*+>"
 _ATTRIBUTE = r"""([\w-]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?"""
 _SHOWN_ATTRIBUTES = frozenset({"alt", "title", "label", "summary", "value", "placeholder", "type"})
+_SPANS = frozenset({"colspan", "rowspan"})  # they move the cells after them under other columns
 _STRIKING = frozenset({"del", "s", "strike", "template", "noscript"})
 _CONCEALING = r"(?i)hidden|none|line-through|transparent|(?:opacity|font-size) *: *0"
 _STRUCK = "~~"
@@ -53,6 +54,10 @@ def read_tag(written: str, line: int, builder: Builder) -> str:
             builder.links.append(Link(value, "", line))
         elif key in _SHOWN_ATTRIBUTES:
             builder.add_marginal(value, line)
+        elif key in _SPANS:
+            builder.add_marginal(f"{key} {value}", line)
+    if name == "sup":  # without it, 2³² has the words of 232
+        builder.add_marginal(name, line)
     if name in ("details", "blockquote"):
         builder.open_frame(name, line)
     styles = f"{attributes.get('style', '')} {attributes.get('class', '')}"

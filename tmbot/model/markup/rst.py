@@ -12,7 +12,7 @@ _ITEM = re.compile(r" *(?:[-*+•]|\(?(\d{1,9}|#)[.)]) +(?=\S)")
 _FIELD = re.compile(r" *:([^:`]{1,80}): +(?=\S)")
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]{1,60})::(?: +(.*))?$")
 _DEFINITION = re.compile(r"\[[^\]\s]+\] |\|[^|]+\| |_[^:]*: +\S")  # of a footnote, a substitution or a link
-_PLAIN_DIRECTIVES = frozenset({"list-table", "code", "code-block", "sourcecode", "contents", "highlight"})
+_PLAIN_DIRECTIVES = frozenset({"list-table", "code", "code-block", "sourcecode", "highlight"})
 _INLINE = re.compile(
     r"``(?P<code>[^`]+)``|(?::(?P<role>[\w:-]{1,40}):)?`(?P<text>[^`<]*+)(?:<(?P<target>[^`<>]*)>)?`(?P<link>_{0,2})"
 )
@@ -33,10 +33,12 @@ def _inline(match: re.Match[str]) -> Inline:
         return Inline(match["code"], is_code=True)
     text, target = match["text"].rstrip(), match["target"] or ""
     if match["link"]:
-        return Inline(text or target, "" if target.endswith("_") else target)
+        return Inline(text or target, f"xref:{target}" if target.endswith("_") else target)
     if re.search("strike|del|hid", match["role"] or ""):
         return Inline(f"~~{text}~~")
-    return Inline(text or target, is_code=match["role"] not in ("ref", "doc", "term"))
+    if match["role"] in ("ref", "doc", "term"):
+        return Inline(text or target, target and f"xref:{target}")  # Sphinx resolves it, so it is no path
+    return Inline(text or target, is_code=True)
 
 
 class _Reader:
@@ -105,6 +107,9 @@ class _Reader:
                 builder.add_marginal(text, start + 1)
             else:
                 builder.comments.append(Comment(text, start + 1, start + 1 + len(body)))
+            return
+        if directive[1] == "contents":  # its body is only options
+            builder.add_marginal(re.sub(r"(?i)^(?:table of )?contents$", "", directive[2] or ""), start + 1)
             return
         if directive[1] not in _PLAIN_DIRECTIVES:
             builder.add_marginal(directive[1] + " " + (directive[2] or ""), start + 1)
