@@ -16,7 +16,7 @@ lint: $(VENV)/.lint  ## Check style, types and layers
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-lint-workflows: $(VENV)/.lint  ## Check the action and every workflow; needs actionlint
+lint-workflows: $(VENV)/.lint  ## Check the action and every workflow; needs actionlint and shellcheck
 	actionlint .github/workflows/*.yml workflows/*.yml
 	sed -n '/^```yaml/,/^```/p' README.md | grep -v '^```' | actionlint -
 	shellcheck .ci/* scripts/*
