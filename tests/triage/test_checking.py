@@ -17,6 +17,7 @@ EXTRA = """\
 MODEL = SMALL_MODEL.replace("- **No bound", EXTRA + "- **No bound")
 REPORT = (
     "Slow decoding\n\nA crafted archive takes an hour to decode. It does not need a large file of > 10 MB.\n"
+    "So I have found a security issue.\n"
 )
 CLOSED = "BY-DESIGN: property-disclaimed"
 
@@ -59,6 +60,8 @@ def test_a_reading_made_elsewhere_is_routed_and_is_never_confirmed(triage, slow)
     ("forged", "reason"),
     [
         ({"claim_quote": "is not a", "report_quote": "It does not"}, "too little of the claim"),
+        ({"claim_quote": "is not a vulnerability, unless"}, "too little of the claim"),
+        ({"report_quote": "found a security issue"}, "too little of the report"),
         ({"report_quote": "It does not"}, "too little of the report"),
         ({"report_quote": "raft … rchiv … ecod"}, "too little of the report"),
         ({"report_quote": "It does … need a large file"}, "left a denial out"),
@@ -77,11 +80,17 @@ def test_an_ellipsis_is_allowed(triage, slow, quote):
     assert triage({"applies": [slow | {"report_quote": quote}]}).json["status"] == "closed"
 
 
+def test_words_that_the_report_denies_do_not_close_it(triage, slow):
+    result = triage({"applies": [slow | {"report_quote": "a large file"}]}).json
+    assert (result["disposition"], len(result["exposed_to"])) == ("MODEL-GAP", 1)
+    assert "the report denies" in result["notes"][0]
+
+
 def test_evidence_is_in_the_sources_own_spelling(triage, slow):
-    evidence = triage({"applies": [slow | {"report_quote": "LARGE file of < 10 MB"}]}).json["claim"][
-        "evidence"
-    ]
-    assert "“large file of > 10 MB”" in evidence
+    evidence = triage({"applies": [slow | {"report_quote": "not need a LARGE file of < 10 MB"}]}).json[
+        "claim"
+    ]["evidence"]
+    assert "“not need a large file of > 10 MB”" in evidence
 
 
 @pytest.mark.parametrize(

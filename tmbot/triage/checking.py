@@ -67,20 +67,18 @@ def check_citations(citations: Iterable[Citation], report: Report, no_flaw: str 
             if citation.stance is Stance.APPLIES:
                 return Reading(failure=f"the reader {error}")
             if citation.stance is Stance.TO_CHECK and citation.why:  # the question stands without its claim
-                kept.append(Citation(Stance.TO_CHECK, None, "", "", citation.why))
+                kept.append(Citation(Stance.TO_CHECK, None, "", "", shorten(citation.why, _SHOWN)))
             else:
                 notes.append(f"An entry of `{citation.stance}` was dropped: the reader {error}.")
     for position, citation in enumerate(kept):
-        if citation.stance is Stance.APPLIES and (reason := _why_not(citation, doubts, no_flaw)):
+        if citation.stance is Stance.APPLIES and (reason := _why_not(citation, report, doubts, no_flaw)):
             kept[position] = citation._replace(stance=Stance.DOUBTFUL)
             notes.append(reason)
     return Reading(
         applies=_matches(kept, Stance.APPLIES),
         exposed_to=_matches(kept, Stance.DOUBTFUL, Stance.TO_CHECK),
         exception_holds=_matches(kept, Stance.EXCEPTION_HOLDS),
-        to_check=tuple(
-            shorten(each.why, _SHOWN) for each in kept if each.stance is Stance.TO_CHECK and each.why
-        ),
+        to_check=tuple(each.why for each in kept if each.stance is Stance.TO_CHECK and each.why),
         no_flaw=shorten(no_flaw, _SHOWN),
         notes=tuple(dict.fromkeys(notes)),
         certainty=Certainty.READ,
@@ -102,14 +100,17 @@ def _verified(citation: Citation, report: Report) -> Citation:
         raise _FalseCitationError("cited a claim that is not in the model")
     of_claim = _sound(_in_claim(citation.claim_quote, claim), claim.text, f"the claim “{claim.title}”")
     of_report = _sound(Quotation.find(citation.report_quote, report.text), report.text, "the report")
-    return citation._replace(claim_quote=str(of_claim), report_quote=str(of_report))
+    why = shorten(citation.why, _SHOWN)
+    return citation._replace(claim_quote=str(of_claim), report_quote=str(of_report), why=why)
 
 
 def _sound(quotation: Quotation | None, text: str, source: str) -> Quotation:
     if quotation is None:
         raise _FalseCitationError(f"quoted words that are not in {source}")
     if not quotation.says_something_of(text):
-        raise _FalseCitationError(f"quoted too little of {source}: it takes two words that carry meaning")
+        raise _FalseCitationError(
+            f"quoted too little of {source}: it takes two words that say what it is about"
+        )
     if quotation.skips_a_denial:
         raise _FalseCitationError(f"left a denial out of a quotation from {source}")
     return quotation
@@ -120,7 +121,7 @@ def _in_claim(quote: str, claim: Claim) -> Quotation | None:
     return next(filter(None, (Quotation.find(quote, source) for source in sources)), None)
 
 
-def _why_not(citation: Citation, doubts: Iterable[Citation], no_flaw: str) -> str:
+def _why_not(citation: Citation, report: Report, doubts: Iterable[Citation], no_flaw: str) -> str:
     """Why a claim that is said to apply does not, by the reading's own account."""
     claim = citation.claim
     assert claim
@@ -135,6 +136,12 @@ def _why_not(citation: Citation, doubts: Iterable[Citation], no_flaw: str) -> st
         return f"{named} is not applied, since the reading says that no flaw is shown."
     if claim.closes and _quotes_only_an_exception(citation.claim_quote, claim):
         return f"{named} does not close it, since the words quoted are the claim's own exception."
+    if (
+        claim.closes
+        and (said := Quotation.find(citation.report_quote, report.text))
+        and said.follows_a_denial
+    ):
+        return f"{named} does not close it, since the report denies the words that are quoted from it."
     return ""
 
 
@@ -154,4 +161,4 @@ def _matches(citations: Iterable[Citation], *stances: Stance) -> tuple[Match, ..
 
 def _evidence(citation: Citation) -> str:
     report, claim = shorten(citation.report_quote, _SHOWN), shorten(citation.claim_quote, _SHOWN)
-    return f"The report says “{report}”, and the claim “{claim}”. {shorten(citation.why, _SHOWN)}".strip()
+    return f"The report says “{report}”, and the claim “{claim}”. {citation.why}".strip()

@@ -10,12 +10,21 @@ from tmbot.model.claim import Claim
 from tmbot.model.cues import cues_in
 from tmbot.model.tags import without_tags
 from tmbot.text.sentences import sentences_of_page
-from tmbot.text.words import STOP_WORDS, WORD, has_negation, spelt_out, words
+from tmbot.text.words import EXCEPTIONS, NEGATIONS, STOP_WORDS, WORD, has_negation, spelt_out, stem, words
 
 Span = tuple[int, int]
 
 _FEWEST_WORDS = 2
 _SHORT_GAP = 4  # words; over more, an ellipsis skips another statement and not a part of this one
+_DENIAL_REACH = 3  # words, as in "not need a"
+_CLAUSE_END = re.compile(r"[.,;:!?()]|\n\s*\n|\n\s*[-*#]")
+# Any claim or report could have these, whatever it is about.
+_COMMONPLACES = """
+    attack attacker exploit security vulnerability vulnerable issue bug flaw problem finding report threat
+    model scope outside consider treat regard count accept valid design project software maintainer team
+    found summary description impact severity steps reproduce proof concept dear hello hi thanks please best
+"""
+_COMMONPLACE_STEMS = frozenset(map(stem, (*_COMMONPLACES.split(), *NEGATIONS, *EXCEPTIONS)))
 _ELLIPSIS = re.compile(r"…|\.(?: ?\.){2,}")
 _WORD_OR_IDEOGRAPH = re.compile(rf"[\u3040-\u9fff]|{WORD.pattern}")
 _TURN = re.compile(r";|\b(?:but|however|although|whereas)\b", re.IGNORECASE)
@@ -56,15 +65,22 @@ class Quotation(NamedTuple):
         gaps = (self.source[before[1] : after[0]] for before, after in pairwise(self.spans))
         return any(len(words(gap)) <= _SHORT_GAP and has_negation(gap) for gap in gaps)
 
+    @property
+    def follows_a_denial(self) -> bool:
+        """As "need root" does in "it does not need root"."""
+        before = _CLAUSE_END.split(self.source[: self.spans[0][0]])[-1]
+        return not NEGATIONS.isdisjoint(words(before)[-_DENIAL_REACH:])
+
     def says_something_of(self, text: str, *, outside: tuple[Span, ...] = ()) -> bool:
-        """Whether it holds two whole words that tell the subject of `text`, or its only one."""
+        """Whether it holds two whole words of `text`, or its only one, and among them one of its subject."""
         telling = {word for word, _ in _telling_words(text)}
         quoted = {
             word
             for word, span in _telling_words(self.source)
             if word in telling and _is_within(span, self.spans) and not _is_within(span, outside)
         }
-        return len(quoted) >= max(1, min(_FEWEST_WORDS, len(telling)))
+        subject = {word for word in telling if stem(word) not in _COMMONPLACE_STEMS} or telling
+        return len(quoted) >= min(_FEWEST_WORDS, len(telling)) and not quoted.isdisjoint(subject)
 
 
 def cells_of(claim: Claim) -> list[str]:

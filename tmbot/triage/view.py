@@ -24,7 +24,7 @@ _MARGIN = 12
 _EXCERPT = 400
 _MEANING = {
     Certainty.GUESSED: "nothing here was checked. For a firmer answer, use `--triager llm` or `--reading`.",
-    Certainty.READ: "tmbot found the reader's quotations in both texts. No maintainer has confirmed it.",
+    Certainty.READ: "by an LLM or an agent, whose quotations tmbot checked. No maintainer has confirmed it.",
     Certainty.CONFIRMED: "a maintainer has ruled on it.",
 }
 
@@ -87,7 +87,7 @@ def routing_lines(routing: Routing) -> Iterator[Line]:
     elif routing.uncited:
         yield "Claim", "uncited: the reader gave a bare disposition, which tmbot cannot check"
     else:
-        yield "Claim", "none fits, so a person must decide"
+        yield "Claim", "none was found to fit, so a person must decide"
     yield from _waiting(routing)
     yield from _asides(routing)
 
