@@ -141,6 +141,39 @@ def test_a_reading_whose_claim_has_changed_is_a_guess_until_it_is_made_again(rea
     assert "zebra" in read()[0].json["read"]
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        MODEL.replace(BOUNDS, f"On Linux:\n\n{BOUNDS}"),
+        MODEL.replace(PATHS, f"{PATHS}\n> Revised in the light of experience.\n"),
+    ],
+)
+def test_a_reading_ages_with_the_words_around_its_claim(read, replayed, model):
+    read()
+    results = replayed(model)
+    assert (results["zebra"][1], results["parrot"][1]) == ("guessed", "read")
+    assert "zebra" in read()[0].json["read"]
+    assert replayed(model)["zebra"] == ("backed", "read")
+
+
+def test_a_closing_claim_that_was_only_doubted_is_weighed_again_when_it_changes(read, replayed, project):
+    def doubting(call):
+        doubt = call.cite("anyone can list") | {"report_quote": "buffer overflow"}
+        return {
+            "applies": [call.cite("write outside its") | {"report_quote": "buffer overflow"}],
+            "doubtful": [doubt],
+        }
+
+    write_lines(project / DATASET, [flat_report("zebra", "A buffer overflow in examples/demo.c.")])
+    model = f"{MODEL}\n## Out of scope\n\n- Bugs in `tools/`, which anyone can list.\n".replace(
+        SECRECY, COLOUR
+    )
+    replayed(model)
+    read(answer=doubting)
+    assert replayed(model)["zebra"] == ("backed", "read")
+    assert replayed(model.replace("`tools/`", "`tools/` and `examples/`"))["zebra"] == ("closed", "guessed")
+
+
 def test_a_reading_of_another_text_or_with_a_forged_quotation_is_not_used(read, replayed, project):
     read()
     write_lines(project / DATASET, [REPORTS[0] | {"body": REPORTS[0]["body"] + " twice"}, *REPORTS[1:]])

@@ -8,7 +8,7 @@ from tmbot.history.recall import Changes
 from tmbot.model.claim import Claim
 from tmbot.model.vocabulary import Disposition
 from tmbot.triage.checking import check_citations, quotes_its_claim
-from tmbot.triage.reading import Citation, Match, Reading, Report
+from tmbot.triage.reading import Citation, Reading, Report
 from tmbot.triage.router import route
 
 _PARTIAL = "The model was too long for the LLM's context, so it saw only the claims most like this report."
@@ -30,25 +30,19 @@ def aged(stored: StoredReading, report: Report, changes: Changes) -> AgedReading
         return None
     followed = [(old, _followed(old, changes)) for old in stored.citations]
     kept = [new for _, new in followed if new]
-    changed = {new.claim for old, new in followed if new and old.claim and not changes.is_intact(old.claim)}
-    is_lost = len(kept) < len(followed)
     reading = check_citations(kept, report, stored.no_flaw)
     if reading.failure:
         return None
-
-    def marked(match: Match) -> Match:
-        return replace(match, certainty=Certainty.GUESSED) if match.claim in changed else match
-
-    reading = replace(
-        reading,
-        applies=tuple(map(marked, reading.applies)),
-        notes=(*reading.notes, _PARTIAL) if stored.truncated else reading.notes,
-        certainty=Certainty.GUESSED if changed or is_lost else Certainty.READ,
-    )
-    unseen = changes.unweighed.difference(citation.claim for citation in kept)
-    return AgedReading(
-        stored.reader, reading, _outranking(unseen, reading, changes), bool(changed) or is_lost
-    )
+    unseen = changes.unweighed | changes.reframed
+    is_stale = len(kept) < len(followed) or any(citation.claim in unseen for citation in kept)
+    if is_stale:
+        guesses = (replace(match, certainty=Certainty.GUESSED) for match in reading.applies)
+        reading = replace(reading, applies=tuple(guesses), certainty=Certainty.GUESSED)
+    if stored.truncated:
+        reading = replace(reading, notes=(*reading.notes, _PARTIAL))
+    # A claim that was only doubted may since have been widened until it fits.
+    unseen -= {match.claim for match in reading.applies}
+    return AgedReading(stored.reader, reading, _outranking(unseen, reading, changes), is_stale)
 
 
 def _followed(citation: Citation, changes: Changes) -> Citation | None:

@@ -22,7 +22,7 @@ class StoredReading:
     reader: str  # who read it
     report_digest: str  # of the text that was read
     citations: tuple[Citation, ...]  # their claims are among `weighed_against`
-    weighed_against: tuple[Claim, ...]  # every claim that could be cited at the time
+    weighed_against: tuple[Claim, ...]  # all that the reader was shown, background too
     no_flaw: str = ""
     truncated: bool = False  # the reader was shown only part of the model
 

@@ -1,5 +1,6 @@
 """What a remembered ruling means for the model as it is now."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,10 +11,11 @@ from tmbot.base.text import fold
 from tmbot.history.rulings import RulingKind, StoredRuling
 from tmbot.history.score import RulingState
 from tmbot.model.claim import Claim
-from tmbot.model.matching import is_reworded, lost_components, pair_claims
+from tmbot.model.matching import is_reworded, lost_components, pair_claims, without_numbering
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition
 from tmbot.text.words import words
+from tmbot.triage.llm_prompt import Listing
 from tmbot.triage.reading import Match, Reading, Report
 from tmbot.triage.router import route
 
@@ -23,6 +25,7 @@ class Changes:
     """How the model differs from the one that a ruling or a reading was weighed against."""
 
     model: ThreatModel
+    before: Sequence[Claim]
     successors: Mapping[Claim, Claim]
     unweighed: frozenset[Claim]  # new or edited
     exclusions: Mapping[str, Claim]  # what has newly been put out of scope, by its folded name
@@ -34,6 +37,7 @@ class Changes:
         excluded_before = _exclusions(before)
         return cls(
             model,
+            before,
             successors={old: new for old, new in pairs if old and new},
             unweighed=frozenset(
                 new for old, new in pairs if new and new.disposition and not (old and _is_intact(old, new))
@@ -50,6 +54,17 @@ class Changes:
 
     def is_intact(self, old: Claim) -> bool:
         return _is_intact(old, self.successors.get(old))
+
+    @cached_property
+    def reframed(self) -> frozenset[Claim]:
+        """Those that a reader would now be shown under another lead-in, or beside other background."""
+        was, now = _background(self.before), _background(Listing.whole(self.model).claims)
+        return frozenset(
+            new
+            for old, new in self.successors.items()
+            if new.disposition
+            and (_gist(old.context), was[old.section]) != (_gist(new.context), now[new.section])
+        )
 
     @cached_property
     def unweighed_closers(self) -> frozenset[Claim]:
@@ -179,6 +194,19 @@ def _loss(old: Claim, new: Claim | None, report: Report, changes: Changes) -> st
     if (dropped := lost_components(old, new)) and _concerns(report, dropped, new.components, old):
         return f"“{old.title}” no longer covers {', '.join(dropped)}."
     return ""
+
+
+def _background(claims: Iterable[Claim]) -> Mapping[str, set[str]]:
+    """By section."""
+    passages: dict[str, set[str]] = defaultdict(set)
+    for claim in claims:
+        if not claim.disposition:
+            passages[claim.section].add(_gist(claim.text))
+    return passages
+
+
+def _gist(text: str) -> str:
+    return fold(without_numbering(text))
 
 
 def _exclusions(claims: Iterable[Claim]) -> dict[str, Claim]:

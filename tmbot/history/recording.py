@@ -15,6 +15,7 @@ from tmbot.history.readings import StoredReading, digest_of, readings_json
 from tmbot.history.replay import Known, blinded, by_report, known_of
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
+from tmbot.triage.llm_prompt import Listing, tag_of
 from tmbot.triage.reading import Reading
 
 if TYPE_CHECKING:
@@ -60,10 +61,10 @@ def record(model: ThreatModel, dataset: Dataset, reader: "LlmReader", progress: 
 
 
 def to_store(past: PastReport, reading: Reading, reader: str, model: ThreatModel) -> StoredReading:
-    citable = tuple(claim for claim in model.claims if claim.disposition or claim.duty)
-    citations = tuple(each for each in reading.citations if each.claim is None or each.claim in citable)
+    shown = Listing.whole(model).claims
+    citations = tuple(each for each in reading.citations if each.claim is None or tag_of(each.claim))
     digest = digest_of(blinded(past))
-    return StoredReading(past.id, reader, digest, citations, citable, reading.no_flaw, reading.truncated)
+    return StoredReading(past.id, reader, digest, citations, shown, reading.no_flaw, reading.truncated)
 
 
 def save(path: Path, readings: Iterable[StoredReading]) -> Path:
