@@ -100,6 +100,7 @@ def test_dispatch_checks_another_repository_without_the_token_and_writes_nothing
         ("push", {"ref": "--upload-pack=x"}, "is not a ref"),
         ("push", {"repository": "https://example.invalid/a/b"}, "Write it as OWNER/NAME"),
         ("push", {"repository": "example/missing"}, "cannot fetch `HEAD`"),
+        ("push", {"triager": "command", "triage_command": "agent {skill_dir}"}, "has no {skill_dir}"),
         ("push", {"triager": "llm"}, "`llm-model`"),
         ("push", {"model": "missing.md"}, "missing.md: there is no such file"),
         ("push", {"out": "../outside"}, "leaves the repository"),

@@ -110,6 +110,9 @@ class Inputs:
         if self.pull_request and (self.ref or self.repository):
             problem = "`pull-request` cannot be used with `ref` or `repository`"
             raise InputError(problem, remedy="Give one or the other.")
+        # Left empty, it would let an agent run without its skills, and be scored as if it had them.
+        if re.search(r"(?<!\{)\{skill_dir\}", f"{self.triage_command} {self.generator_command}"):
+            raise InputError("the action has no {skill_dir}", remedy="Write the folder's path in its place.")
 
 
 def secrets_in(environment: Mapping[str, str]) -> list[str]:
