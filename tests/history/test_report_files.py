@@ -106,7 +106,10 @@ def test_a_thread_counts_as_its_first_message_in_any_order_and_across_files():
 
 def test_attached_text_is_read_and_any_other_attachment_is_named():
     message = mail("See the attachment.")
-    message.add_attachment(BODY, filename="report.txt")
+    message.add_attachment("Steps.", filename="steps.txt")
+    message.add_attachment(
+        BODY.encode(), maintype="application", subtype="octet-stream", filename="report.md"
+    )
     message.add_attachment(b"\0", maintype="application", subtype="zip", filename="poc.zip")
     batch = read({"a.eml": bytes(message)})
     assert batch.reports[0].report.body.endswith(BODY)
@@ -179,3 +182,13 @@ def test_damage_never_crashes_triage_or_drops_a_file_in_silence(name, position, 
     content = whole.get(name, mbox(mail()) if name == "a.mbox" else with_html(BODY))
     batch = read({name: content[:position] + damage + content[position + len(damage) :]})
     assert batch.reports or batch.unreadable or batch.notes
+
+
+def test_a_page_with_a_marked_section_is_read():
+    [past] = read({"a.html": "<![odd[ x ]]><p>Crash</p><![endif]><p>It crashes.</p>"}).reports
+    assert (past.report.title, past.report.body) == ("Crash", "It crashes.")
+
+
+def test_a_mail_that_was_saved_twice_counts_once_in_a_history():
+    batch = read({"rejected/a.eml": bytes(mail()), "rejected/b.eml": bytes(mail())}, Purpose.HISTORY)
+    assert (len(batch.reports), "b.eml:1: skipped, since it repeats" in batch.notes[0]) == (1, True)

@@ -233,3 +233,42 @@ def test_in_a_workflow_it_runs_only_if_that_repository_is_private(
     monkeypatch.setenv("GITHUB_EVENT_PATH", str(tmp_path / "event.json"))
     assert private([github_advisory(1, "triage")]).code == code
     assert bool(github.requests) == (code == 0)
+
+
+def test_no_file_of_a_folder_is_left_out_in_silence(tmbot, project):
+    files = {"a.eml": MAIL, "readme-xss.md": "Script in a readme", ".b.txt": "Slow", "empty.txt": ""}
+    project.write({".gitignore": "*.eml", "in/.Old/cur/1": MAIL} | {f"in/{n}": t for n, t in files.items()})
+    assert all(name in tmbot("triage", "in").out for name in (*files, "in/.Old: skipped"))
+    imported = tmbot("history", "import", "in", "--outcome", "vulnerability", "--allow-private")
+    assert imported.code == 0, imported.err
+    assert all(
+        said in imported.out for said in ("Path traversal", "a readme", ".b.txt: skip", "empty.txt:1: skip")
+    )
+
+
+def test_a_hackerone_report_that_is_silent_on_disclosure_is_imported_only_with_the_flag(tmbot, project):
+    record = {"id": 1, "substate": "resolved", "title": "Crash", "vulnerability_information": "It crashes."}
+    project.write({"a.json": json.dumps(record), "b.json": json.dumps(record | {"disclosed_at": "2024"})})
+    assert "--allow-private" in tmbot("history", "import", "a.json").err
+    assert tmbot("history", "import", "b.json").code == 0
+
+
+def test_a_holdout_is_made_of_mail_sheets_and_text_and_says_what_is_private(tmbot, project):
+    project.write(
+        {"in/a.eml": MAIL, "in/b.csv": "Subject,Text\nSlow,It hangs.", "in/c.txt": "Crash\nIt ends."}
+    )
+    made = tmbot("holdout", "template", "--from", "in")
+    assert {each["title"] for each in made.json["cases"][0]["reports"]} == {"Path traversal", "Slow", "Crash"}
+    assert ("ada@" in made.out, "private source" in made.err) == (False, True)
+
+
+def test_a_report_in_both_the_inbox_and_the_history_is_pointed_to_once(triage, project):
+    write_lines(project.path / FLAT, [TRAVERSAL | {"outcome": "vulnerability"}])
+    row = triage(TRAVERSAL, TRAVERSAL | {"id": "again"}, flags=["--id", "again"]).json
+    assert [(each["id"], each["outcome"]) for each in row["similar"]] == [("real", "vulnerability")]
+
+
+def test_a_question_ends_where_its_condition_does(triage, project):
+    project.write({"THREAT_MODEL.md": MODEL.replace("is configured.", "is configured it is asked for.")})
+    report = {"title": "Authentication bypass", "body": "A private paste opens without its password."}
+    assert "- Was a login configured?" in triage(report).json["reply"]

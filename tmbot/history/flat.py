@@ -32,12 +32,12 @@ def has_text_field(record: Record) -> bool:
     return not TEXT_NAMES.isdisjoint(map(fold, record.fields))
 
 
-def is_hackerones(record: Record) -> bool:
+def _is_hackerones(record: Record) -> bool:
     return "vulnerability_information" in record or "substate" in record
 
 
 def hackerone_state(record: Record) -> str:
-    return _first(record, ("substate", "state")) if is_hackerones(record) and "outcome" not in record else ""
+    return _first(record, ("substate", "state")) if _is_hackerones(record) and "outcome" not in record else ""
 
 
 def outcome_of(record: Record, otherwise: Kind | None) -> Kind | None:
@@ -105,11 +105,12 @@ def too_many(place: Place | str) -> InputError:
 
 
 def _is_private(record: Record) -> bool:
-    """Whether its source says that it is not public."""
+    """Whether it says so, or comes from where a report is private until it says otherwise."""
     if "ghsa_id" in record:
         return "published_at" not in record
-    is_undisclosed = "disclosedat" in map(fold, record.fields) and "disclosed_at" not in record
     public, private = (str(record.at(name).raw).lower() for name in ("public", "private"))
+    can_be_disclosed = _is_hackerones(record) or "disclosedat" in map(fold, record.fields)
+    is_undisclosed = can_be_disclosed and "disclosed_at" not in record and public not in ("true", "yes")
     return is_undisclosed or public in ("false", "no") or private in ("true", "yes")
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from tmbot.base.errors import InputError
@@ -17,6 +18,14 @@ from tmbot.history.rulings import StoredRuling, parse_rulings
 from tmbot.history.syntaxes import holds_data
 
 FLAT = "reports.jsonl"
+
+
+class _WholeFolder(FolderTree):
+    """With the files that git ignores, as it often does an inbox."""
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        return frozenset(self._walk())
 
 
 def load_dataset(tree: Tree, path: str) -> Dataset:
@@ -54,7 +63,7 @@ def load_local_dataset(path: Path, *, needs_outcomes: bool = True) -> Dataset:
 def local_folder(path: Path) -> tuple[Folder, str]:
     """The folder that a path is or is in, and the name of the file if it is one."""
     if path.is_dir():
-        return Folder(FolderTree(path), ".", path.as_posix()), ""
+        return Folder(_WholeFolder(path), ".", path.as_posix()), ""
     if not path.is_file():
         refuse_left_out(path)
         raise _missing(str(path))
@@ -85,7 +94,7 @@ def gather(batch: ImportBatch, folder: Folder, file: str = "") -> None:
         batch.add_folder(folder, others)
         return
     batch.add_file(folder, FLAT)
-    if unread := [name for name in others if holds_data(name)]:
+    if unread := [name for name in others if holds_data(name) and not name.startswith(".")]:
         batch.notes.append(f"Only {folder.shown(FLAT)} was read, and not {shorten(', '.join(unread), 120)}.")
 
 
@@ -125,7 +134,7 @@ def _with_flat_file(dataset: Dataset, folder: Folder) -> Dataset:
 
 def _may_hold_reports(file: str) -> bool:
     name = posixpath.basename(file)
-    return not (name.startswith(".") or f".{name}".endswith((f".{RULINGS}", f".{READINGS}")))
+    return not f".{name}".endswith((f".{RULINGS}", f".{READINGS}"))
 
 
 def _beside(file: str, name: str) -> str:

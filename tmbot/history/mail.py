@@ -90,7 +90,7 @@ def without_addresses(text: str) -> str:
 
 def html_as_text(html: str) -> str:
     page = _Page()
-    page.feed(html)
+    page.feed(html.replace("<![", "<!"))  # as a browser reads it; the parser fails on most
     page.close()
     return re.sub(r"\n\s*\n", "\n\n", "".join(page.pieces)).strip()
 
@@ -103,8 +103,8 @@ def _mail(content: bytes, place: Place) -> Mail:
             problem = "expected a mail, and found none of its headers"
             return Mail(place, fault=InputError(problem, place=place, remedy="Save it as .txt."))
         parts = list(_parts(message))
-        text = "\n\n".join(_text_of(part) for part in parts if part.get_content_type() in _PROSE)
-        others = (part for part in parts if part.get_content_type() not in (*_PROSE, *_SIGNATURES))
+        text = "\n\n".join(_text_of(part) for part in filter(_is_prose, parts))
+        others = (part for part in parts if not (_is_prose(part) or part.get_content_type() in _SIGNATURES))
         referred = _MESSAGE_ID.findall(f"{raw.get('references', '')} {raw.get('in-reply-to', '')}")
         mail = Mail(
             place,
@@ -136,9 +136,15 @@ def _parts(message: EmailMessage) -> Iterator[EmailMessage]:
         yield from parts
 
 
+def _is_prose(part: EmailMessage) -> bool:
+    """Few mail programs know Markdown's type. A multipart that could not be split is all text."""
+    is_named_so = (part.get_filename() or "").lower().endswith((".md", ".txt"))
+    return is_named_so or part.get_content_type() in _PROSE or part.get_content_maintype() == "multipart"
+
+
 def _worth(parts: Sequence[EmailMessage]) -> int:
     """Plain text is as its author wrote it, so HTML must say twice as much to be preferred."""
-    prose = (part for part in parts if part.get_content_type() in _PROSE)
+    prose = filter(_is_prose, parts)
     return sum(len(_text_of(part)) * (1 if part.get_content_subtype() == "html" else 2) for part in prose)
 
 

@@ -4,6 +4,7 @@ A new syntax belongs in `syntaxes.py`, and a new name for a field in `flat.py`.
 """
 
 import posixpath
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -11,6 +12,7 @@ from typing import NamedTuple
 
 from tmbot.base import limits
 from tmbot.base.errors import InputError
+from tmbot.base.paths import suffix_of
 from tmbot.base.records import Record
 from tmbot.base.shapes import Value
 from tmbot.base.text import counted, fold, shorten
@@ -22,7 +24,6 @@ from tmbot.history.flat import (
     check_date,
     hackerone_state,
     has_text_field,
-    is_hackerones,
     outcome_of,
     read_report,
     stated_id,
@@ -33,10 +34,20 @@ from tmbot.history.folder import Folder
 from tmbot.history.kind import Kind
 from tmbot.history.mail import Mail, first_of_each_thread, read_mails
 from tmbot.history.merging import merge_aliases, without_retracted
-from tmbot.history.syntaxes import READ_FORMATS, Parsed, Syntax, as_mail_bytes, parse, record_at, syntax_of
+from tmbot.history.syntaxes import (
+    READ_FORMATS,
+    Parsed,
+    Syntax,
+    as_mail_bytes,
+    holds_data,
+    parse,
+    record_at,
+    syntax_of,
+)
 
 _DATA = (Syntax.JSON, Syntax.JSON_LINES, Syntax.YAML)
 _WITHOUT_OUTCOMES = (Syntax.MAIL, Syntax.MBOX, Syntax.TEXT, Syntax.HTML)
+_NO_REPORT = re.compile(r"README(?:\.|$)|LICEN[SC]E(?:\.|$|-(?:MIT|APACHE))", re.IGNORECASE)
 _STATE_THE_OUTCOME = (
     "Keep it in a folder named `vulnerability` or `rejected`, or use `tmbot history import --outcome`."
 )
@@ -66,6 +77,7 @@ class ImportBatch:
     unreadable: list[Unreadable] = field(default_factory=list)  # only in triage
     notes: list[str] = field(default_factory=list)
     is_list: bool = False  # the files are of a kind that holds any number of reports
+    _ids: set[str] = field(default_factory=set, init=False)
 
     @property
     def reports(self) -> list[PastReport]:
@@ -85,7 +97,11 @@ class ImportBatch:
 
     def wants(self, path: str) -> bool:
         """Whether a file that was found in a folder is worth opening. If not, the notes say so."""
-        if posixpath.basename(path).upper().startswith(("README", "LICENSE")):
+        name = posixpath.basename(path)
+        if name.startswith("."):
+            if holds_data(name) or suffix_of(name) in ("txt", "md"):
+                self.notes.append(f"{path}: skipped, since it is hidden")
+        elif _NO_REPORT.match(name):
             self.notes.append(f"{path}: skipped, since it is no report")
         elif syntax_of(b"", path, was_named=False) or "/cur/" in f"/{path}" or "/new/" in f"/{path}":
             return True  # the files of a Maildir have no suffix to go by
@@ -123,10 +139,11 @@ class ImportBatch:
                 if self.purpose is Purpose.TRIAGE:
                     self._add_to_triage(record, path if is_whole_file else "")
                 elif past := self._past_report(record, path):
-                    if past.id in reports and not stated_id(record):
+                    if past.id in self._ids and not stated_id(record):
                         self.notes.append(f"{record.place()}: skipped, since it repeats an earlier report")
                     else:
                         add_once(reports, past, record)
+                        self._ids.add(past.id)
             except InputError as error:
                 self.refuse(error)
         self.flat += reports.values()
@@ -214,6 +231,15 @@ class ImportBatch:
             self.notes.append(f"{record.place()}: skipped {name}, since `{state}` says nothing of the flaw")
             return None
         past = read_report(record, posixpath.basename(path), kind)
+        if not (past.report.text or stated_id(record)):
+            self.notes.append(
+                f"{record.place()}: skipped, since it is empty. Its fields are {_names_in(record)}."
+            )
+            return None
+        if len(text_of(record).body.strip()) > limits.REPORT_CHARACTERS:
+            self.notes.append(
+                f"{record.place()}: {past.id} was cut to {limits.REPORT_CHARACTERS:,} characters."
+            )
         if not past.report.text or not (past.report.body or "body" in record.fields):
             self._note_missing_text(record, past)
         return past
@@ -223,8 +249,6 @@ class ImportBatch:
         past = read_report(record, "", Kind.VULNERABILITY)
         if whole_file and not stated_id(record):
             past = replace(past, id=posixpath.basename(whole_file), source=posixpath.basename(whole_file))
-        if is_hackerones(record) and "disclosed_at" not in record:
-            past = replace(past, report=replace(past.report, is_private=True))
         place = whole_file or record.place()
         if not past.report.text:
             fields = "" if has_text_field(record) else f" Its fields are {_names_in(record)}."

@@ -12,6 +12,7 @@ from tmbot.base.target import Target, tree_at
 from tmbot.base.text import counted, fold, shorten
 from tmbot.github.repository import PUBLIC_HOST, Repository
 from tmbot.history.dataset import Dataset
+from tmbot.history.importing import fit_to_commit
 from tmbot.history.replay import blinded
 from tmbot.holdout.artifact import FileRole, header
 from tmbot.holdout.cases import FrozenCase, opaque_id
@@ -22,6 +23,10 @@ from tmbot.holdout.task import CONTEXTSEC_LABELS, DISPOSITIONS, Task
 from tmbot.triage.reading import Report
 
 _DAY = "YYYY-MM-DD"
+_PRIVATE = (
+    "Some reports come from a private source. Their text is in the labels, less mail addresses: "
+    "read it before you commit or publish them."
+)
 _LICENCE = re.compile(r"(?i)(licen[sc]e|copying)(\.(md|txt|rst))?")
 
 
@@ -67,7 +72,7 @@ def new_case(number: int, datasets: Sequence[Dataset], origin: CaseOrigin, seed:
     reports: dict[str, Report] = {}
     blank, repeated = [], []
     for past in (past for dataset in datasets for past in dataset.reports):
-        text = blinded(past)
+        text = blinded(fit_to_commit(past, allow_private=True) if past.report.is_private else past)
         report = Report(text.title or shorten(text.body, 80), text.body or text.title)
         if not report.text:
             blank.append(past.id)
@@ -75,6 +80,7 @@ def new_case(number: int, datasets: Sequence[Dataset], origin: CaseOrigin, seed:
             repeated.append(past.id)
     notes = (
         *(note for dataset in datasets for note in dataset.notes),
+        *([_PRIVATE] if any(past.report.is_private for each in datasets for past in each.reports) else ()),
         *_left_out(blank, "no text"),
         *_left_out(repeated, "the text of another"),
     )

@@ -107,13 +107,14 @@ def _files_in(folder: Path, batch: ImportBatch) -> Iterator[tuple[str, bytes]]:
         batch.refuse(InputError(f"cannot list this folder: {error.strerror}", place=error.filename))
 
     for parent, folders, names in os.walk(folder, onerror=cannot_list):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        skipped = [name for name in sorted(folders) if name[0] == "." or Path(parent, name).is_symlink()]
+        folders[:] = sorted(set(folders).difference(skipped))
         batch.notes += [
-            f"{Path(parent, name)}: skipped, since it is a link to a folder"
-            for name in folders
-            if Path(parent, name).is_symlink()
+            f"{Path(parent, name)}: skipped, since it is a hidden or linked folder"
+            for name in skipped
+            if name != ".git"
         ]
-        for file in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+        for file in (Path(parent, name) for name in sorted(names)):
             try:
                 if batch.wants(file.as_posix()):
                     yield file.as_posix(), read_bytes(file)

@@ -21,8 +21,10 @@ from tmbot.text.words import content_words, root
 from tmbot.triage.reading import Report
 from tmbot.triage.router import route
 
-LEAST_LIKENESS = 0.3
+# Reports on one topic are all somewhat alike. Between these two, one must stand well clear of the rest.
+_LEAST_LIKENESS, _AMPLE_LIKENESS, _LEAD = 0.3, 0.4, 3
 MOST_SIMILAR = 3
+_LONG_BODY = 300  # characters; it would drown the title, which names the flaw
 _COMPARED_CHARACTERS = 6000  # what follows is logs
 # A report is compared in full only with those that share most of its rarest words.
 _RAREST_WORDS, _HOLDERS_OF_A_WORD, _CANDIDATES = 16, 100, 8
@@ -53,25 +55,24 @@ class Pointers:
 
     def similar_to(self, position: int) -> list[Pointer]:
         """`position` is among the new reports."""
-        vector, own = self._vectors[position], self._reports[position]
+        vector = self._vectors[position]
         shared = (word for word in vector if len(self._holders[word]) > 1)
         votes = Counter[int]()
         for word in heapq.nlargest(_RAREST_WORDS, shared, key=vector.__getitem__):
             votes.update(self._holders[word][:_HOLDERS_OF_A_WORD])
         del votes[position]
-        scored = (
-            (
-                sum(
-                    vector[word] * self._vectors[other][word] for word in vector.keys() & self._vectors[other]
-                ),
-                other,
-            )
-            for other, _ in votes.most_common(_CANDIDATES)
-            if (self._reports[other].id, self._reports[other].report) != (own.id, own.report)
-        )
-        alike = [(round(likeness, 2), other) for likeness, other in scored if likeness >= LEAST_LIKENESS]
-        alike.sort(key=lambda pair: (-pair[0], pair[1]))
-        return [self._at(other)._replace(likeness=likeness) for likeness, other in alike[:MOST_SIMILAR]]
+        # Of a report that is in both the inbox and the history, the later copy has the outcome.
+        others = {self._key(other): other for other in sorted(dict(votes.most_common(_CANDIDATES)))}
+        others.pop(self._key(position), None)
+        scored = [(_likeness(vector, self._vectors[other]), other) for other in others.values()]
+        scored.sort(key=lambda pair: -pair[0])
+        crowd = scored[MOST_SIMILAR][0] if len(scored) > MOST_SIMILAR else 0
+        least = min(max(_LEAST_LIKENESS, _LEAD * crowd), _AMPLE_LIKENESS)
+        return [
+            self._at(other)._replace(likeness=likeness)
+            for likeness, other in scored[:MOST_SIMILAR]
+            if likeness >= least
+        ]
 
     def named_by(self, new: PastReport) -> list[Pointer]:
         text = new.report.text
@@ -79,6 +80,9 @@ class Pointers:
         advisories = {name.casefold(): name for name in ADVISORY_ID.findall(text)}
         unknown = (name for key, name in advisories.items() if key not in self._by_id and key not in new.ids)
         return list(dict.fromkeys((*map(self._past, known), *map(Pointer, unknown))))
+
+    def _key(self, position: int) -> tuple[str, Report]:
+        return self._reports[position].id, self._reports[position].report
 
     def _at(self, position: int) -> Pointer:
         past = self._reports[position]
@@ -107,6 +111,10 @@ class Pointers:
             yield ruling.reason
 
 
+def _likeness(one: _Vector, other: _Vector) -> float:
+    return round(sum(one[word] * other[word] for word in one.keys() & other.keys()), 2)
+
+
 def _vectors(reports: Sequence[Report]) -> list[_Vector]:
     counts = list(map(_word_counts, reports))
     holders = Counter(word for count in counts for word in count)
@@ -122,4 +130,5 @@ def _vectors(reports: Sequence[Report]) -> list[_Vector]:
 def _word_counts(report: Report) -> Counter[str]:
     """The headings of a form are the same in every report that was sent through it."""
     body = re.sub(r"(?m)^#+ .*", "", report.body[:_COMPARED_CHARACTERS])
-    return Counter(map(root, content_words(ADVISORY_ID.sub("", f"{report.title}\n{body}"))))
+    titles = [report.title] * (2 if len(body) > _LONG_BODY else 1)
+    return Counter(map(root, content_words(ADVISORY_ID.sub("", "\n".join((*titles, body))))))

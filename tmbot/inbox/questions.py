@@ -1,7 +1,7 @@
 """What is missing to decide a report: the conditions of its nearest claims that it does not speak to."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -26,6 +26,10 @@ _CONDITION = re.compile(
     r"((?:`[^`]*`|\.(?=\w)|[^,;:.()—–`])+)",
     re.IGNORECASE,
 )
+# Where what follows from a condition begins, if no comma marks it.
+_CONSEQUENCE = re.compile(
+    r"(?<!\band)(?<!\bor)(?<!\bthat) (?:then|(?:it|we) (?:is|are|will|may|might|can))\b"
+)
 # "a login is configured": a short subject with no clause of its own, and then one plain predicate.
 _STATE = re.compile(
     r"((?:(?!(?:that|which|who|and|or|no|it|they)\b)\S+ ){1,5}?)(is|are) (?!.*\b(?:not|is|are|and|but)\b)(.+)"
@@ -49,15 +53,24 @@ class Questioner:
         ranked = (each.claim for each in self._index.rank(report.text, _MOST_NEAREST))
         return [claim for claim in ranked if len(said & self._topic_of(claim.text)) >= _FEWEST_SHARED_WORDS]
 
-    def questions(self, report: Report, claims: Iterable[Claim], to_check: Sequence[str]) -> list[Question]:
-        """A report that has every word of a condition has spoken to it, one way or the other."""
+    def questions(
+        self, report: Report, claims: Iterable[Claim], to_check: Sequence[str], remote: Collection[Claim]
+    ) -> list[Question]:
+        """A report that has every word of a condition has spoken to it, one way or the other.
+
+        Of the `remote` claims, only a condition that the report touches on is worth a reporter's time.
+        """
         said = topic(report.text)
         asked = {
             fact: Question(fact if fact.endswith("?") else f"Can you confirm this? {fact}")
             for fact in to_check
         }
         for claim in claims:
-            unmet = [question for question, subject in self._conditions_of(claim) if not subject <= said]
+            unmet = [
+                question
+                for question, subject in self._conditions_of(claim)
+                if not subject <= said and (claim not in remote or subject & said)
+            ]
             for question in unmet[:_MOST_OF_A_CLAIM]:
                 asked.setdefault(question, Question(question, claim))
         return list(asked.values())[: max(_MOST_QUESTIONS, len(to_check))]
@@ -79,7 +92,7 @@ def _clauses(claim: Claim) -> Iterator[str]:
     ]
     # After `Violation:` a claim says what goes wrong, which is no condition.
     clauses += _CONDITION.findall(re.split(r"\b(?:Violation|Symptoms?)\b", claim.text)[0])
-    for clause in (squeeze(clause).rstrip(".") for clause in clauses):
+    for clause in (_CONSEQUENCE.split(squeeze(clause))[0].rstrip(".") for clause in clauses):
         if len(clause.split()) in _CONDITION_WORDS and not clause.endswith(" or not"):
             yield clause
 

@@ -105,7 +105,8 @@ def triage(
             near = (claim for claim in questioner.nearest(past.report) if claim not in row.claims)
             row = replace(row, nearest=tuple(Match(claim, "It has words in common.") for claim in near))
         if row.group != GROUPS[-1]:
-            questions = questioner.questions(past.report, row.claims, routing.to_check)
+            remote = [match.claim for match in row.nearest[1:]]
+            questions = questioner.questions(past.report, row.claims, routing.to_check, remote)
             row = replace(row, questions=tuple(questions))
         rows.append(replace(row, reply=draft_reply(model, routing, [each.text for each in row.questions])))
     rows += [
