@@ -38,7 +38,8 @@ fuzz: $(VENV)/.test  ## Run the property tests on many more inputs, unseeded
 benchmark: $(VENV)/.test  ## Measure speed and memory; needs TMBOT_CORPUS
 	$(BIN)/python -m benchmarks
 
-docs: $(VENV)/.run  ## Write docs/rules.md from the rules, and the schemas from their declarations
+docs: $(VENV)/.run  ## Write docs/rules.md from the rules and their mutants, and the schemas from their declarations
+	$(BIN)/python -m tmbot.cli.rule_examples fixtures/zlib fixtures/pastebox
 	$(BIN)/tmbot explain --format markdown > docs/rules.md
 	$(BIN)/python -m tmbot.schemas
 

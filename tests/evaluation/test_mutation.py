@@ -11,10 +11,14 @@ from tmbot.base.tree import FolderTree
 from tmbot.cli.commands import eval_mutate
 from tmbot.evaluation.mutation import MUTANTS
 from tmbot.evaluation.mutation.case import Case
+from tmbot.evaluation.mutation.examples import examples_of
 from tmbot.evaluation.mutation.trial import Fate, findings_in, mutate
 from tmbot.model.reading import read_model
+from tmbot.render.rules import FAMILIES
 from tmbot.rules import prose
+from tmbot.rules.examples import EXAMPLES, examples_text
 from tmbot.rules.registry import all_rules
+from tmbot.sidecar.vocabulary import SCHEMA
 
 NO_DEFECT = {"COMPAT.clean"}  # it reports that nothing is wrong
 
@@ -58,6 +62,22 @@ def test_no_scene_of_the_golden_has_an_error_before_its_defect_is_planted(golden
 
 def test_every_rule_owns_a_mutant_and_is_seen_to_catch_it(golden, rubric):
     assert {*golden.proven_rules, *rubric.proven_rules} == all_rules().keys() - NO_DEFECT
+
+
+def test_the_examples_of_the_rules_are_those_of_their_mutants(golden, rubric):
+    examples = examples_of([golden, rubric])
+    assert EXAMPLES.read_text(encoding="utf-8") == examples_text(examples), "run `make docs`"
+    assert examples.keys() == all_rules().keys() - NO_DEFECT
+    assert [rule for rule, each in examples.items() if each.failing == each.passing] == []
+
+
+def test_a_rule_is_explained_with_its_examples_and_its_family(tmbot):
+    fails, _, passes = tmbot("explain", "SC.schema").out.partition("Fails:")[2].partition("Passes:")
+    assert f"schema: {SCHEMA}" in passes
+    assert "schema: " in fails
+    assert f"schema: {SCHEMA}" not in fails.partition("It reports")[0]
+    assert "Family G1: Provenance" in tmbot("explain", "G1.no-hedge-tags").out
+    assert FAMILIES.keys() == {rule.partition(".")[0] for rule in all_rules()}
 
 
 def test_a_model_with_findings_is_held_to_its_own_baseline(rubric):

@@ -77,7 +77,7 @@ def test_a_ruling_is_added_freely_and_dropped_under_review(propose, tmbot):
     assert tmbot("history", "ratify", "--all-backed").code == 0
     assert propose({}).code == 0
     done = propose({RULINGS: None}, "text")
-    assert (done.code, "drops or alters what was ratified for EXAMPLE-2026-1" in done.out) == (1, True)
+    assert (done.code, "drops or alters what a maintainer decided on EXAMPLE-2026-1" in done.out) == (1, True)
 
 
 def test_taking_a_vulnerability_out_of_the_score_needs_review(propose, tmbot):

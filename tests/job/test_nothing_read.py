@@ -26,7 +26,7 @@ def test_a_model_in_which_nothing_is_read_is_not_measured(run, tmbot, repository
     done = tmbot("check", repository.path)
     assert done.code == 0
     assert done.out.endswith("Threat model not measured: no promise and no exclusion was found in it.\n")
-    assert "tmbot model claims" in done.out
+    assert "tmbot review" in done.out
     assert tmbot("check", repository.path, "--format", "json").json["outcome"] == "not-measured"
 
 

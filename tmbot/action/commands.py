@@ -25,7 +25,7 @@ from tmbot.job import Need
 from tmbot.job.datasets import Datasets
 from tmbot.model.reading import read_model
 from tmbot.model.threat_model import ThreatModel
-from tmbot.render.rules import rule_markdown
+from tmbot.render.rules import explanation_markdown
 from tmbot.rules.registry import all_rules
 from tmbot.views.escape import cut_to_bytes, markdown
 
@@ -149,7 +149,7 @@ def _explain(request: _Request) -> ExitCode:
     if not request.argument:
         raise InputError("Name the rule", remedy="Its id stands beside each finding.")
     if rule := rules.get(request.argument.lower().rstrip(".,:")):
-        return request.answer(rule_markdown(rule))
+        return request.answer(explanation_markdown(rule))
     remedy = suggestion(request.argument, all_rules()) or "Its id stands beside each finding."
     raise InputError(f"There is no rule {shorten(request.argument, _LONGEST_ECHO)}", remedy=remedy)
 

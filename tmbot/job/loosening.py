@@ -96,7 +96,7 @@ def _of_dataset(job: Job, comparison: "Comparison") -> Iterator[str]:
     withdrawn = (before[one] for one in before.keys() - after.keys())
     added = (after[one] for one in after.keys() - before.keys())
     if ids := sorted(one.id for one in withdrawn if one.standing is RulingKind.RATIFIED):
-        yield f"drops or alters what was ratified for {listed(ids)}"
+        yield f"drops or alters what a maintainer decided on {listed(ids)}"
     if ids := sorted(one.id for one in added if one.standing is not RulingKind.RATIFIED):
         yield f"takes {listed(ids)} out of the score"
 

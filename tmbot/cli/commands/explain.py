@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from tmbot.base.errors import ExitCode
 from tmbot.cli.output import add_format, print_result
-from tmbot.render.rules import rule_json, rule_markdown, rule_text, rules_page, rules_text
+from tmbot.render.rules import explanation_markdown, explanation_text, rule_json, rules_page, rules_text
 from tmbot.rules.registry import all_rules, find_rule
 
 
@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> ExitCode:
     if arguments.rule:
         rule = find_rule(arguments.rule)
-        json, text, markdown = rule_json(rule), rule_text(rule), rule_markdown(rule)
+        json, text, markdown = rule_json(rule), explanation_text(rule), explanation_markdown(rule)
     else:
         rules = all_rules().values()
         json, text, markdown = {"rules": list(map(rule_json, rules))}, rules_text(rules), rules_page(rules)

@@ -41,6 +41,7 @@ class Trial:
     expected: frozenset[str] = frozenset()  # the owners that this model's dialect owes
     findings: tuple[Finding, ...] = ()  # beyond the baseline's
     case: Case | None = None
+    sound: Case | None = None  # the same, without the defect
     skipped: str = ""  # why it does not apply
 
     @property
@@ -92,7 +93,7 @@ def mutate(
             raise NotApplicableError(f"a {model.dialect} model does not owe its rules")
         sound, known = baseline(mutant.scene)
         case = mutant.plant(sound)
-        trial = Trial(mutant, expected, _beyond(known, findings_in(case, compare)), case)
+        trial = Trial(mutant, expected, _beyond(known, findings_in(case, compare)), case, sound)
         # A rule that reports once, and already does, has nothing left to show.
         if (silent_owners := expected - trial.fired) and silent_owners <= {finding.rule for finding in known}:
             raise NotApplicableError(f"the model already fails {', '.join(sorted(silent_owners))}")

@@ -42,7 +42,6 @@ class Matrix:
 class ModelView:
     key: str  # which each of its anchors begins with
     model: ThreatModel
-    outcome: str
     outline: ReportOutline
     parts: dict[str, list[tuple[str, Group]]]  # by the part of the page that lists them, each with its anchor
     listing: Listing
@@ -69,7 +68,6 @@ def _view(
     return ModelView(
         key,
         model,
-        assessment.outcome,
         outline,
         _parts(key, assessment, outline, timeline),
         Listing(model, notes_of(assessment, annotations, timeline), key),
