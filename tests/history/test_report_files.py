@@ -145,7 +145,7 @@ def test_hackerones_states_give_the_outcome_or_a_note():
     records = [{"id": state, "substate": state, "vulnerability_information": BODY} for state in states]
     batch = read({"a.json": json.dumps(records)}, Purpose.HISTORY)
     assert [past.kind for past in batch.reports] == [Kind.VULNERABILITY, Kind.CONTROL, Kind.CONTROL]
-    assert "`duplicate` is no ruling" in batch.notes[0]
+    assert "`duplicate` says nothing" in batch.notes[0]
 
 
 def test_a_folder_of_any_of_them_is_a_history(tmp_path):
