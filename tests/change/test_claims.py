@@ -102,6 +102,8 @@ def golden_changes(*edits):
     ("old", "new", "kind", "effect"),
     [
         ("attacker_controllable: true", "attacker_controllable: false", "changed", "closes-more"),
+        ("model_status: unratified-draft", "model_status: accepted", "changed", "closes-more"),
+        ("zero_runtime_dependencies: false", "zero_runtime_dependencies: true", "changed", "closes-more"),
         ("attacker_controllable: false", "attacker_controllable: true", "changed", "closes-less"),
         ("scope: in", "scope: out", "changed", "closes-more"),
         ("tier: security-critical", "tier: correctness-only", "changed", "closes-more"),

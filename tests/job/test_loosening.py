@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.pastebox import MODEL, PASTEBOX, SOUND, commit_project, edited
+from tests.support.repository import FIXTURES
 from tmbot.base.data import Data
 from tmbot.base.schemas import violations
 
@@ -78,6 +79,12 @@ def test_a_ruling_is_added_freely_and_dropped_under_review(propose, tmbot):
     assert propose({}).code == 0
     done = propose({RULINGS: None}, "text")
     assert (done.code, "drops or alters what a maintainer decided on EXAMPLE-2026-1" in done.out) == (1, True)
+
+
+def test_deleting_the_sidecar_needs_review(propose, repository):
+    repository.copy(FIXTURES / "zlib")
+    repository.commit({MODEL: None})
+    assert propose({"threat-model.yaml": None}).json["change"]["loosenings"] == ["drops the sidecar"]
 
 
 def test_taking_a_vulnerability_out_of_the_score_needs_review(propose, tmbot):

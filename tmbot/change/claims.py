@@ -13,7 +13,7 @@ from tmbot.model.claim import Claim
 from tmbot.model.matching import is_reworded, pair_claims
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import ModelStatus, Policy, Role
-from tmbot.sidecar.claims import SECTION, policy_claim, sidecar_claims
+from tmbot.sidecar.claims import SECTION, policy_claim, setting_claims, sidecar_claims
 from tmbot.sidecar.links import links_of
 
 _NOUNS = {Shape.HEADING: "heading", Shape.COLUMNS: "table's header", Shape.CODE: "code block"}
@@ -267,7 +267,7 @@ def _towards(policy: Policy, earlier: Policy | None) -> Direction:
 def _sidecar_changes(
     base: ThreatModel, head: ThreatModel, of_prose: Sequence[ClaimChange]
 ) -> list[ClaimChange]:
-    """Less those that only follow an edit of the prose. A sidecar that comes or goes restates it."""
+    """Less those that only follow an edit of the prose. A sidecar that comes restates it."""
     on_base, on_head = links_of(base), links_of(head)
     if not on_base or not on_head or on_base.sidecar.fields == on_head.sidecar.fields:
         return []
@@ -286,6 +286,9 @@ def _sidecar_changes(
         sources = (before and was[before], after and now[after])
         if told.isdisjoint((source, change.needs_review) for source in sources):
             changes.append(replace(change, touches=tuple(filter(None, sources[:1]))))
+    if not any(one.needs_review for one in of_prose):
+        settings = zip(setting_claims(old), setting_claims(new), strict=True)
+        changes += [_change(*pair, ["reworded"]) for pair in settings if is_reworded(*pair)]
     if new.triage_policy and new.triage_policy is not old.triage_policy and base.policy is head.policy:
         direction = _towards(new.triage_policy, old.triage_policy)
         changes.append(replace(_change(policy_claim(old), policy_claim(new)), **direction._asdict()))

@@ -28,7 +28,7 @@ _ORDER = (
     "first ... match*|applies|wins, the first|last two|three|four|five|one|item|entry|row|rule, "
     "earlier|later item|entry|row|rule, next|previous|preceding section"
 )
-_BY_POSITION = r"(?i)\bin order[:,]|\b(?:item|step|rule|point|row)s? #?\d+\b"
+_BY_POSITION = r"\bin order [.,]|\b(?:item|step|rule|point|row)s? (?:# )?\d"  # "§3 item 2" is a reference
 _FEW_WORDS = 6  # so short a paragraph says something only of its neighbour
 
 
@@ -109,7 +109,7 @@ class Piece:
     def speaks_of_order(self) -> bool:
         if self.shape not in (Shape.TEXT, Shape.HEADING):
             return False
-        return self._says(_ORDER) or bool(re.search(_BY_POSITION, self.text))
+        return self._says(_ORDER) or bool(re.search(_BY_POSITION, " ".join(self.words)))
 
     @property
     def introduces(self) -> bool:

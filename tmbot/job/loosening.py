@@ -19,6 +19,7 @@ from tmbot.job.stages import Job
 from tmbot.model.discovery import NoModelError
 from tmbot.model.vocabulary import Dialect
 from tmbot.rules.validation import Severities
+from tmbot.sidecar import sidecar_of
 
 if TYPE_CHECKING:
     from tmbot.job.comparison import Comparison
@@ -31,7 +32,7 @@ def loosenings(job: Job, comparison: "Comparison") -> tuple[str, ...]:
     if not (comparison.before and comparison.after):
         return ()
     found: list[str] = []
-    for check in (_of_settings, _of_dataset, _of_rows):
+    for check in (_of_settings, _of_sidecar, _of_dataset, _of_rows):
         with suppress(InputError):
             found += check(job, comparison)
     return tuple(found)
@@ -78,6 +79,11 @@ def _checked(tree: Tree, config: Config) -> set[str]:
         return {model.entry.path for model in select_models(tree, config)}
     except NoModelError:
         return set()
+
+
+def _of_sidecar(job: Job, comparison: "Comparison") -> Iterator[str]:
+    if comparison.before and sidecar_of(comparison.before) and not sidecar_of(comparison.model):
+        yield "drops the sidecar"
 
 
 def _of_dataset(job: Job, comparison: "Comparison") -> Iterator[str]:

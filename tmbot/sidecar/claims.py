@@ -15,6 +15,7 @@ _DIMENSIONS: dict[DimensionStatus | None, Disposition] = {
     DimensionStatus.CLAIMED: Disposition.VALID,
     DimensionStatus.DISCLAIMED: Disposition.PROPERTY_DISCLAIMED,
 }
+_SETTINGS = ("model_status", "dependency_policy", "build_policy")
 _APART_FROM_THE_TEXT = frozenset({"id", "name", "tier", "components", "excluded_capabilities"})
 
 
@@ -31,6 +32,20 @@ def sidecar_claims(links: Links) -> dict[Claim, Claim | None]:
 def policy_claim(sidecar: Sidecar) -> Claim:
     place = sidecar.place("triage_policy")
     return Claim(Role.HEADER, f"Triage policy: {sidecar.triage_policy}", place, section=SECTION)
+
+
+def setting_claims(sidecar: Sidecar) -> list[Claim]:
+    """What it says of the model as a whole, other than the policy."""
+    return [
+        Claim(Role.HEADER, f"{key}: {_spelt(sidecar.fields.get(key))}", sidecar.place(key), section=SECTION)
+        for key in _SETTINGS
+    ]
+
+
+def _spelt(raw: object) -> str:
+    if isinstance(raw, dict):
+        return ", ".join(sorted(f"{key} {_spelt(value)}" for key, value in raw.items()))
+    return ", ".join(texts_of(raw)) or "not stated"
 
 
 def _claims(entry: SidecarEntry) -> Iterator[Claim]:
