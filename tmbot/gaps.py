@@ -145,5 +145,6 @@ def _thin_sections(model: ThreatModel) -> tuple[Section, ...]:
         for section in model.sections
         if section.not_applicable or len(squeeze(section.text)) >= _THIN_CHARACTERS
     }
-    thin = (model.section(role) for role in Role if role in _EXPECTED[model.dialect] - substantial)
+    wanting = _EXPECTED[model.dialect] - substantial
+    thin = (model.section(role) for role in Role if role in wanting)
     return tuple(section for section in thin if section)

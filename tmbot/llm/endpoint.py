@@ -12,7 +12,7 @@ from tmbot.base.text import shorten
 from tmbot.llm.prompt import Prompt
 from tmbot.llm.providers import WIRES, Completion, Extra
 from tmbot.llm.settings import KEY_VARIABLE, SECONDS, SLOW_SECONDS, SMALLEST_CONTEXT, Budget, LlmSettings
-from tmbot.text.words import WORD
+from tmbot.text.words import written_words
 
 _OUTAGE = 5  # calls in a row that failed every retry
 _CHECK_THE_KEY = f"Check the key in {KEY_VARIABLE}."
@@ -94,7 +94,7 @@ class Endpoint:
         """Ollama cuts a prompt to its own context without a word. A word is at least a token, so it shows."""
         seen = completion.prompt_tokens
         if self._settings.is_vendor or not SMALLEST_CONTEXT <= seen < len(
-            WORD.findall(prompt.instructions + prompt.all_material)
+            written_words(prompt.instructions + prompt.all_material)
         ):
             return ""
         return (

@@ -25,7 +25,7 @@ from tmbot.text.phrases import contains_phrase
 from tmbot.text.sentences import sentences
 
 _HOLD_NO_CLAIMS = (Role.DISPOSITIONS, Role.OPEN_QUESTIONS, Role.COMPANIONS)
-_NAMES_A_QUESTION = re.compile(rf"{QUESTION_ID}(?! ?[–-] ?Q)|Question \d")
+_NAMES_A_QUESTION = rf"{QUESTION_ID}(?! ?[–-] ?Q)|Question \d"
 _PROCESS = "it says how reports are sent and handled"
 _LONGEST_CONTEXT = 400
 _LONGEST_NAME = 160
@@ -103,7 +103,7 @@ def _may_be_one_entry(part: Part, entries: Sequence[Entry], is_free: bool) -> bo
     if part.own_role or not part.parent:
         return False
     if part.role is Role.OPEN_QUESTIONS:
-        return bool(_NAMES_A_QUESTION.match(part.title) or (part.number and part.title.endswith("?")))
+        return bool(re.match(_NAMES_A_QUESTION, part.title) or (part.number and part.title.endswith("?")))
     if part.role or not is_free:
         return part.role in BY_ROLE or (part.role is None and heading_cue(part.parent) is not None)
     above = heading_side(part.parent)

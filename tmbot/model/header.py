@@ -26,7 +26,7 @@ _STATUS_WORD = re.compile(
     r"|(?P<ACCEPTED>accepted|approved|ratified|confirmed|adopted|final\b|signed[ -]off|endorsed|agreed"
     r"|in (?:force|effect)))"
 )
-_POLICY = re.compile(
+_POLICY = (
     r"triage[ _-]policy[^.]{0,24}?\b(strict|relaxed)\b(?!`? (?:or|[|/]) )|declares the `?(strict|relaxed)\b"
 )
 _KINDS = "documented|maintainer|inferred|assumption"
@@ -68,7 +68,8 @@ def read_status(front: Sequence[Part], comments: Sequence[Comment]) -> tuple[Mod
 
 def read_policy(outline: Outline, front: Sequence[Part]) -> tuple[Policy, int | None]:
     for block in _blocks([*front, *(part for part in outline.parts if part.role is Role.DISPOSITIONS)]):
-        if said := _POLICY.search(block.text.lower().replace("\n", " ")):
+        text = block.text.lower().replace("\n", " ")
+        if ("strict" in text or "relaxed" in text) and (said := re.search(_POLICY, text)):
             return Policy(said[1] or said[2]), block.line_at(said.start())
     return Policy.STRICT, None
 

@@ -12,6 +12,8 @@ _FEWEST_ROLES = 3
 
 def with_implied_headings(blocks: Sequence[Block]) -> Sequence[Block]:
     bold = [block for block in blocks if _is_bold_line(block)]
+    if len(bold) < _FEWEST_ROLES:
+        return blocks
     headings = [block for block in blocks if block.kind is BlockKind.HEADING]
     needed = max(_count_roles(headings) + 1, _FEWEST_ROLES)
     # Under sections that have no subheading at all, more bold lines than sections are their subheadings.

@@ -65,7 +65,7 @@ def suppressions_in(model: ThreatModel) -> list[Suppression]:
             scope=None if match["everywhere"] else _scope(model, comment),
         )
         for comment in model.document.comments
-        if (match := re.search(_DIRECTIVE, squeeze(comment.text)))
+        if "tmbot" in comment.text.lower() and (match := re.search(_DIRECTIVE, squeeze(comment.text)))
     ]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from tmbot.base.text import shorten, squeeze
 from tmbot.text.words import NEGATIONS, STOP_WORDS, is_number, root, word_set, words
@@ -48,12 +49,12 @@ def slug(text: str) -> str:
 @lru_cache(maxsize=2048)
 def roots(text: str) -> frozenset[str]:
     """Of the words that carry meaning, so that `output-bounds-honored` meets "Output bound honoured"."""
-    return frozenset(filter(None, map(_root, set(words(text)))))
+    return frozenset(chain.from_iterable(map(_roots_between_spaces, text.split())))
 
 
-@lru_cache(maxsize=4096)
-def _root(word: str) -> str:
-    return "" if word in _UNTELLING or is_number(word) else root(word)
+@lru_cache(maxsize=8192)
+def _roots_between_spaces(text: str) -> list[str]:
+    return [root(word) for word in words(text) if word not in _UNTELLING and not is_number(word)]
 
 
 @lru_cache(maxsize=1024)

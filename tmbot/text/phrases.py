@@ -11,12 +11,12 @@ A phrase is words with spaces between them. Case, hyphens and the endings -s, -e
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from tmbot.text.sentences import sentences_of_page
-from tmbot.text.words import WORD, stem
+from tmbot.text.words import stem, word_pattern, written_words
 
 Meaning = TypeVar("Meaning")
 
@@ -25,7 +25,8 @@ QUOTED_WORDS = 24
 _GAP, _START, _END = "...", "^", "$"
 _MOST_SKIPPED = 4
 _UNSKIPPABLE = frozenset(",;:—")
-_WORD_OR_SHAPE = rf"{WORD.pattern}|[,;:()—/&]"
+_GROUP = re.compile(r"@([^\s|]+)")
+_OR_SHAPE = r"|[,;:()—/&]"
 _ASIDE = r"(?=[EeIiCcFfv])\b(?:[Ee]\.g\.|[Ii]\.e\.|[Cc]f\.|vs\.|[Ff]or (?:example|instance)\b)"
 
 
@@ -48,7 +49,8 @@ class Sentence(NamedTuple):
 
     def part(self, start: int, end: int | None = None) -> "Sentence":
         """The words from `start` up to `end`, with all that is written between them and their neighbours."""
-        starts = [token.start() for token in re.finditer(_WORD_OR_SHAPE, _without_asides(self.text))]
+        tokens = re.finditer(word_pattern(self.text) + _OR_SHAPE, _without_asides(self.text))
+        starts = [token.start() for token in tokens]
         first = 0 if start <= 0 else starts[start] if start < len(starts) else len(self.text)
         last = starts[end] if end is not None and end < len(starts) else None
         return Sentence(self.text[first:last].strip(), self.words[max(start, 0) : end])
@@ -85,18 +87,47 @@ class Mention(NamedTuple, Generic[Meaning]):
         return self.sentence.quote(self.start)
 
 
-class _Slot(NamedTuple):
-    stems: frozenset[str]
-    beginnings: tuple[str, ...]
-    after_gap: bool
-    forms: frozenset[str]  # if only these will do
+class _Slot:
+    """One word of a phrase."""
+
+    def __init__(self, choices: str, after_gap: bool, is_exact: bool) -> None:
+        words = choices.split()
+        self.stems = frozenset([stem(word) for word in words if word[-1] != "*"])
+        self.beginnings = tuple([stem(word[:-1]) for word in words if word[-1] == "*"])
+        self.reach = 1 + _MOST_SKIPPED * after_gap  # among how many words it is sought
+        self.forms = words if is_exact else ()  # if only these will do
 
 
-class _Phrase(NamedTuple, Generic[Meaning]):
-    slots: tuple[_Slot, ...]
-    opens: bool
-    ends: bool
-    meaning: Meaning
+_slot = cache(_Slot)  # phrases share most of their words
+
+
+class _Phrase(Generic[Meaning]):
+    """Most never meet their first word, so the rest is prepared only when one does."""
+
+    def __init__(self, written: str, meaning: Meaning, groups: Mapping[str, str]) -> None:
+        self.meaning, self._groups, self._parts = meaning, groups, written.split()
+        self._opens = self._parts[0] == _START
+        self.first = self._slot_at(self._opens)
+        self._rest: list[_Slot] | None = None
+
+    def positions(self, sentence: Sentence, start: int) -> tuple[int, ...] | None:
+        """Those of its words, given that the first is at `start`. None if the others do not follow."""
+        if start and self._opens:
+            return None
+        if self._rest is None:
+            others = range(self._opens + 1, len(self._parts))
+            self._rest = [self._slot_at(at) for at in others if self._parts[at] not in (_GAP, _END)]
+        rest = _follow(self._rest, sentence.words, start + 1, self._parts[-1] == _END)
+        if rest is None or not _has_forms([self.first, *self._rest], (start, *rest), sentence):
+            return None
+        return (start, *rest)
+
+    def _slot_at(self, index: int) -> _Slot:
+        part = self._parts[index]
+        choices = part.lstrip("=").replace("|", " ")
+        if "@" in part:
+            choices = " ".join(self._groups[word[1:]] if word[0] == "@" else word for word in choices.split())
+        return _slot(choices, index > 0 and self._parts[index - 1] == _GAP, part[0] == "=")
 
 
 class Phrasebook(Generic[Meaning]):
@@ -106,46 +137,45 @@ class Phrasebook(Generic[Meaning]):
         self._by_stem: dict[str, list[_Phrase[Meaning]]] = {}
         self._by_beginning: dict[str, list[_Phrase[Meaning]]] = {}
         for written, meaning in entries:
-            parts = written.split()
-            slots = tuple(_slots(parts, groups))
-            phrase = _Phrase(slots, parts[0] == _START, parts[-1] == _END, meaning)
-            for word in slots[0].stems:
+            if "@" in written and (unknown := set(_GROUP.findall(written)).difference(groups)):
+                raise KeyError(*unknown)
+            phrase = _Phrase(written, meaning, groups)
+            for word in phrase.first.stems:
                 self._by_stem.setdefault(word, []).append(phrase)
-            for word in slots[0].beginnings:
+            for word in phrase.first.beginnings:
                 self._by_beginning.setdefault(word, []).append(phrase)
         self._beginnings = tuple(self._by_beginning)
 
     def find(self, sentence: Sentence) -> list[Mention[Meaning]]:
         """Every phrase in the sentence, from left to right."""
-        words = sentence.words
-        if not self._beginnings and self._by_stem.keys().isdisjoint(words):
+        words, by_stem, beginnings = sentence.words, self._by_stem, self._beginnings
+        if not beginnings and by_stem.keys().isdisjoint(words):
             return []
         return [
-            Mention(meaning, sentence, (start, *positions))
+            Mention(phrase.meaning, sentence, positions)
             for start, word in enumerate(words)
-            if word in self._by_stem or word.startswith(self._beginnings)
-            for slots, opens, ends, meaning in self._starting_with(word)
-            if not (opens and start)
-            and (positions := _follow(slots[1:], words, start + 1, ends)) is not None
-            and _has_forms(slots, (start, *positions), sentence)
+            if word in by_stem or (beginnings and word.startswith(beginnings))
+            for phrase in self._starting_with(word)
+            if (positions := phrase.positions(sentence, start))
         ]
 
-    def _starting_with(self, word: str) -> Iterator[_Phrase[Meaning]]:
-        yield from self._by_stem.get(word, ())
+    def _starting_with(self, word: str) -> list[_Phrase[Meaning]]:
+        phrases = self._by_stem.get(word, [])
         for beginning in filter(word.startswith, self._beginnings):
-            yield from self._by_beginning[beginning]
+            phrases = phrases + self._by_beginning[beginning]
+        return phrases
 
 
 @lru_cache(maxsize=4096)  # every row of a table asks the same of its columns
 def contains_phrase(text: str, phrases: str) -> bool:
     """Whether the text has one of the phrases, which commas part, whatever its own punctuation."""
-    return bool(_phrasebook(phrases).find(unpunctuated(text)))
+    return bool(text and _phrasebook(phrases).find(_unpunctuated(text)))
 
 
 @lru_cache(maxsize=1024)
-def unpunctuated(text: str) -> Sentence:
+def _unpunctuated(text: str) -> Sentence:
     """For finding phrases in a title or a label, where punctuation only decorates."""
-    found = WORD.findall(text)
+    found = written_words(text)
     return Sentence("-".join(found), tuple(map(stem, found)))
 
 
@@ -154,38 +184,21 @@ def _phrasebook(phrases: str) -> Phrasebook[None]:
     return Phrasebook((phrase, None) for phrase in phrases.split(","))
 
 
-def _slots(parts: list[str], groups: Mapping[str, str]) -> Iterator[_Slot]:
-    for before, part in zip(["", *parts], parts, strict=False):
-        if part not in (_GAP, _START, _END):
-            choices = part.lstrip("=").split("|")
-            words = " ".join(groups[word[1:]] if word[0] == "@" else word for word in choices)
-            yield _slot(words, before == _GAP, part[0] == "=")
-
-
-@cache  # phrases share most of their words, and building them is part of every start
-def _slot(choices: str, after_gap: bool, is_exact: bool) -> _Slot:
-    words = choices.split()
-    stems = frozenset([stem(word) for word in words if word[-1] != "*"])
-    beginnings = tuple([stem(word[:-1]) for word in words if word[-1] == "*"])
-    return _Slot(stems, beginnings, after_gap, frozenset(words if is_exact else ()))
-
-
-def _follow(
-    slots: tuple[_Slot, ...], words: tuple[str, ...], start: int, ends: bool
-) -> tuple[int, ...] | None:
+def _follow(slots: list[_Slot], words: tuple[str, ...], start: int, ends: bool) -> tuple[int, ...] | None:
     if not slots:
         return None if ends and start < len(words) else ()
-    stems, beginnings, after_gap, _ = slots[0]
-    for position, word in enumerate(words[start : start + 1 + _MOST_SKIPPED * after_gap], start):
-        fits = word in stems or word.startswith(beginnings)
+    slot, position = slots[0], start
+    for word in words[start : start + slot.reach]:
+        fits = word in slot.stems or (slot.beginnings and word.startswith(slot.beginnings))
         if fits and (rest := _follow(slots[1:], words, position + 1, ends)) is not None:
             return (position, *rest)
         if word in _UNSKIPPABLE:
             break
+        position += 1
     return None
 
 
-def _has_forms(slots: tuple[_Slot, ...], positions: tuple[int, ...], sentence: Sentence) -> bool:
+def _has_forms(slots: list[_Slot], positions: tuple[int, ...], sentence: Sentence) -> bool:
     return all(
         not slot.forms or _written(sentence.text)[position].lower() in slot.forms
         for slot, position in zip(slots, positions, strict=True)
@@ -194,7 +207,7 @@ def _has_forms(slots: tuple[_Slot, ...], positions: tuple[int, ...], sentence: S
 
 @lru_cache(maxsize=1)
 def _written(text: str) -> list[str]:
-    return re.findall(_WORD_OR_SHAPE, _without_asides(text))
+    return re.findall(word_pattern(text) + _OR_SHAPE, _without_asides(text))
 
 
 def _without_asides(text: str) -> str:

@@ -6,7 +6,7 @@ _END = re.compile(r"[.!?](?:[\"”)*]|\*\*)?(\s++)")
 _ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|cf|vs|viz|approx|incl|resp)\.$", re.IGNORECASE)
 _MAY_GO_ON = re.compile(r"(?:\betc\.|\bal\.|\.\.|[\"”)])$")  # these end a sentence only before a capital
 _LONGEST_ABBREVIATION = 8
-_PARAGRAPH_END = re.compile(r"\n[ \t]*(?:\n|(?=[-*+#>|] |\d{1,3}[.)] ))| \| ")
+_PARAGRAPH_END = r"\n[ \t]*(?:\n|(?=[-*+#>|] |\d{1,3}[.)] ))| \| "
 
 
 def sentences(text: str) -> list[str]:
@@ -25,5 +25,5 @@ def sentences(text: str) -> list[str]:
 
 def sentences_of_page(text: str) -> list[str]:
     """Those of any number of paragraphs, each on one line. A list item and a table cell are sentences too."""
-    paragraphs = (" ".join(paragraph.split()) for paragraph in _PARAGRAPH_END.split(text))
+    paragraphs = (" ".join(paragraph.split()) for paragraph in re.split(_PARAGRAPH_END, text))
     return [sentence for paragraph in paragraphs if paragraph for sentence in sentences(paragraph)]

@@ -3,12 +3,12 @@
 import re
 from functools import lru_cache
 
-_WORD = r"(?i:(?:ca|wo|sha)?n['’]t\b)|[^\W_]+(?:(?<=\d)\.\d[^\W_]*)*(?!(?<=[nN])['’][tT]\b)"
-WORD = re.compile(_WORD)  # `1.5` is one word, and `doesn't` is two
-_PLAIN_WORD = re.compile(r"[^\W_]++(?:(?<=\d)\.\d[^\W_]*+)*")  # the same and quicker, with no `n't`
-_TOKEN = re.compile(rf"{_WORD}|[<>!=]=|\S")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")  # `URLs` is one word
+WORD = r"(?i:(?:ca|wo|sha)?n['’]t\b)|[^\W_]+(?:(?<=\d)\.\d[^\W_]*)*(?!(?<=[nN])['’][tT]\b)"
+_PLAIN_WORD = r"[^\W_]++(?:(?<=\d)\.\d[^\W_]*+)*"
+_TOKEN = rf"{WORD}|[<>!=]=|\S"
+_CAMEL_HUMP = r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"  # `URLs` is one word
 _NOT_PLURALS = frozenset({"cors", "https", "this"})
+_ENDING_LENGTHS = {"g": 3, "d": 2, "e": 1}  # of -ing, -ed and -e
 _ROOT_LENGTH = 6
 
 
@@ -33,15 +33,24 @@ STOP_WORDS = word_set("""
 
 def tokens(text: str) -> list[str]:
     """All of the text but its spaces, as written: words, numbers, operators and each other mark."""
-    return _TOKEN.findall(text)
+    return re.findall(_TOKEN, text)
+
+
+def word_pattern(text: str) -> str:
+    """`1.5` is one word, and `doesn't` is two. Most texts have no `n't`, and a quicker pattern will do."""
+    may_contract = "'t" in text or "’t" in text or "'T" in text or "’T" in text
+    return WORD if may_contract else _PLAIN_WORD
+
+
+def written_words(text: str) -> list[str]:
+    return re.findall(word_pattern(text), text)
 
 
 def words(text: str) -> list[str]:
     """Its words and numbers in lower case, with `n't` as `not`."""
-    text = text.lower()
-    if "n't" in text or "n’t" in text:
-        return list(map(spelt_out, WORD.findall(text)))
-    return _PLAIN_WORD.findall(text)
+    pattern = word_pattern(text)
+    found = re.findall(pattern, text.lower())
+    return found if pattern is _PLAIN_WORD else list(map(spelt_out, found))
 
 
 def spelt_out(token: str) -> str:
@@ -55,9 +64,9 @@ def spelt_out(token: str) -> str:
 def content_words(text: str) -> list[str]:
     """The words that tell its subject, in lower case. `FrameReader` is also `frame` and `reader`."""
     found = []
-    for word in WORD.findall(text):
+    for word in written_words(text):
         found.append(spelt_out(word))
-        if not (word.islower() or word.istitle()) and len(parts := _CAMEL_HUMP.split(word)) > 1:
+        if not (word.islower() or word.istitle()) and len(parts := re.split(_CAMEL_HUMP, word)) > 1:
             found.extend(map(str.lower, parts))
     return [word for word in found if len(word) > 1 and word not in STOP_WORDS]
 
@@ -72,10 +81,9 @@ def stem(word: str) -> str:
         return word[:-3] + "y"
     if len(word) > 3 and word[-1] == "s" and word[-2] not in "su" and word not in _NOT_PLURALS:
         word = word[:-1]
-    for ending in ("ing", "ed", "e"):
-        if word.endswith(ending) and len(word) > len(ending) + 1 and not word.endswith("eed"):
-            word = word.removesuffix(ending)
-            break
+    if word.endswith(("ing", "ed", "e")) and not word.endswith("eed"):
+        ending = _ENDING_LENGTHS[word[-1]]
+        word = word[:-ending] if len(word) > ending + 1 else word
     if word in NEGATIONS:  # a note denies nothing
         return f"{word}e"
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1] in "bgmnprt" else word

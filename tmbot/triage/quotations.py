@@ -26,7 +26,7 @@ _COMMONPLACES = """
 """
 _COMMONPLACE_STEMS = frozenset(map(stem, (*_COMMONPLACES.split(), *NEGATIONS, *EXCEPTIONS)))
 _ELLIPSIS = re.compile(r"…|\.(?: ?\.){2,}")
-_WORD_OR_IDEOGRAPH = re.compile(rf"[\u3040-\u9fff]|{WORD.pattern}")
+_WORD_OR_IDEOGRAPH = re.compile(rf"[\u3040-\u9fff]|{WORD}")
 _TURN = re.compile(r";|\b(?:but|however|although|whereas)\b", re.IGNORECASE)
 _CARVE_OUT = r"(?:unless|except(?:ions?)?(?= |:)|excluding|other than|apart from)"
 # It runs to the end of its clause, or, where it opens one, to the comma before the rule.

@@ -13,7 +13,7 @@ from tmbot.model.threat_model import ThreatModel
 from tmbot.sidecar.names import slug
 from tmbot.sidecar.prose_index import ProseIndex
 from tmbot.sidecar.vocabulary import Scope
-from tmbot.text.words import WORD, stem, topic
+from tmbot.text.words import WORD, stem, topic, written_words
 from tmbot.triage.builtin.lexicon import Weakness
 from tmbot.triage.builtin.parsed_claim import ParsedClaim
 
@@ -88,7 +88,7 @@ def _of_subject(group: Group) -> Promise | None:
     def merit(rule: str) -> tuple[bool, float]:
         """The one that is on the subject, and has least that is peculiar to one report."""
         words = topic(rule)
-        return not group.subject.isdisjoint(map(stem, WORD.findall(rule))), sum(
+        return not group.subject.isdisjoint(map(stem, written_words(rule))), sum(
             said[word] for word in words
         ) / len(words)
 
@@ -112,7 +112,7 @@ def _subject(group: Group) -> str:
     written: dict[tuple[str, ...], str] = {}
     for case in group.cases:
         title = case.parsed.title.text
-        found = list(WORD.finditer(title))
+        found = list(re.finditer(WORD, title))
         for start in range(len(found)):
             for end in range(start + 1, min(start + 8, len(found))):
                 stems = tuple(stem(word[0]) for word in found[start : end + 1])

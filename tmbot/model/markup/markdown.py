@@ -101,16 +101,17 @@ class _Reader:
         elif name in ("Link", "Image"):
             self._links.append((detail["dest_url"], len(self._pieces)))
             self._builder.add_marginal(detail["title"], self._line(start))
-        elif name != "TableCell":
+        elif name not in ("TableCell", "TableRow"):
             self._flush()
             if name == "FootnoteDefinition":
                 self._footnote = f"[^{detail}]: "
             elif name == "CodeBlock" and re.search(r"[ {]", info := _split(detail)[1] or ""):
                 self._builder.add_marginal(info, self._line(start))  # more than a language: a title
-            self._lists += name == "List"
-            self._quotes += name == "BlockQuote"
-            self._builder.check_depth(self._lists + self._quotes, self._line(start))
-            if name == "Item":
+            elif name in ("List", "BlockQuote"):
+                self._lists += name == "List"
+                self._quotes += name == "BlockQuote"
+                self._builder.check_depth(self._lists + self._quotes, self._line(start))
+            elif name == "Item":
                 ordinal = _ORDINAL.match(self._source, start)
                 self._marker = ordinal[1].decode() if ordinal else ""
 

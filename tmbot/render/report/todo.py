@@ -33,7 +33,7 @@ def next_steps(assessment: Assessment, *, has_origin: bool) -> list[Item]:
 
 def _mend_misses(assessment: Assessment) -> Iterator[Item]:
     misses, change = assessment.own_misses, assessment.change
-    for claim, _ in Counter(miss.routing.claim for miss in misses).most_common(1):
+    for claim, _ in Counter(miss.routing.claim for miss in misses).most_common()[:1]:
         closed = [miss for miss in misses if miss.routing.claim == claim]
         if not claim:
             yield Item(f"Find the claim that closes {_ids(closed)}, and narrow it.")
@@ -110,7 +110,7 @@ def _cover_history(assessment: Assessment) -> Iterator[Item]:
 
 def _look_at(fits: Sequence[tuple[Result, Claim]]) -> Iterator[Item]:
     """The closing claim that fits the most vulnerabilities."""
-    for claim, _ in Counter(claim for _, claim in fits).most_common(1):
+    for claim, _ in Counter(claim for _, claim in fits).most_common()[:1]:
         ids = _ids([result for result, fitting in fits if fitting == claim])
         yield Item(f"Check whether the {cited(claim)} could close {ids}. If so, narrow it.", claim.place)
 

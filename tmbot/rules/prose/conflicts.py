@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import lru_cache
 
 from tmbot.model.claim import Claim
 from tmbot.model.rule import ALWAYS_WARNING, Problem, rule
@@ -16,6 +16,7 @@ from tmbot.text.words import CONDITIONS, EXCEPTIONS, STOP_WORDS, stem, word_set,
 _STANCE = """protection protect defence defense defend prevention prevent resistance resist guarantee provide
     against attack report vulnerability scope model security issue bug consider disclaim exclude
     never cannot we"""
+_STANCE_STEMS = frozenset(map(stem, _STANCE.split()))
 _LIMITS = EXCEPTIONS | CONDITIONS | word_set("beyond default once while until")
 _DENIED = r"(?i)\b(?:no|against|prevents?)\s+([\w -]+?)\s*(?:[.,;(]|$)"
 _OF_WEAKNESSES = (
@@ -61,8 +62,9 @@ def _names(items: Iterable[str]) -> set[str]:
     """What each item is about, in full and by its initials. Any further word makes it another thing."""
     names = set()
     for item in items:
-        said = [word for word in words(item) if word == "of" or not _is_idle(word)]
-        kept = re.sub(r"^(?:of )+|(?: ?\bof)+$", "", " ".join(said)).split()
+        kept = list(filter(_is_telling, words(item)))
+        if "of" in kept:
+            kept = re.sub(r"^(?:of )+|(?: ?\bof)+$", "", " ".join(kept)).split()
         names.add(" ".join(map(stem, kept)) if len(kept) > 1 else "".join(kept))
         if len(kept) > 2:
             initials = "".join(word[0] for word in kept)
@@ -70,13 +72,9 @@ def _names(items: Iterable[str]) -> set[str]:
     return names - {""}
 
 
-def _is_idle(word: str) -> bool:
-    return word in STOP_WORDS or stem(word) in _stance()
-
-
-@cache
-def _stance() -> frozenset[str]:
-    return frozenset(map(stem, _STANCE.split()))
+@lru_cache(maxsize=4096)
+def _is_telling(word: str) -> bool:
+    return word == "of" or not (word in STOP_WORDS or stem(word) in _STANCE_STEMS)
 
 
 def _are_told_apart(promise: Claim, closing: Claim) -> bool:

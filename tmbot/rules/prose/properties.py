@@ -1,9 +1,9 @@
 """G3, in the body: properties come with evidence, and routing comes with examples."""
 
 import re
+import sys
 from collections.abc import Iterator
 from itertools import dropwhile, takewhile
-from math import inf
 
 from tmbot.base.finding import Severity
 from tmbot.base.text import squeeze
@@ -153,8 +153,8 @@ def _examples(model: ThreatModel) -> tuple[Block | None, list[Block]]:
 
     # Its heading may be of the section's own rank, so the search goes on to the next section.
     section = model.section(Role.PROPERTIES_PROVIDED)
-    start = section.lines.start if section else inf
-    stop = min((one.lines.start for one in model.sections if one.lines.start > start), default=inf)
+    start = section.lines.start if section else sys.maxsize
+    stop = min((one.lines.start for one in model.sections if one.lines.start > start), default=sys.maxsize)
     blocks = dropwhile(is_other, (block for block in model.document.blocks if start < block.line < stop))
     heading = next(blocks, None)
     below = takewhile(lambda block: block.kind is not BlockKind.HEADING, blocks)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from tmbot.model.vocabulary import Role
 from tmbot.text.phrases import Meaning, Mention
-from tmbot.text.words import WORD, content_words, stem
+from tmbot.text.words import content_words, stem, written_words
 from tmbot.triage.builtin.lexicon import Weakness
 from tmbot.triage.builtin.negation import is_switched_off
 from tmbot.triage.builtin.parsed_claim import ParsedClaim
@@ -228,7 +228,7 @@ def sharing_words(shared: frozenset[str], report: ParsedReport) -> Callable[[], 
 
     def evidence() -> str:
         written: dict[str, str] = {}
-        for word in WORD.findall(f"{report.opening} {report.sentence_with(shared).text}"):
+        for word in written_words(f"{report.opening} {report.sentence_with(shared).text}"):
             if not shared.isdisjoint(map(stem, content_words(word))):
                 written.setdefault(stem(word), word)
         sentence = report.sentence_with(shared)
