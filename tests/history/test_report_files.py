@@ -71,6 +71,7 @@ def read(files, purpose=Purpose.TRIAGE):
         ("stdin", mbox(mail(cte="8bit"))),
         ("a.csv", f'Export\n\nSummary;Description\n{TITLE};"{BODY}"\n'.encode("cp1252")),
         ("a.jsonl", json.dumps({"Subject": TITLE, "description": BODY})),
+        ("a.json", json.dumps({"title": TITLE, "body": BODY.split("\n")[0], "impact": BODY.split("\n")[2]})),
         ("a.json", json.dumps({"id": 1, "title": TITLE, "vulnerability_information": BODY})),
         ("a.json", json.dumps({"data": [{"id": "1", "attributes": {"title": TITLE, "details": BODY}}]})),
         ("a.json", json.dumps({"ghsa_id": "G", "state": "triage", "summary": TITLE, "description": BODY})),

@@ -65,9 +65,12 @@ def stated_id(record: Record) -> str:
 def text_of(record: Record) -> Report:
     """As it is written: neither tidied nor cut."""
     title = _first(record, _TITLES)
-    parts = (record.text(name, "") for name in ("summary", *_BODIES, *_FURTHER_PARTS))
-    others = dict.fromkeys(part for part in parts if part and part != title)
-    return Report(title, record.text("body", "") or "\n\n".join(others))
+    if body := record.text("body", ""):
+        parts = [body]
+    else:
+        parts = [part for name in ("summary", *_BODIES) if (part := record.text(name, "")) != title]
+    parts += [part for name in _FURTHER_PARTS if isinstance(part := record.at(name).raw, str)]
+    return Report(title, "\n\n".join(dict.fromkeys(filter(None, parts))))
 
 
 def read_report(record: Record, file_name: str, kind: Kind) -> PastReport:
