@@ -167,3 +167,10 @@ def test_a_dataset_that_a_sparse_checkout_leaves_out_is_not_taken_for_new(
     assert (done.code, "sparse checkout" in done.err, (sparse.path / ".tmbot").exists()) == (2, True, False)
     follow_the_remedy(sparse, done.err)
     assert tmbot("history", "import", PASTEBOX / DATASET, "--format", "json").json["added"] == []
+
+
+def test_a_local_url_or_program_is_not_named_by_its_folder_in_results(tmbot, clone, tmp_path):
+    folder, out = clone().path, tmp_path / "out"
+    tmbot("run", folder.as_uri(), "--triage-command", f"{folder}/absent {{report}}", "--out", out)
+    assert "cannot run absent" in (out / "scorecard.json").read_text()
+    assert not [file.name for file in out.iterdir() if str(folder) in file.read_text()]

@@ -17,6 +17,7 @@ from typing import IO
 
 from tmbot.base import limits
 from tmbot.base.errors import InputError, StageError, suggestion
+from tmbot.base.files import shareable
 from tmbot.base.interrupts import uninterrupted
 from tmbot.base.text import shorten
 
@@ -120,7 +121,7 @@ def _start(
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or str(error)
         raise CommandError(
-            f"cannot run {arguments[0]}: {reason.lower()}", remedy="Check the command."
+            f"cannot run {shareable(Path(arguments[0]))}: {reason.lower()}", remedy="Check the command."
         ) from error
 
 

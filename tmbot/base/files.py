@@ -19,6 +19,13 @@ class AbsentContentError(InputError):
     """The repository has the file, and its content is kept somewhere else."""
 
 
+def shareable(path: Path) -> str:
+    """A path as a result may name it: results are shared, so they name no folder above the current one."""
+    if path.is_absolute():
+        path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else Path(path.name)
+    return path.as_posix()
+
+
 def is_lfs_pointer(content: bytes) -> bool:
     return len(content) < 1024 and content.replace(b"\r", b"").startswith(_LFS_POINTER)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,15 +40,12 @@ class Target(NamedTuple):
     def repository_url(self) -> str:
         """The URL that it was fetched from, or the `origin` of the repository whose top it is.
 
-        An origin on this machine is left out, since results are shared.
+        One on this machine is left out, since results are shared.
         """
-        revision = None if self.url else self.tree.revision
-        if not revision or revision.prefix:
-            return self.url
-        try:
-            origin = revision.git.text("config", "--get", "remote.origin.url")
-        except GitError:
-            return ""
+        origin, revision = self.url, self.tree.revision
+        if not origin and revision and not revision.prefix:
+            with suppress(GitError):
+                origin = revision.git.text("config", "--get", "remote.origin.url")
         return without_credentials(origin) if ":" in origin and not re.match(_LOCAL, origin) else ""
 
 

@@ -79,8 +79,7 @@ class Measurer:
             except NoModelError as error:
                 row = FleetRow.without_result(member.name, RowStatus.NO_MODEL, error.problem)
                 entry = Measurement(replace(row, contact=find_contact(target.tree)), inputs)
-            url = "" if target.url.startswith("file:") else target.repository_url()
-            return replace(entry, row=replace(entry.row, repo=url, commit=commit))
+            return replace(entry, row=replace(entry.row, repo=target.repository_url(), commit=commit))
 
     def _assess(self, member: Member, target: Target, inputs: str) -> Measurement:
         history = self.settings.history

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tmbot.base.errors import InputError
+from tmbot.base.files import shareable
 from tmbot.base.stored import refuse_left_out
 from tmbot.base.text import shorten
 from tmbot.base.tree import FolderTree, Tree
@@ -53,9 +54,8 @@ def load_local_dataset(path: Path, *, needs_outcomes: bool = True) -> Dataset:
     dataset, top = _load(folder, file, needs_outcomes), Path(folder.shown(""))
     if not top.is_absolute():
         return dataset
-    short = top.relative_to(Path.cwd()) if top.is_relative_to(Path.cwd()) else Path(top.name)
     origin, *notes = (
-        text.replace(top.as_posix(), short.as_posix()) for text in (dataset.origin, *dataset.notes)
+        text.replace(top.as_posix(), shareable(top)) for text in (dataset.origin, *dataset.notes)
     )
     return replace(dataset, origin=origin, notes=tuple(notes))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from tmbot.base.data import Data, parse_json
 from tmbot.base.digest import sha256_hex
 from tmbot.base.errors import InputError
-from tmbot.base.files import read_bytes
+from tmbot.base.files import read_bytes, shareable
 from tmbot.base.records import Record, Version, optional, required
 from tmbot.base.shapes import COMMIT, SOME_TEXT, TEXT, matching
 from tmbot.base.text import decode, fold
@@ -98,7 +98,7 @@ def header(kind: str, version: int = 1) -> dict[str, object]:
 
 
 def read_artifact(path: Path) -> Artifact:
-    return parse_artifact(read_bytes(path), str(path))
+    return parse_artifact(read_bytes(path), shareable(path))
 
 
 def parse_artifact(content: bytes, path: str) -> Artifact:

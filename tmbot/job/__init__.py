@@ -15,7 +15,8 @@ def run_job(target: Target, options: JobOptions | None = None) -> Scorecard:
     options = options or JobOptions()
     assessments = worst_first(_assessments(target, read_config(target.tree), options))
     required = frozenset(stage for stage in Stage if options.need(stage) is Need.REQUIRED)
-    scorecard = Scorecard(options.name or target.name, assessments, target.url, required=required)
+    url = target.url and target.repository_url()  # for a folder, that would start git
+    scorecard = Scorecard(options.name or target.name, assessments, url, required=required)
     if not options.names_commit:
         return scorecard
     return scorecard._replace(repo=target.repository_url(), commit=target.commit())
