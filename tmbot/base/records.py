@@ -30,6 +30,7 @@ class Field(Generic[T]):
     def __init__(self, shape: Shape[Any], default: Any, is_required: bool, key: str, about: str) -> None:
         self.shape, self.default, self.is_required = shape, default, is_required
         self.key, self.about = key, about
+        self.is_promised = is_required
 
     if TYPE_CHECKING:
 
@@ -67,6 +68,12 @@ def optional(shape: Shape[T], default: Other, *, key: str = "", about: str = "")
 def optional(shape: Shape[Any], default: Any = _EMPTY, *, key: str = "", about: str = "") -> Field[Any]:
     """With None as its default, the schema allows null."""
     return Field(shape, default, False, key, about)
+
+
+def promised(field: Field[T]) -> Field[T]:
+    """An optional field that tmbot always writes, so the schema lets other readers count on it."""
+    field.is_promised = True
+    return field
 
 
 class Version(Field[int]):
@@ -128,7 +135,7 @@ class Record:
     def schema(cls) -> Schema:
         fields = cls.declared.values()
         schema: Schema = {"type": "object"}
-        if needed := [field.key for field in fields if field.is_required]:
+        if needed := [field.key for field in fields if field.is_promised]:
             schema["required"] = needed
         if fields:
             schema["properties"] = {field.key: field.schema for field in fields}

@@ -8,7 +8,7 @@ from enum import StrEnum
 from tmbot.base.certainty import Certainties
 from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
-from tmbot.base.records import Record, nested, optional, required
+from tmbot.base.records import Record, nested, optional, promised, required
 from tmbot.base.shapes import COUNT, DAY, NUMBER, SOME_TEXT, TEXT, TEXTS, list_of, mapping_of, one_of
 from tmbot.base.stats import Rate
 from tmbot.base.text import counted, shorten
@@ -41,10 +41,10 @@ class RowStatus(StrEnum):
 
 
 class _RateRecord(Record):
-    value = optional(NUMBER, None)
+    value = promised(optional(NUMBER, None))
     count = required(COUNT)
     total = required(COUNT, about="0 means not measured.")
-    interval = optional(list_of(NUMBER), None, about="The 95% Wilson interval.")
+    interval = promised(optional(list_of(NUMBER), None, about="The 95% Wilson interval."))
 
 
 _RATE = (
@@ -66,12 +66,12 @@ _CERTAINTIES = nested(_CertaintiesRecord).then(
 
 
 class _FiguresRecord(Record):
-    models = optional(TEXTS, about="Their paths.")
+    models = promised(optional(TEXTS, about="Their paths."))
     errors = required(COUNT)
     warnings = required(COUNT)
     open_questions = required(COUNT)
     missing_sections = required(COUNT)
-    misses = optional(TEXTS, about="The ids of the real vulnerabilities that would be closed.")
+    misses = promised(optional(TEXTS, about="The ids of the real vulnerabilities that would be closed."))
     exposed = required(COUNT, about="Vulnerabilities that stay open, though a closing claim may fit.")
     catch = required(_RATE, about="Vulnerabilities kept open.")
     backed = required(_RATE, about="Vulnerabilities that a property backs.")
@@ -97,11 +97,11 @@ class _ContactRecord(Record):
 class RowRecord(Record):
     name = required(SOME_TEXT, about="Unique in the fleet.")
     status = required(one_of(RowStatus), about="The result of its check, worst first.")
-    note = optional(TEXT, about="Why it is no pass, for a person.")
-    repo = optional(TEXT, None, about="Its URL.")
-    commit = optional(TEXT, None, about="The commit that was read.")
-    figures = optional(
-        nested(_FiguresRecord), None, about="Summed over its models. Null where none was read."
+    note = promised(optional(TEXT, about="Why it is no pass, for a person."))
+    repo = promised(optional(TEXT, None, about="Its URL."))
+    commit = promised(optional(TEXT, None, about="The commit that was read."))
+    figures = promised(
+        optional(nested(_FiguresRecord), None, about="Summed over its models. Null where none was read.")
     )
     contact = optional(nested(_ContactRecord), None, about="Whom it names for security matters.")
 

@@ -21,11 +21,13 @@ class ReportRecord(Record, closed=True):
     body = required(SOME_TEXT)
 
 
-class CaseWithReports(CaseSource):
+class CaseWithReports(CaseSource, closed=True):
     reports = required(list_of(nested(ReportRecord), filled=True))
 
 
-class CasesFile(BoundFile):
+class CasesFile(BoundFile, closed=True):
+    """Closed throughout, so that a blind copy has no place for a label."""
+
     kind = required(constant(f"holdout-{CASES}"))
     cases = required(list_of(nested(CaseWithReports), filled=True))
 

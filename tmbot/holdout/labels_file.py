@@ -56,8 +56,8 @@ _PACK_LABELS = mapping_of(one_of(PACKS.labels))
 
 
 class SamplingFrame(HoldoutRecord, closed=True):
-    population = required(SOME_TEXT)
-    selection_method = required(SOME_TEXT)
+    population = required(SOME_TEXT.described("what the cases were drawn from"))
+    selection_method = required(SOME_TEXT.described("how the cases were chosen"))
     inclusion_criteria = required(_CRITERIA)
     exclusion_criteria = required(_CRITERIA)
     freeze_date = required(DAY)
@@ -93,13 +93,13 @@ class Adjudicator(Labeller):
 
 
 class CaseRecord(CaseSource, closed=True):
-    framework_group = required(SOME_TEXT)
+    framework_group = required(SOME_TEXT.described("the kind of project, such as `C library`"))
     license_spdx = required(
         TEXT.where(_is_spdx, "an SPDX expression, such as `Apache-2.0` or `LicenseRef-Own`")
     )
     license_evidence_url = required(matching(r"https://[^\s/]\S*", "an https:// URL"))
     selection_rank = required(INTEGER.where(lambda rank: rank > 0, "a whole number, 1 or more", minimum=1))
-    sampling_reason = required(SOME_TEXT)
+    sampling_reason = required(SOME_TEXT.described("why this case was chosen"))
     frozen_at = required(DAY)
     annotator_a = required(nested(Reviewer))
     annotator_b = required(nested(Reviewer))

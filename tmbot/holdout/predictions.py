@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tmbot.base.records import Record, nested, optional, required
+from tmbot.base.records import Record, nested, optional, promised, required
 from tmbot.base.shapes import (
     COMMIT,
     COUNT,
@@ -31,7 +31,7 @@ class PinnedTool(Record):
     tool_version = required(SOME_TEXT)
     git_commit = required(COMMIT)
     reader = required(SOME_TEXT)
-    deterministic = optional(FLAG)
+    deterministic = promised(optional(FLAG))
     rules_digest = required(DIGEST)
     router_digest = required(DIGEST)
     reader_digest = required(DIGEST)
@@ -54,11 +54,11 @@ class ModelFacts(HoldoutRecord, closed=True):
 
 
 class PredictionRecord(Record):
-    disposition = optional(one_of(Disposition), None)
-    status = optional(one_of(CloseStatus), None)
-    claim_line = optional(COUNT, None)
-    failure = optional(TEXT, None)
-    notes = optional(TEXTS)
+    disposition = promised(optional(one_of(Disposition), None))
+    status = promised(optional(one_of(CloseStatus), None))
+    claim_line = promised(optional(COUNT, None))
+    failure = promised(optional(TEXT, None))
+    notes = promised(optional(TEXTS))
 
     def prediction(self) -> Prediction:
         if self.failure:
