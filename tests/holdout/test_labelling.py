@@ -14,6 +14,8 @@ from tests.holdout.sheets import TODAY, declarations, filled, reports_in, rows_o
 from tests.support.advisories import flat_report, write_lines
 from tmbot.base.data import Data
 from tmbot.base.schemas import violations
+from tmbot.base.shapes import Value
+from tmbot.holdout.answered_sheet import LABEL
 from tmbot.model.vocabulary import Disposition
 
 HEAP, BOMB, FORMULA = "Heap overflow in inflate", "Small input, huge output", "Crash in the démo"
@@ -122,6 +124,11 @@ def test_reports_need_no_outcome(tmbot, tmp_path):
     for source in ("inbox", "inbox/new.jsonl"):
         [case] = tmbot("holdout", "template", "--from", tmp_path / source).json["cases"]
         assert {report["body"] for report in case["reports"]} == {HEAP, "Big"}
+
+
+@pytest.mark.parametrize(("typed", "label"), [("Gap", "MODEL-GAP"), ("non-finding", "KNOWN-NON-FINDING")])
+def test_a_word_that_only_one_disposition_has_will_do(typed, label):
+    assert Value.of(Data("", typed)).read(LABEL, None) == label
 
 
 def test_a_hundred_blank_labels_are_one_line(tmbot, project, tmp_path):

@@ -35,6 +35,15 @@ _STAMP = re.compile(rf"({'|'.join(Seat)}) ([0-9a-f]{{16}})")
 _COLUMNS = {"id", "text", "answer"}
 _NO_CONFLICT = ("-", "–", "none", "no", "na", "noconflict", "noconflicts")
 _SERIAL_ZERO = date(1899, 12, 30)
+_SHORT_SPELLINGS = {
+    "nonfinding": Disposition.KNOWN_NON_FINDING,
+    "dependency": Disposition.DEPENDENCY_CONTRACT,
+    "adversary": Disposition.ADVERSARY_NOT_IN_SCOPE,
+    "disclaimed": Disposition.PROPERTY_DISCLAIMED,
+    "hardening": Disposition.VALID_HARDENING,
+    "gap": Disposition.MODEL_GAP,
+    "noroute": Disposition.MODEL_GAP,
+}
 _ORDERS = ("%d %m {}", "%m %d {}", "%d %b {}", "%b %d {}", "%d %B {}", "%B %d {}")
 
 
@@ -48,8 +57,7 @@ def _spellings() -> dict[str, Disposition]:
     """The whole label, or either side of its colon if no other label has that side."""
     sides = [(fold(side), label) for label in Disposition for side in {label, *label.split(":")}]
     counts = Counter(side for side, _ in sides)
-    short = {"hardening": Disposition.VALID_HARDENING, "noroute": Disposition.MODEL_GAP}
-    return {side: label for side, label in sides if counts[side] == 1} | short
+    return {side: label for side, label in sides if counts[side] == 1} | _SHORT_SPELLINGS
 
 
 _SPELLINGS = _spellings()
@@ -59,7 +67,9 @@ def _disposition(text: str) -> Disposition:
     if label := _SPELLINGS.get(_typed(text)):
         return label
     is_family = _typed(text) == "outofmodel"
-    raise Misfit("Say which of the five." if is_family else suggestion(text, Disposition))
+    raise Misfit(
+        "Say which of the five." if is_family else suggestion(text, Disposition) or "The sheet lists them."
+    )
 
 
 def _declaring(needed: bool, otherwise: str) -> Shape[bool]:
