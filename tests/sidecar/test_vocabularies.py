@@ -1,6 +1,7 @@
 """The words that a later version of the format adds are accepted, and owed by nobody."""
 
 from tmbot.sidecar.deriving import derive_sidecar
+from tmbot.triage.gate import CloseStatus
 from tmbot.triage.router import route
 from tmbot.triage.signal import read_signal
 
@@ -30,6 +31,14 @@ def test_an_operand_of_an_unknown_control_kind_closes_nothing(zlib):
     assert closes("x-mount-point")
     assert not closes("tenant")
     assert [finding.rule for finding in zlib.findings()] == ["SC.param-control-kinds"]
+
+
+def test_nor_does_it_close_for_a_reader_that_cites_its_row(zlib):
+    reading = read_signal(zlib.model(), NEEDS_A_PATH)
+    assert route(zlib.model(), reading).status is CloseStatus.CLOSED
+    zlib.set("entry_points.4.parameters.0.control_kinds", ["tenant"])
+    routing = route(zlib.model(), reading)
+    assert (routing.status, routing.unknown_word) == (CloseStatus.ESCALATED, "tenant")
 
 
 def test_a_row_of_an_unknown_dimension_closes_nothing(zlib):

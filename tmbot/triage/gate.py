@@ -25,6 +25,8 @@ class CloseStatus(StrEnum):
 def gate(model: ThreatModel, claim: Claim) -> CloseStatus:
     """How firmly a closing claim may close a report."""
     provenance = claim.provenance
+    if unknown_control_kind(model, claim):
+        return CloseStatus.ESCALATED
     if provenance is None:
         settled = model.status in (None, ModelStatus.ACCEPTED)
         return CloseStatus.CLOSED if settled else CloseStatus.ESCALATED
@@ -38,3 +40,18 @@ def gate(model: ThreatModel, claim: Claim) -> CloseStatus:
     if provenance.basis is Basis.ASSUMPTION and model.policy is Policy.RELAXED and low_stakes:
         return CloseStatus.PROVISIONAL
     return CloseStatus.ESCALATED
+
+
+def unknown_control_kind(model: ThreatModel, claim: Claim) -> str:
+    """A word that the sidecar has for a trusted operand, and tmbot has not. It may qualify the trust."""
+    if not model.sidecar or claim.disposition is not Disposition.TRUSTED_INPUT:
+        return ""
+    from tmbot.sidecar.links import links_of
+
+    if not (links := links_of(model)):
+        return ""
+    for entry in links.sidecar.parameters:
+        statement = links.statements.get(entry) if entry.unknown_control_kinds else None
+        if statement and statement.claim == claim:
+            return entry.unknown_control_kinds[0]
+    return ""

@@ -10,7 +10,7 @@ from tmbot.base.shapes import as_choice
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import Question, ThreatModel
 from tmbot.model.vocabulary import Disposition
-from tmbot.triage.gate import CloseStatus, gate
+from tmbot.triage.gate import CloseStatus, gate, unknown_control_kind
 from tmbot.triage.quotations import exceptions_in
 from tmbot.triage.reading import Match, Reading
 
@@ -48,6 +48,7 @@ class Routing:
     notes: tuple[str, ...] = ()
     certainty: Certainty | None = None  # guessed, read or confirmed; None if unscored
     hedge: str = ""  # the words by which its closing claim does not commit itself
+    unknown_word: str = ""  # of the sidecar, on the closing claim
     exception_holds: tuple[Match, ...] = ()
     to_check: tuple[str, ...] = ()
     no_flaw: str = ""
@@ -126,6 +127,7 @@ def _cited(model: ThreatModel, reading: Reading) -> Routing:
         backing=next((match for match in fitting if match.claim.disposition is Disposition.VALID), None),
         exposed_to=_exposures((*fitting, *reading.exposed_to), winner),
         hedge=_hedge(winner) if winner and status else "",
+        unknown_word=unknown_control_kind(model, winner.claim) if winner else "",
         exception_holds=reading.exception_holds,
         to_check=reading.to_check,
         no_flaw=reading.no_flaw,

@@ -113,6 +113,8 @@ def _waiting(routing: Routing) -> Iterator[Line]:
     provenance = routing.claim.provenance if routing.claim and routing.status else None
     if provenance and provenance.misquotes:
         yield "Blocked by", f"its source: {provenance.misquotes[0]}"
+    elif routing.unknown_word:
+        yield "Blocked by", f"the sidecar's control kind `{routing.unknown_word}`, which tmbot does not know"
     elif question := routing.blocked_by:
         yield "Blocked by", f"{question.id} at {question.place}"
         yield "", shorten(question.text, _EXCERPT)
