@@ -15,7 +15,7 @@ TWO_CASES = own_labels("a" * 40, "b" * 40)
 A, B, CONSENSUS = "cases.0.annotator_a", "cases.0.annotator_b", "cases.0.consensus"
 BREACHES = [
     ("status", "template", "must be `complete`"),
-    ("sampling_frame.population", " ", "must be text"),
+    ("sampling_frame.population", " ", "what the cases were drawn from"),
     ("sampling_frame.exclusion_criteria", [], "at least one"),
     ("sampling_frame.freeze_date", "20260105", "YYYY-MM-DD"),
     ("review_policy.conflicts_disclosed", 1, "may not be changed"),

@@ -34,6 +34,9 @@ def test_an_operand_of_an_unknown_control_kind_closes_nothing(zlib):
 
 
 def test_nor_does_it_close_for_a_reader_that_cites_its_row(zlib):
+    zlib.edit_prose(
+        "h paths may be opened | *(assumption, Q4)*", "h paths may be opened | *(maintainer, 2026-01)*"
+    )
     reading = read_signal(zlib.model(), NEEDS_A_PATH)
     assert route(zlib.model(), reading).status is CloseStatus.CLOSED
     zlib.set("entry_points.4.parameters.0.control_kinds", ["tenant"])
