@@ -316,6 +316,13 @@ def test_the_apache_site_is_asked_for_no_other_project_and_is_not_counted_on(dat
     assert "503" in dataset.asked[1].failure
 
 
+@pytest.mark.parametrize(("service", "status"), [("apache_url", 503), ("osv_url", 403)])
+def test_having_found_nothing_is_no_result_while_a_source_has_not_answered(databases, service, status):
+    with serve(lambda request: Reply(b"no", status)) as url:
+        sources = databases.sources(repository_url="https://github.com/apache/x", **{service: url})
+        assert f"answered {status}" in fetch_dataset(sources).shortfall
+
+
 def test_a_github_that_refuses_everything_leaves_the_sources_that_need_no_word_from_it(databases):
     databases.apache = {"unpacker": [apache_record(1, "Apache Unpacker")]}
     databases.github.inject(Fault(refusal(403, "Forbidden")), path="/repos", times=2)

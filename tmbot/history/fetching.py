@@ -77,7 +77,8 @@ class _Fetch:
             ),
             searched_months=tuple(sorted(searched)),
             asked=tuple(inquiry.asked),
-            incomplete=inquiry.incomplete,
+            # That a project has no advisories is known only once every service has answered.
+            incomplete=inquiry.incomplete or ("" if reports else inquiry.failure),
             unanswered=inquiry.unanswered,
         )
 
@@ -126,8 +127,8 @@ class _Fetch:
             raise StageError(inquiry.unanswered)
         is_named = sources.osv_url and (self.spec.packages or self.spec.requested or sources.feeds)
         if listed is None and not (fresh or known or is_named):
-            if outage := inquiry.unanswered or inquiry.incomplete:  # there may well be a list
-                raise StageError(outage)
+            if inquiry.failure:  # there may well be a list
+                raise StageError(inquiry.failure)
             raise NothingListedError(self._why_no_list(), remedy=_NAME_THEM)
         published = _ids(listed or ())
         inquiry.left_out = retracted = [

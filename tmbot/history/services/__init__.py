@@ -47,6 +47,7 @@ class Inquiry:
         self.notes: list[str] = []
         self.incomplete = ""
         self.unanswered = ""
+        self.failure = ""  # of any service that keeps a list
 
     def ask(self, service: AdvisoryService) -> list[PastReport] | None:
         """None unless it gave its whole answer."""
@@ -58,8 +59,10 @@ class Inquiry:
             failure = f"{service.name} could not be asked, so advisories may be missing: {error}"
             if isinstance(error, TransientError):
                 self.incomplete = self.incomplete or failure
-            if service.is_required and not isinstance(error, NothingListedError):
-                self.unanswered = self.unanswered or failure
+            if not isinstance(error, NothingListedError):
+                self.failure = self.failure or failure
+                if service.is_required:
+                    self.unanswered = self.unanswered or failure
             return None
         self.asked.append(replace(asked, count=len(reports)))
         return reports

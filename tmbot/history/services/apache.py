@@ -16,7 +16,7 @@ from tmbot.github.repository import PUBLIC_HOST, Repository
 from tmbot.history.advisories import Advisory, LeftOut
 from tmbot.history.dataset import PastReport
 from tmbot.history.project import Project
-from tmbot.history.services import NothingListedError, advisory_in
+from tmbot.history.services import advisory_in
 
 _GITBOX = re.compile(r"https://(?:gitbox|git-wip-us)\.apache\.org/repos/asf/([\w.-]+?)(?:\.git)?/?", re.ASCII)
 _RECORD_FILE = re.compile(r"CVE-[0-9]{4}-[0-9]{4,}\.cve\.json")
@@ -51,9 +51,7 @@ class ApacheSite:
         try:
             replies = self._records()
         except StageError as error:  # it is no outage of a fetch that its address is blocked or down
-            raise NothingListedError(
-                error.problem, remedy="TMBOT_APACHE_URL names a mirror, or `off`."
-            ) from error
+            raise StageError(error.problem, remedy="TMBOT_APACHE_URL names a mirror, or `off`.") from error
         products = {url: _products(reply) for url, reply in replies.items()}
         own = self._own_product(Counter(_words(name) for names in products.values() for name in names))
         for url, reply in sorted(replies.items()):
