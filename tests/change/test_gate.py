@@ -323,6 +323,17 @@ def test_other_markups_hide_no_edit(path, before, after):
 
 
 @pytest.mark.parametrize(
+    ("path", "page", "anchor"),
+    [
+        ("m.adoc", "= M\n\nWe leave <<x>>.\n\n{}== Demo\n\nOne.\n\n{}== Parser\n\nTwo.\n", "[[x]]\n"),
+        ("m.rst", "We leave :ref:`x`.\n\n{}Demo\n----\n\nOne.\n\n{}Core\n----\n\nTwo.\n", ".. _x:\n\n"),
+    ],
+)
+def test_moving_an_anchor_that_is_cited_is_an_edit(path, page, anchor):
+    assert is_held(page.format(anchor, ""), page.format("", anchor), path)
+
+
+@pytest.mark.parametrize(
     ("old", "new", "noun"),
     [
         ("1. Security properties", "1. Wishes", "heading"),

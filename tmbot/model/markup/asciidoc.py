@@ -51,6 +51,8 @@ class _Reader:
         self._counts: dict[str, int] = {}
         self._attached = False  # a lone + has tied the next block to the item above
         self._settings = ""
+        # Where such an anchor stands decides what a reference to it means.
+        self._cited_anchors = set(re.findall(r"<<([\w-]+)", "\n".join(lines)))
 
     def read(self) -> None:
         while self._index < len(self._lines):
@@ -62,7 +64,7 @@ class _Reader:
                 self._writer.builder.comments.append(Comment(line[2:].strip(), self._index, self._index))
             elif _SETTING.match(line):
                 self._settings += line
-                if not _LAYOUT.match(line):
+                if not _LAYOUT.match(line) or line.strip("[#]") in self._cited_anchors:
                     self._writer.builder.add_marginal(line, self._index)
             elif line == "+":
                 self._attached = True

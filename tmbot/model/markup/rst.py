@@ -49,6 +49,9 @@ class _Reader:
         self._styles: list[tuple[str, bool]] = []  # of headings, in the order first met
         self._items: list[int] = []  # how far the text of each open item is indented
         self._counts: dict[int, int] = {}
+        # Where such a label stands decides what a reference to it means.
+        cited = re.findall(r":ref:`(?:[^`<]*+<)?([^`<>]+)", "\n".join(lines))
+        self._cited_labels = {f"_{name.lower()}:" for name in cited}
 
     def read(self) -> None:
         while self._index < len(self._lines):
@@ -103,7 +106,7 @@ class _Reader:
             return
         if not directive:
             text = "\n".join([line.lstrip()[2:], *body]).strip()
-            if _DEFINITION.match(text):
+            if _DEFINITION.match(text) or text.lower() in self._cited_labels:
                 builder.add_marginal(text, start + 1)
             else:
                 builder.comments.append(Comment(text, start + 1, start + 1 + len(body)))
