@@ -78,7 +78,7 @@ def test_the_shards_take_their_advisories_from_the_folder_that_the_plan_names(jo
     workflow.workspace.write({"advisories/closing/reports.jsonl": FILES[HISTORY_PATH]})
     job("fleet-plan", fleet_organizations="example-org", fleet_advisories="advisories")
     job("fleet-run")
-    assert "It would close EXAMPLE-2" in job("fleet-merge").summary
+    assert "It may close EXAMPLE-2" in job("fleet-merge").summary
 
 
 def test_a_shard_that_never_reported_fails_the_merge(job):

@@ -98,7 +98,8 @@ def _of_status(row: FleetRow) -> Iterator[_Reason]:
 def _of_figures(found: Figures, age: int | None) -> Iterator[_Reason]:
     vulnerabilities = counted(found.vulnerabilities, *VULNERABILITIES)
     if found.misses:
-        clause = f"it would close {listed(found.misses)}{_known_as(found.misses_certainty)}"
+        verb = "may" if found.misses_certainty.are_guesses_alone else "would"
+        clause = f"it {verb} close {listed(found.misses)}{_known_as(found.misses_certainty)}"
         yield _Reason(Concern.MISSES, len(found.misses), clause)
     if count := found.no_route:
         clause = f"{count:,} of {vulnerabilities} {'has' if count == 1 else 'have'} no route"

@@ -12,7 +12,7 @@ from tmbot.base.digest import fingerprint, sha256_hex
 from tmbot.base.errors import InputError, TmbotError
 from tmbot.base.git import Git, GitError
 from tmbot.base.target import Target, is_git_url, open_target
-from tmbot.base.tree import FolderTree, GitTree, Tree
+from tmbot.base.tree import GitTree, Tree
 from tmbot.config import CONFIG_PATHS, read_config, select_models
 from tmbot.fleet.contact import find_contact
 from tmbot.fleet.members import Member
@@ -21,7 +21,7 @@ from tmbot.fleet.reports import pack
 from tmbot.fleet.row import FleetRow, RowStatus
 from tmbot.fleet.store import FetchKey, Measurement
 from tmbot.history.dataset import Dataset
-from tmbot.history.loading import load_local_dataset
+from tmbot.history.loading import load_local_dataset, local_folder
 from tmbot.history.sources import Sources
 from tmbot.job import JobOptions, Need, run_job
 from tmbot.model.discovery import NoModelError
@@ -96,7 +96,7 @@ class Measurer:
         return replace(entry, inputs=inputs, fetch_key=fetch_key, fetched=_digest(dataset))
 
     def _inputs(self, member: Member, state: str) -> str:
-        added = _contents(FolderTree(self.history)) if self.history else ""
+        added = _contents(local_folder(self.history)[0].tree) if self.history else ""
         return fingerprint(__version__, repr(self.settings), member.name, member.location, state, added)
 
     def _holds(self, earlier: Measurement, inputs: str) -> bool:

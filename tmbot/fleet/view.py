@@ -39,7 +39,7 @@ _CONCERNS = {
     ),
     Concern.NO_ROUTE: (
         "vulnerabilities with no route",
-        "No claim of the model says whether these flaws count.",
+        "No promise of the model was found that covers them.",
     ),
     Concern.WORSE: ("got worse", "Since the earlier table."),
     Concern.ESCALATED: (

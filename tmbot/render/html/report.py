@@ -14,7 +14,7 @@ from tmbot.render.html.listing import Listing
 from tmbot.render.html.margin import notes_of
 from tmbot.render.html.timeline import Lane, Timeline, timeline_of
 from tmbot.render.report.change import change_groups
-from tmbot.render.report.history import explained
+from tmbot.render.report.history import explained, reservations
 from tmbot.render.report.outline import Presentation, ReportOutline
 from tmbot.render.report.parts import Group, cited, quoted
 from tmbot.scorecard import Assessment, Stage
@@ -56,7 +56,13 @@ def render_html(shown: Presentation) -> str:
         _view(f"m{number}", assessment, outline, shown.annotations)
         for number, (assessment, outline) in enumerate(shown.outlines, 1)
     ]
-    helpers = {"cited": cited, "quoted": quoted, "explained": explained, "Lane": Lane}
+    helpers = {
+        "cited": cited,
+        "quoted": quoted,
+        "explained": explained,
+        "reservations": reservations,
+        "Lane": Lane,
+    }
     return fill("render/html/report.html", scorecard=shown.scorecard, views=views, **helpers)
 
 

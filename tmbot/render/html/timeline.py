@@ -22,9 +22,9 @@ class Lane(Enum):
 
     CLOSED = "closed", "✗", "wrongly closed", "a claim of the model would turn it away", "Would close"
     ESCALATED = "escalated", "▲", "escalated", "the claim against it is unconfirmed or hedged", "Escalates"
-    NO_ROUTE = "no-route", "○", "no route", "no claim was found that says whether it counts"
-    GUESSED = "guessed", "◐", "perhaps backed", "tmbot guesses that it breaks a promise", "Perhaps backs"
-    BACKED = "backed", "●", "backed", "it breaks a promise of the model", "Backs"
+    NO_ROUTE = "no-route", "○", "no route", "no promise was found that covers it"
+    GUESSED = "guessed", "◐", "perhaps backed", "tmbot guesses that a promise covers it", "Perhaps backs"
+    BACKED = "backed", "●", "backed", "a promise of the model covers it", "Backs"
     UNSCORED = "unscored", "?", "unscored", "it has no text, or could not be read"
     SET_ASIDE = "set-aside", "–", "set aside", "it is disputed or out of scope today, and counts in no rate"
     EXPOSED = "exposed", "◆", "exposed", "it stays open, but a claim could be cited against it", "May close"

@@ -122,12 +122,17 @@ def _exposed(result: Result) -> Item:
 def _brief(result: Result) -> Item:
     routing = result.routing
     details = [*evidence(routing.match, 80)] if routing.match else []
-    details += [
-        Item(f"Its exception holds. {each.evidence}", each.claim.place) for each in routing.exception_holds
-    ]
-    details += [Item(f"To check: {fact}") for fact in routing.to_check]
-    details += [Item(f"No flaw is shown: {routing.no_flaw}")] * bool(routing.no_flaw)
-    return Item(f"{titled(result)}{_remarks(result)}", details=tuple(details))
+    return Item(f"{titled(result)}{_remarks(result)}", details=(*details, *reservations(result)))
+
+
+def reservations(result: Result) -> Iterator[Item]:
+    """What the reader said beside its answer."""
+    routing = result.routing
+    for each in routing.exception_holds:
+        yield Item(f"Its exception holds. {each.evidence}", each.claim.place)
+    yield from (Item(f"To check: {fact}") for fact in routing.to_check)
+    if routing.no_flaw:
+        yield Item(f"No flaw is shown: {routing.no_flaw}")
 
 
 def _remarks(result: Result) -> str:
