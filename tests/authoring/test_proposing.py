@@ -339,3 +339,17 @@ def test_on_the_labelled_projects_few_properties_route_most_reports(corpus):
     assert routed >= TARGET * sum(row.routed.total for row in found) > 0
     assert sum(row.proposals for row in found) < routed * 2 / 3
     assert not any(row.new_errors for row in found)
+
+
+def test_a_first_section_of_properties_may_change_why_a_guessed_exclusion_closes():
+    policy = (
+        "# Security policy\n\n## What types of bugs are vulnerabilities?\n\n"
+        "A slow start is not a vulnerability.\n\n"
+        "Vulnerabilities must not depend on an attacker who changes the theme. We do not defend against that.\n"
+    )
+    offer = proposer({"SECURITY.md": policy}, SHELL).offer()
+    assert offer.routed.count == 1
+    before = read_model(EditedTree(None, {"SECURITY.md": policy.encode()}), "SECURITY.md").closing_claims
+    after = offer.edited.model.closing_claims
+    assert [claim.text for claim in after] == [claim.text for claim in before]
+    assert after[-1].disposition is not before[-1].disposition
