@@ -20,6 +20,7 @@ from tmbot.rules.prose.properties import MEMORY_SYMPTOM
 from tmbot.rules.validation import Severities
 from tmbot.sidecar.names import slug
 
+
 class UnwritableError(InputError):
     def __init__(self, reason: str, model: ThreatModel) -> None:
         super().__init__(
@@ -27,10 +28,12 @@ class UnwritableError(InputError):
         )
         self.reason = reason
 
+
 class Written(NamedTuple):
     edited: EditedModel
     claims: Mapping[str, Claim]  # by the id of the proposal
     unread: Sequence[Claim]  # guessed to be closing, and no longer once the model has a section for its terms
+
 
 def write(
     start: EditedModel, proposals: Sequence[Proposal], accepted: str, severities: Severities | None
@@ -48,6 +51,7 @@ def write(
         if not questions or model.dialect is Dialect.SPEC:
             raise
     return _Writer(start, proposals, accepted, {}, severities).written()  # its questions take no more
+
 
 class _Writer:
     def __init__(
@@ -164,13 +168,16 @@ class _Writer:
         now = _readings(model, {claim.place for claim in claims.values()})
         return [was[key] for key in was if key not in now], [now[key] for key in now if key not in was]
 
+
 def _readings(model: ThreatModel, but: Set[Place]) -> dict[object, Claim]:
     routing = (claim for claim in model.claims if claim.disposition and claim.place not in but)
     return {(_side(claim), fold(claim.text), claim.provenance): claim for claim in routing}
 
+
 def _side(claim: Claim) -> object:
     """A new section can change the guess at why a passage closes. It closes all the same."""
     return "closes" if claim.closes and claim.certainty is Certainty.GUESSED else claim.disposition
+
 
 def _question(proposal: Proposal) -> str:
     if proposal.narrows:
