@@ -25,6 +25,7 @@ BOMBS = "- **Decompression bombs**: the output is not limited.\n"
 BOMB = ("Decompression bomb in the nested index", "A small archive expands to fill the disk.")
 MONTH = "2026-03"
 
+
 def history(*vulnerabilities, rejected=()):
     kinds = [Kind.VULNERABILITY] * len(vulnerabilities) + [Kind.CONTROL] * len(rejected)
     pairs = enumerate(zip(kinds, (*vulnerabilities, *rejected), strict=True), 1)
@@ -32,37 +33,45 @@ def history(*vulnerabilities, rejected=()):
         tuple(PastReport(f"R{number}", kind, Report(*text)) for number, (kind, text) in pairs), "test"
     )
 
+
 def proposer(files, *vulnerabilities, rejected=()):
     files = {"THREAT_MODEL.md": files} if isinstance(files, str) else files
     tree = EditedTree(None, {path: text.encode() for path, text in files.items()})
     return Proposer(tree, read_model(tree, next(iter(files))), history(*vulnerabilities, rejected=rejected))
 
+
 def ids(results):
     return [result.past.id for result in results]
 
+
 def written(offer):
     return b"".join(offer.edited.files.values()).decode()
+
 
 @pytest.fixture
 def project(repository):
     repository.commit({"THREAT_MODEL.md": MODEL})
     return with_history(repository.path, SHELL, ENTITY)
 
+
 def with_history(folder, *reports):
     records = [flat_report(f"R{at}", body, title=title) for at, (title, body) in enumerate(reports, 1)]
     write_lines(folder / ".tmbot/history/reports.jsonl", records)
     return folder
+
 
 def test_the_promises_name_only_weaknesses_that_the_reader_knows():
     covered = [name for entry in _vocabulary()["promises"].values() for name in entry["covers"]]
     assert {*covered, *_vocabulary()["symptoms"]} <= vocabulary_file("weaknesses").keys()
     assert len(covered) == len(set(covered))
 
+
 @pytest.mark.parametrize("weakness", vocabulary_file("weaknesses"))
 def test_the_property_for_each_weakness_backs_a_report_of_it(weakness):
     number = vocabulary_file("weaknesses")[weakness].get("cwe", [0])[0]
     report = (f"CWE-{number}" if number else weakness, "")
     assert proposer(markdown("- **Zebras.** They cross."), report).offer().routed.count == 1
+
 
 def test_one_property_answers_for_a_weakness_and_names_the_component_that_all_share():
     offer = proposer(MODEL, SHELL, ENTITY, SHELL_AGAIN, ("Parrot repeats", "It does.")).offer()
@@ -71,6 +80,7 @@ def test_one_property_answers_for_a_weakness_and_names_the_component_that_all_sh
         "No external entities": ["R2"],
     }
     assert ids(offer.left) == ["R4"]
+
 
 @pytest.mark.parametrize(
     ("reports", "title", "text"),
@@ -98,8 +108,10 @@ def test_a_fault_that_the_vocabulary_lacks_is_worded_from_the_reports(reports, t
     assert (proof.proposal.title, ids(proof.backs)) == (title, ["R1", "R2"])
     assert proof.proposal.text.startswith(text)
 
+
 def markdown(properties, heading="## Security properties"):
     return f"# Threat model\n\n{heading}\n\n{properties}\n\n## Out of scope\n\n- Code under `samples/`.\n"
+
 
 RST = (
     "Threat model\n============\n\n{}\n\n.. _limits:\n\n"
@@ -198,6 +210,7 @@ STYLES = {
     ),
 }
 
+
 @pytest.mark.parametrize("style", STYLES)
 def test_it_is_written_in_the_model_s_own_place_and_style(style):
     files, expected = STYLES[style]
@@ -205,6 +218,7 @@ def test_it_is_written_in_the_model_s_own_place_and_style(style):
     assert expected in written(offer)
     assert [ids(proof.backs) for proof in offer.proofs] == [["R1"], ["R2"]]
     assert {proof.claim.provenance.basis for proof in offer.proofs} == {"inferred"}
+
 
 def test_in_a_model_of_several_files_it_goes_to_the_one_with_the_properties():
     files = {
@@ -215,12 +229,14 @@ def test_in_a_model_of_several_files_it_goes_to_the_one_with_the_properties():
     assert list(offer.edited.files) == ["promises.adoc"]
     assert (offer.proofs[0].claim.place.path, offer.proofs[0].claim.place.line) == ("promises.adoc", 4)
 
+
 def test_the_proof_names_what_it_lets_in_and_contradicts():
     model = MODEL + "- **XXE**: external entities are resolved in plugin manifests.\n"
     made = proposer(MODEL, ENTITY).offer().proposals
     [proof] = proposer(model, ENTITY, rejected=[("XXE in a comment", "Says a scanner.")]).write(made).proofs
     assert ids(proof.lets_in) == ["R2"]
     assert [claim.name for claim in proof.contradicts] == ["XXE"]
+
 
 @pytest.mark.parametrize(
     "closing",
@@ -236,6 +252,7 @@ def test_an_exception_keeps_a_miss_open_and_once_accepted_the_claim_still_closes
     assert exception.claim.provenance.basis == "inferred"
     accepted = made.write([exception.proposal], MONTH)
     assert [now.state for _, now in accepted.effect.pairs] == ["no-route", "closed"]
+
 
 @pytest.mark.parametrize(
     "text",
@@ -253,11 +270,13 @@ def test_words_that_would_say_more_than_they_show_are_refused(text):
     with pytest.raises(UnwritableError):
         made.write([made.offer().proposals[0]._replace(text=text)], MONTH)
 
+
 def test_a_report_s_markup_does_not_reach_the_model():
     title = "Decompression bomb <!-- x --> in the [nested](https://example.org) index (maintainer, 2026-01)"
     offer = proposer(MODEL + BOMBS, (title, BOMB[1])).offer()
     assert "a flaw such as" in written(offer)
     assert not any(part in written(offer) for part in ("<!--", "example.org", "(maintainer"))
+
 
 def test_the_patch_applies_and_nothing_is_left_to_propose(tmbot, project):
     before = files_of(project)
@@ -269,6 +288,7 @@ def test_the_patch_applies_and_nothing_is_left_to_propose(tmbot, project):
     subprocess.run(["git", "apply"], input=offer["patch"].encode(), cwd=project, check=True)
     assert "No past vulnerability wants" in tmbot("model", "propose", project).out
 
+
 def test_accepting_writes_that_one_alone_as_the_maintainer_s_word(tmbot, project):
     assert "no-injection" in tmbot("model", "propose", project, "--accept", "no-injektion").err
     assert tmbot("model", "propose", project, "--accept", "no-injection").code == 0
@@ -276,10 +296,12 @@ def test_accepting_writes_that_one_alone_as_the_maintainer_s_word(tmbot, project
     assert "No command injection" in text
     assert not any(word in text for word in ("inferred", "XML"))
 
+
 def test_without_a_history_it_could_not_run(tmbot, project):
     shutil.rmtree(project / ".tmbot")
     run = tmbot("model", "propose", project)
     assert (run.code, "tmbot history fetch" in run.err) == (3, True)
+
 
 def test_a_spec_model_stays_valid_with_its_sidecar_and_an_answer_confirms_the_proposal(tmbot, tmp_path):
     folder = with_history(shutil.copytree(GOLDEN, tmp_path / "zlib"), SHELL, ENTITY)
@@ -295,6 +317,7 @@ def test_a_spec_model_stays_valid_with_its_sidecar_and_an_answer_confirms_the_pr
     assert (first.provenance.basis, first.tier) == ("maintainer", "security-critical")
     assert (second.provenance.basis, second.tier) == ("inferred", "correctness-only")
 
+
 def test_an_llm_s_wording_is_kept_only_where_the_replay_bears_it_out(tmbot, project):
     def answer(call):
         if "shell" in call.quoted("report"):
@@ -309,12 +332,14 @@ def test_an_llm_s_wording_is_kept_only_where_the_replay_bears_it_out(tmbot, proj
     assert (entity["worded_by"], entity["backs"]) == ("tmbot", ["R2"])
     assert "is not used" in offer["notes"][0]
 
+
 def test_on_the_labelled_projects_few_properties_route_most_reports(corpus):
     found = list(rows(corpus))
     routed = sum(row.routed.count for row in found)
     assert routed >= TARGET * sum(row.routed.total for row in found) > 0
     assert sum(row.proposals for row in found) < routed * 2 / 3
     assert not any(row.new_errors for row in found)
+
 
 def test_a_first_section_of_properties_may_change_why_a_guessed_exclusion_closes():
     policy = (

@@ -31,11 +31,13 @@ _RESULTS = {
     Outcome.NOT_MEASURED: "not measured",
 }
 
+
 class Row(NamedTuple):
     stage: Stage
     outcome: Outcome | None  # None for what fails nothing, and is no pass either
     result: str
     summary: str
+
 
 def verdict(assessment: Assessment) -> str:
     """Completes "Threat model ...", without a full stop."""
@@ -44,17 +46,21 @@ def verdict(assessment: Assessment) -> str:
     review = command(assessment, "review")
     return f"{_finding(assessment)}; this is a first reading, to confirm with {review}"
 
+
 def shown_outcome(assessment: Assessment) -> Outcome | None:
     """That of the first line: None for a job that passes with something to worry about."""
     return None if assessment.outcome is Outcome.PASS and _reservation(assessment) else assessment.outcome
 
+
 def rows(assessment: Assessment) -> list[Row]:
     return [_row(assessment, stage, outcome) for stage, outcome in assessment.outcomes.items()]
+
 
 def _is_a_first_reading(assessment: Assessment) -> bool:
     """A change answers for how the history is read only where the replay is what fails it."""
     history, change = assessment.history, assessment.change
     return bool(history and history.certainties().are_guesses_alone and (not change or assessment.own_misses))
+
 
 def _finding(assessment: Assessment) -> str:
     if assessment.outcome is Outcome.FAIL:
@@ -71,6 +77,7 @@ def _finding(assessment: Assessment) -> str:
         return (_allowed_errors(assessment) or _no_error(assessment)) + shortfall
     return _reservation(assessment) or f"passed: {_assurance(assessment)}"
 
+
 def _row(assessment: Assessment, stage: Stage, outcome: Outcome) -> Row:
     summary = view_of(stage).summary(assessment)
     if stage is Stage.GAPS:
@@ -82,14 +89,17 @@ def _row(assessment: Assessment, stage: Stage, outcome: Outcome) -> Row:
         return Row(stage, None, "to do", summary)
     return Row(stage, outcome, _RESULTS[outcome], summary)
 
+
 def _failures(assessment: Assessment) -> list[str]:
     """What happens to reports comes before what is wrong with the document."""
     failing = [stage for stage, outcome in assessment.outcomes.items() if outcome is Outcome.FAIL]
     failing.sort(key=lambda stage: stage is Stage.VALIDATION)
     return [failure for stage in failing for failure in view_of(stage).failures(assessment)]
 
+
 def _no_error(assessment: Assessment) -> str:
     return "has no new error" if assessment.change else "has no error"
+
 
 def _assurance(assessment: Assessment) -> str:
     history = assessment.history
@@ -99,13 +109,16 @@ def _assurance(assessment: Assessment) -> str:
         return f"there is no vulnerability to replay, and {closed_controls(history)}"
     return _coverage(assessment, history)
 
+
 def _reservation(assessment: Assessment) -> str:
     """Why a job that passes is not called passed. Completes "Threat model ..."."""
     return _allowed_errors(assessment) or _doubt_of_history(assessment)
 
+
 def _allowed_errors(assessment: Assessment) -> str:
     errors = sum(finding.severity is Severity.ERROR for finding in assessment.own_findings)
     return f"has {counted(errors, 'error')}, which the settings allow" if errors else ""
+
 
 def _doubt_of_history(assessment: Assessment) -> str:
     history = assessment.history
@@ -128,6 +141,7 @@ def _doubt_of_history(assessment: Assessment) -> str:
         return f"needs a look: {_coverage(assessment, history)}"
     return ""
 
+
 def _new_risk(assessment: Assessment) -> str:
     """What a change does to real vulnerabilities, short of closing them."""
     if not (change := assessment.change):
@@ -136,6 +150,7 @@ def _new_risk(assessment: Assessment) -> str:
     waiting = {flip.id for flip in flips if flip.base.state is not State.CLOSED}
     at_risk = waiting | {exposure.result.past.id for exposure in change.history.exposures}
     return f"this change might be cited to close {counted(len(at_risk), *VULNERABILITIES)}" if at_risk else ""
+
 
 def _coverage(assessment: Assessment, history: HistoryScore) -> str:
     """It leads with what is covered: that nothing was closed says little of a model that says little."""
