@@ -9,7 +9,7 @@ import yaml
 from tests.support.repository import PROJECT
 from tmbot.action.inputs import Inputs, Mode
 from tmbot.action.main import HANDLERS
-from tmbot.action.runner import Output
+from tmbot.action.runner import StepOutput
 
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
 WORKFLOWS = {file.name: file.read_text() for file in sorted((PROJECT / "workflows").glob("*.yml"))}
@@ -34,7 +34,7 @@ def test_the_inputs_are_those_that_the_code_reads_with_the_same_defaults():
 
 
 def test_the_outputs_are_those_that_the_code_sets():
-    assert list(ACTION["outputs"]) == list(Output)
+    assert list(ACTION["outputs"]) == list(StepOutput)
 
 
 def test_the_docs_list_every_input_and_output():

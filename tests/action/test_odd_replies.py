@@ -10,7 +10,7 @@ from tests.support.server import Reply
 from tmbot.base.errors import StageError
 from tmbot.github.checks import CheckRun, Checks, Conclusion
 from tmbot.github.comments import CommentStamp, Conversation, StickyComment
-from tmbot.github.proposals import Proposal, propose
+from tmbot.github.proposals import ProposedPull, propose
 from tmbot.github.pulls import Pulls, can_write
 from tmbot.github.tracking import TrackingIssue, has_issues
 
@@ -33,7 +33,7 @@ def test_no_value_in_any_reply_can_raise_what_would_be_called_a_bug(workflow, gi
     client = github.client()
     pulls, tracking = Pulls(client, NAME), TrackingIssue(client, NAME, "tmbot")
     comment = StickyComment(Conversation(client, NAME, 7), "tmbot")
-    proposal = Proposal("new", "main", workflow.main, "Title", "Body", {"a": "A", MODEL_PATH: None})
+    proposal = ProposedPull("new", "main", workflow.main, "Title", "Body", {"a": "A", MODEL_PATH: None})
     calls = (
         lambda: pulls.get(7),
         lambda: pulls.with_head(NAME.owner, "topic", 1, head),

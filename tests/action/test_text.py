@@ -18,7 +18,7 @@ from tests.support.github_runner import (
     MODEL_PATH,
     read_outputs,
 )
-from tmbot.action.runner import Output, Runner
+from tmbot.action.runner import Runner, StepOutput
 
 AWKWARD = "@someone #12 <img src=x> ![i](https://example.invalid/i.png) a|b ` ##[error]x\n::error::forged 🔒"
 
@@ -139,7 +139,7 @@ def test_nothing_in_the_checkout_is_run(workflow, project, tmp_path):
 
 def test_a_value_cannot_forge_another_output(tmp_path):
     file, value = tmp_path / "output", "out\nEOF\nok=true"
-    Runner({"GITHUB_OUTPUT": str(file)}).set_outputs({Output.FOLDER: value})
+    Runner({"GITHUB_OUTPUT": str(file)}).set_outputs({StepOutput.FOLDER: value})
     assert read_outputs(file.read_text()) == {"folder": value}
 
 

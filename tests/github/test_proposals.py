@@ -4,7 +4,7 @@ from tests.support.github import Fault, refusal, server_error
 from tests.support.github_git import MOST_RECURSIVE_ENTRIES, Origin
 from tests.support.github_project import NAME, Project
 from tmbot.github.errors import ForbiddenError
-from tmbot.github.proposals import Proposal, propose
+from tmbot.github.proposals import ProposedPull, propose
 
 BRANCH = "tmbot/files"
 
@@ -18,7 +18,9 @@ def project(github, repository):
 @pytest.fixture
 def send(project, repository):
     def send(files):
-        proposal = Proposal(BRANCH, "main", repository.git("rev-parse", "main"), "Add files", "Why.", files)
+        proposal = ProposedPull(
+            BRANCH, "main", repository.git("rev-parse", "main"), "Add files", "Why.", files
+        )
         return propose(project.github.client(), NAME, proposal)
 
     return send

@@ -7,7 +7,7 @@ from tmbot.action.acceptance import Acceptance
 from tmbot.action.check import job_options
 from tmbot.action.context import Context
 from tmbot.action.publishing import publish, try_to
-from tmbot.action.runner import Output
+from tmbot.action.runner import StepOutput
 from tmbot.action.subject import Subject, subjects_of
 from tmbot.action.trees import trees_of
 from tmbot.action.verdict import verdict_on
@@ -17,7 +17,7 @@ from tmbot.authoring.drafting.view import draft_proposal
 from tmbot.authoring.generator_kinds import GeneratorKind
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.github.checks import Level
-from tmbot.github.proposals import Proposal, propose
+from tmbot.github.proposals import ProposedPull, propose
 from tmbot.job import run_job
 
 
@@ -68,7 +68,7 @@ def _obstacle(context: Context, subject: Subject, written: Draft | None) -> str:
 
 def _propose(context: Context, commit: str, written: Draft) -> None:
     branch, redact = context.event.branch, context.runner.redact
-    proposal = Proposal(
+    proposal = ProposedPull(
         branch=f"{context.inputs.name}/draft/{branch}",
         base_branch=branch,
         base_commit=commit,
@@ -77,4 +77,4 @@ def _propose(context: Context, commit: str, written: Draft) -> None:
         files={name: redact(text) for name, text in written.files.items()},
     )
     url = propose(context.github, context.event.repository, proposal)
-    context.runner.set_outputs({Output.PULL_REQUEST_URL: url})
+    context.runner.set_outputs({StepOutput.PULL_REQUEST_URL: url})

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from tmbot.action.context import Context
-from tmbot.action.runner import Output
+from tmbot.action.runner import StepOutput
 from tmbot.base.errors import ExitCode, InputError, suggestion
 from tmbot.base.shapes import as_choice
 from tmbot.fleet.advisories import find_histories
@@ -53,7 +53,7 @@ def plan_fleet(context: Context) -> ExitCode:
     runner.log(plan_text(plan))
     if advisories:
         runner.log(str(find_histories(advisories, plan)))
-    runner.set_outputs({Output.MATRIX: json.dumps(plan.matrix()), Output.FOLDER: given.out})
+    runner.set_outputs({StepOutput.MATRIX: json.dumps(plan.matrix()), StepOutput.FOLDER: given.out})
     return ExitCode.PASSED
 
 
@@ -68,7 +68,7 @@ def run_fleet_shard(context: Context) -> ExitCode:
         options = RunOptions(sources=context.sources(), histories=histories)
         ran = run_shards(plan, [number] if number else plan.numbers, store, options)
     context.runner.log(f"{fleet_text(FleetTable(ran.rows))}\nSkipped {ran.unchanged:,} that had not changed.")
-    context.runner.set_outputs({Output.FOLDER: context.inputs.out})
+    context.runner.set_outputs({StepOutput.FOLDER: context.inputs.out})
     return ExitCode.PASSED
 
 
@@ -91,10 +91,10 @@ def merge_fleet(context: Context) -> ExitCode:
     runner.say(Level.NOTICE if is_ok else Level.FAILURE, " ".join([headline(table), *warnings(table)]))
     runner.set_outputs(
         {
-            Output.OUTCOME: table.outcome,
-            Output.OK: is_ok,
-            Output.FOLDER: out,
-            Output.REPORT: posixpath.join(out, REPORT),
+            StepOutput.OUTCOME: table.outcome,
+            StepOutput.OK: is_ok,
+            StepOutput.FOLDER: out,
+            StepOutput.REPORT: posixpath.join(out, REPORT),
         }
     )
     return table.exit_code

@@ -4,7 +4,7 @@ import posixpath
 from pathlib import Path
 
 from tmbot.action.context import Context
-from tmbot.action.runner import Output
+from tmbot.action.runner import StepOutput
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.outcome import Outcome
 from tmbot.github.checks import Level
@@ -37,9 +37,9 @@ def sign(context: Context) -> ExitCode:
         # Even if GitHub would not store it: the signature is in the log now, and this is its only copy.
         if runner.workspace.is_file(bundle):
             runner.hand_over(runner.workspace.locate(bundle))
-            runner.set_outputs({Output.BUNDLE: bundle})
+            runner.set_outputs({StepOutput.BUNDLE: bundle})
     _show(context, attested_page(attested))
-    runner.set_outputs({Output.OUTCOME: Outcome.PASS, Output.OK: True})
+    runner.set_outputs({StepOutput.OUTCOME: Outcome.PASS, StepOutput.OK: True})
     return ExitCode.PASSED
 
 
@@ -55,11 +55,11 @@ def score(context: Context) -> ExitCode:
     eligible = not result.ineligible_because
     runner.set_outputs(
         {
-            Output.OUTCOME: result.status.outcome,
-            Output.OK: eligible,
-            Output.HEADLINE_ELIGIBLE: eligible,
-            Output.FOLDER: inputs.out,
-            Output.REPORT: posixpath.join(inputs.out, REPORT),
+            StepOutput.OUTCOME: result.status.outcome,
+            StepOutput.OK: eligible,
+            StepOutput.HEADLINE_ELIGIBLE: eligible,
+            StepOutput.FOLDER: inputs.out,
+            StepOutput.REPORT: posixpath.join(inputs.out, REPORT),
         }
     )
     return result.status.exit_code

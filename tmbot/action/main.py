@@ -16,7 +16,7 @@ from tmbot.action.fleet import merge_fleet, plan_fleet, run_fleet_shard
 from tmbot.action.holdout import score, sign
 from tmbot.action.inputs import Inputs, Mode
 from tmbot.action.replay import replay
-from tmbot.action.runner import Output, Runner
+from tmbot.action.runner import Runner, StepOutput
 from tmbot.base.errors import ExitCode, InputError, TmbotError, shortage
 from tmbot.base.interrupts import sigterm_as_interrupt
 from tmbot.base.outcome import Outcome
@@ -89,5 +89,5 @@ def _report(runner: Runner, error: TmbotError) -> ExitCode:
     runner.say(Level.FAILURE, str(error))
     with suppress(TmbotError):  # the error may be that these cannot be written
         runner.summarize(f"**tmbot could not run:** {markdown(str(error))}")
-        runner.set_outputs({Output.OUTCOME: Outcome.ERROR, Output.OK: False})
+        runner.set_outputs({StepOutput.OUTCOME: Outcome.ERROR, StepOutput.OK: False})
     return error.exit_code

@@ -6,7 +6,7 @@ from functools import partial
 
 from tmbot.action.acceptance import sticky_comment
 from tmbot.action.context import Context
-from tmbot.action.runner import Output
+from tmbot.action.runner import StepOutput
 from tmbot.action.subject import Subject
 from tmbot.action.verdict import Publication
 from tmbot.base.errors import StageError
@@ -110,4 +110,4 @@ def _keep_comment(context: Context, pull: PullRequest, verdict: Publication) -> 
         is_current=lambda: context.pulls.latest(pull).head == pull.head,
         create=verdict.is_worth_a_comment,
     )
-    context.runner.set_outputs({Output.COMMENT_URL: url})
+    context.runner.set_outputs({StepOutput.COMMENT_URL: url})

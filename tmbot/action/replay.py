@@ -9,14 +9,14 @@ from tmbot.action.check import check_subject, conclude, job_options
 from tmbot.action.context import Context
 from tmbot.action.inputs import Mode
 from tmbot.action.publishing import publish, try_to
-from tmbot.action.runner import Output
+from tmbot.action.runner import StepOutput
 from tmbot.action.subject import Subject, subjects_of
 from tmbot.action.tracking_issue import Refresh, keep_tracking_issue
 from tmbot.action.trees import Trees, trees_of
 from tmbot.base.errors import ExitCode, InputError, StageError
 from tmbot.base.text import counted
 from tmbot.config import Config, Selected, read_config, select_models
-from tmbot.github.proposals import Proposal, propose
+from tmbot.github.proposals import ProposedPull, propose
 from tmbot.history.fetching import fetch_dataset
 from tmbot.history.kind import Kind
 from tmbot.history.layout import RULINGS
@@ -104,7 +104,7 @@ def _propose(context: Context, trees: Trees, branch: str, refreshes: Mapping[str
     if not files:
         return
     count = sum(len(refresh.fresh.of_kind(Kind.VULNERABILITY)) for refresh in refreshes.values())
-    proposal = Proposal(
+    proposal = ProposedPull(
         branch=f"{context.inputs.name}/history/{branch}",
         base_branch=branch,
         base_commit=trees.commit,
@@ -113,7 +113,7 @@ def _propose(context: Context, trees: Trees, branch: str, refreshes: Mapping[str
         files=files,
     )
     context.runner.set_outputs(
-        {Output.PULL_REQUEST_URL: propose(context.github, context.event.repository, proposal)}
+        {StepOutput.PULL_REQUEST_URL: propose(context.github, context.event.repository, proposal)}
     )
 
 

@@ -26,7 +26,7 @@ _IN_MESSAGES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _IN_PROPERTIES = _IN_MESSAGES | {":": "%3A", ",": "%2C"}
 
 
-class Output(StrEnum):
+class StepOutput(StrEnum):
     OUTCOME = "outcome"
     OK = "ok"
     ACCEPTED = "accepted"
@@ -83,7 +83,7 @@ class Runner:
             self._summary_room -= len(text.encode(errors="replace"))
             self._append("GITHUB_STEP_SUMMARY", text)
 
-    def set_outputs(self, outputs: Mapping[Output, object]) -> None:
+    def set_outputs(self, outputs: Mapping[StepOutput, object]) -> None:
         for name, value in outputs.items():
             text = str(value).lower() if isinstance(value, bool) else self.redact(str(value))
             end = os.urandom(16).hex()  # a value that could guess it could forge another output

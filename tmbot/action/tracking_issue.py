@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from tmbot.action.context import Context
 from tmbot.action.patches import proposals_text
-from tmbot.action.runner import Output
+from tmbot.action.runner import StepOutput
 from tmbot.base.digest import fingerprint
 from tmbot.base.text import shorten
 from tmbot.base.tree import Tree
@@ -82,7 +82,7 @@ def keep_tracking_issue(
         if listed := list(_uncovered(scorecard, committed, frozenset())):
             context.runner.say(Level.WARNING, f"{_TITLE}. The summary lists them, because {reason}.")
             context.runner.summarize(f"## {_TITLE}\n\n{whole_text(listed)}")
-        context.runner.set_outputs({Output.ISSUE_URL: ""})
+        context.runner.set_outputs({StepOutput.ISSUE_URL: ""})
         return
     issue = tracking.find()
     tracked = issue.items if issue else frozenset()
@@ -92,7 +92,7 @@ def keep_tracking_issue(
     if is_complete or keys > tracked:  # what was not replayed has not been shown to be mended
         text = f"{whole_text(listed)}\n\n{_FOOTER}" if listed else _MENDED
         issue = tracking.keep(issue, _TITLE, context.runner.redact(text), keys)
-    context.runner.set_outputs({Output.ISSUE_URL: issue.url if issue and issue.is_open else ""})
+    context.runner.set_outputs({StepOutput.ISSUE_URL: issue.url if issue and issue.is_open else ""})
 
 
 def _why_no_issue(context: Context) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from tmbot.action.acceptance import Acceptance
 from tmbot.action.inputs import Inputs
-from tmbot.action.runner import SUMMARY_BYTES, Output
+from tmbot.action.runner import SUMMARY_BYTES, StepOutput
 from tmbot.base.errors import ExitCode, TmbotError
 from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
@@ -39,7 +39,7 @@ class Publication:
     summary: str
     comment: str
     checks: Sequence[CheckRun]  # the first stands for the whole job
-    outputs: dict[Output, object]
+    outputs: dict[StepOutput, object]
     files: dict[str, str] = field(default_factory=dict)
     is_worth_a_comment: bool = True
     accepted_at: int | None = None
@@ -74,7 +74,7 @@ def verdict_on(
     exit_code, comment = decision.exit_code, page(BODY_BYTES, _MOST_IN_A_COMMENT)
     whole = CheckRun(inputs.name, _conclusion(scorecard, decision, fallback_reason), _title(title), comment)
     stages = _stage_checks(shown, inputs.name, blob_url, found[: checks.MOST_ANNOTATIONS], exit_code)
-    verdict = {Output.OK: exit_code is ExitCode.PASSED, Output.ACCEPTED: acceptance.is_given}
+    verdict = {StepOutput.OK: exit_code is ExitCode.PASSED, StepOutput.ACCEPTED: acceptance.is_given}
     return Publication(
         exit_code,
         log="\n".join([render_text(shown, verbose=True), *notices, acceptance.hint]),
@@ -102,7 +102,11 @@ def _bare(
     passes = code is ExitCode.PASSED
     text = f"### {mark} {title}\n\n{markdown(shorten(str(error), _LONGEST_ERROR))}\n"
     check = CheckRun(inputs.name, Conclusion.NEUTRAL if passes else Conclusion.FAILURE, title, text)
-    values: dict[Output, object] = {Output.OUTCOME: outcome, Output.OK: passes, Output.ACCEPTED: False}
+    values: dict[StepOutput, object] = {
+        StepOutput.OUTCOME: outcome,
+        StepOutput.OK: passes,
+        StepOutput.ACCEPTED: False,
+    }
     return Publication(code, title, text, text, [check], values, is_worth_a_comment=not passes)
 
 
@@ -147,7 +151,7 @@ def _title(text: str) -> str:
     return cut_to_bytes(text, checks.TITLE_BYTES)
 
 
-def _scores(scorecard: Scorecard) -> dict[Output, object]:
+def _scores(scorecard: Scorecard) -> dict[StepOutput, object]:
     """Over all the models. A rate with nothing behind it is empty."""
 
     def shown(rate: Rate) -> object:
@@ -155,22 +159,22 @@ def _scores(scorecard: Scorecard) -> dict[Output, object]:
 
     severities = [finding.severity for each in scorecard.assessments for finding in each.own_findings]
     return {
-        Output.OUTCOME: scorecard.outcome,
-        Output.ERRORS: severities.count(Severity.ERROR),
-        Output.WARNINGS: severities.count(Severity.WARNING),
-        Output.MISSES: sum(len(each.own_misses) for each in scorecard.assessments),
-        Output.CATCH_RATE: shown(scorecard.pooled(lambda history: history.catch)),
-        Output.BACKED_RATE: shown(scorecard.pooled(lambda history: history.backed)),
-        Output.CRY_WOLF_RATE: shown(scorecard.pooled(lambda history: history.cry_wolf)),
+        StepOutput.OUTCOME: scorecard.outcome,
+        StepOutput.ERRORS: severities.count(Severity.ERROR),
+        StepOutput.WARNINGS: severities.count(Severity.WARNING),
+        StepOutput.MISSES: sum(len(each.own_misses) for each in scorecard.assessments),
+        StepOutput.CATCH_RATE: shown(scorecard.pooled(lambda history: history.catch)),
+        StepOutput.BACKED_RATE: shown(scorecard.pooled(lambda history: history.backed)),
+        StepOutput.CRY_WOLF_RATE: shown(scorecard.pooled(lambda history: history.cry_wolf)),
     }
 
 
-def _paths(folder: str) -> dict[Output, object]:
+def _paths(folder: str) -> dict[StepOutput, object]:
     """Relative to the workspace, which has another path outside the container."""
     names = {
-        Output.FOLDER: "",
-        Output.SCORECARD: outputs.SCORECARD,
-        Output.REPORT: outputs.REPORT,
-        Output.SARIF: outputs.SARIF,
+        StepOutput.FOLDER: "",
+        StepOutput.SCORECARD: outputs.SCORECARD,
+        StepOutput.REPORT: outputs.REPORT,
+        StepOutput.SARIF: outputs.SARIF,
     }
     return {output: posixpath.normpath(posixpath.join(folder, name)) for output, name in names.items()}

@@ -12,10 +12,10 @@ from mcp.types import ToolAnnotations
 from pydantic import Field, WithJsonSchema
 
 from tmbot import __version__
-from tmbot.agent.tools import Project
+from tmbot.agent.tools import AgentTools
 from tmbot.base.errors import InputError, TmbotError
 from tmbot.base.text import shorten
-from tmbot.triage.checking import Answer
+from tmbot.triage.checking import ReadingRecord
 from tmbot.triage.reading import Report
 from tmbot.views.shapes import Json
 
@@ -28,10 +28,10 @@ _RECORDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wo
 
 Offset = Annotated[int, Field(ge=0)]
 # The agent is shown the whole shape, and tmbot's one check is what holds a reading to it.
-SentReading = Annotated[dict[str, Any], WithJsonSchema(Answer.schema())]
+SentReading = Annotated[dict[str, Any], WithJsonSchema(ReadingRecord.schema())]
 
 
-def build_server(open_project: Callable[[], Project]) -> MCPServer:
+def build_server(open_project: Callable[[], AgentTools]) -> MCPServer:
     server = MCPServer("tmbot", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     project = partial(_opened, open_project)
 
@@ -106,7 +106,7 @@ def build_server(open_project: Callable[[], Project]) -> MCPServer:
 
 
 @contextmanager
-def _opened(open_project: Callable[[], Project]) -> Iterator[Project]:
+def _opened(open_project: Callable[[], AgentTools]) -> Iterator[AgentTools]:
     try:
         yield open_project()
     except TmbotError as error:

@@ -47,7 +47,7 @@ _HOW_TO_CLASS = (
 
 
 @dataclass(frozen=True)
-class Project:
+class AgentTools:
     """As it is on disk now. Make a new one for each call, since the agent may edit between them."""
 
     target: Target

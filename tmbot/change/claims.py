@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tmbot.change.edit_direction import Direction, EditEffect, direction_of, is_slight
 from tmbot.change.harmless import DELETED_WHOLE, heads_only, is_deleted_whole, proof_of
-from tmbot.change.pieces import Piece, Shape
+from tmbot.change.pieces import Piece, PieceKind
 from tmbot.change.versions import Version, Versions
 from tmbot.model.claim import Claim
 from tmbot.model.matching import is_reworded, pair_claims
@@ -16,7 +16,7 @@ from tmbot.model.vocabulary import ModelStatus, Policy, Role
 from tmbot.sidecar.claims import SECTION, policy_claim, setting_claims, sidecar_claims
 from tmbot.sidecar.links import links_of
 
-_NOUNS = {Shape.HEADING: "heading", Shape.COLUMNS: "table's header", Shape.CODE: "code block"}
+_NOUNS = {PieceKind.HEADING: "heading", PieceKind.COLUMNS: "table's header", PieceKind.CODE: "code block"}
 
 
 @dataclass(frozen=True)
@@ -180,7 +180,7 @@ def _rest_of(claim: Claim, side: Version, other: Version, versions: Versions) ->
 def _as_claim(piece: Piece, side: Version) -> Claim:
     place = side.model.place(piece.block.line, piece.block.end_line)
     section = next((one for one in side.model.sections if piece.block.line in one.lines), None)
-    heading = next((one.text for one in piece.ancestors if one.shape is Shape.HEADING), "")
+    heading = next((one.text for one in piece.ancestors if one.shape is PieceKind.HEADING), "")
     text = piece.text
     role, reference = (section.role, section.reference) if section else (None, heading)
     return Claim(role, text, place, section=reference)
@@ -190,7 +190,7 @@ def _noun(piece: Piece, side: Version) -> str:
     claims = side.claims_at(piece)
     if any(claim.disposition or not claim.aside for claim in claims) and not piece.introduces:
         return ""
-    if piece.shape is Shape.TEXT and piece.is_paragraph and side.dependents[piece]:
+    if piece.shape is PieceKind.TEXT and piece.is_paragraph and side.dependents[piece]:
         return "lead-in"
     return "" if side.licenses(piece) else _NOUNS.get(piece.shape, "passage")
 
@@ -209,7 +209,7 @@ def _touched(
 
 def _items_above(piece: Piece) -> Iterator[Piece]:
     """What is nested in an item is a part of it, however it is read."""
-    return (one for one in piece.ancestors if one.shape is Shape.TEXT)
+    return (one for one in piece.ancestors if one.shape is PieceKind.TEXT)
 
 
 def _newly_vouched_for(

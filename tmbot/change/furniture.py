@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tmbot.change.pieces import CAPTION_RANK, Piece, Shape
+from tmbot.change.pieces import CAPTION_RANK, Piece, PieceKind
 from tmbot.change.references import References, unnumbered
 from tmbot.model.threat_model import ThreatModel
 from tmbot.text.comparing import comparable
@@ -47,11 +47,11 @@ def without_furniture(
     contents: Piece | None = None  # its heading, while only entries have followed
     sections = 0
     for piece in _without_empty_summaries(_without_front_matter(pieces, titles, model)):
-        is_heading, is_in_front = piece.shape is Shape.HEADING, sections <= 1
+        is_heading, is_in_front = piece.shape is PieceKind.HEADING, sections <= 1
         is_listed = contents or (is_in_front and references.links_within(piece))
         if (is_heading or is_in_front) and contains_phrase(unnumbered(piece.text), CONTENTS):
             contents = contents or piece
-        elif not (is_listed and piece.shape is Shape.TEXT and _title(piece.text) in titles):
+        elif not (is_listed and piece.shape is PieceKind.TEXT and _title(piece.text) in titles):
             if contents and not is_in_front and not is_heading:
                 kept.append(contents)  # it heads more than contents
             kept.append(piece)
@@ -73,7 +73,7 @@ def _without_front_matter(
     lines = {line for one in fenced for line in range(one.line, one.end_line + 1)}
 
     def is_idle(piece: Piece) -> bool:
-        is_fenced = piece.shape is Shape.MARGINAL and piece.block.line in lines
+        is_fenced = piece.shape is PieceKind.MARGINAL and piece.block.line in lines
         if not is_fenced and not (piece is pieces[0] and re.match(_MANGLED_FRONT_MATTER, piece.text)):
             return False
         if _title(re.split("[:=]", piece.text, maxsplit=1)[-1]) in titles:

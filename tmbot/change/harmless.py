@@ -5,7 +5,7 @@ import re
 from tmbot.base.certainty import Certainty
 from tmbot.base.text import squeeze
 from tmbot.change.furniture import CONTENTS, takes_a_side
-from tmbot.change.pieces import Piece, Shape
+from tmbot.change.pieces import Piece, PieceKind
 from tmbot.change.references import unnumbered
 from tmbot.change.versions import Version, Versions
 from tmbot.model.claim import Claim
@@ -89,7 +89,7 @@ def is_deleted_whole(claim: Claim, versions: Versions) -> bool:
 
 def heads_only(piece: Piece, deleted: set[Piece], base: Version) -> bool:
     """Whether it is a bare heading or lead-in of claims that are deleted whole, and of nothing else."""
-    is_bare = piece.shape in (Shape.HEADING, Shape.COLUMNS) or (
+    is_bare = piece.shape in (PieceKind.HEADING, PieceKind.COLUMNS) or (
         piece.introduces and len(sentences(piece.text)) == 1
     )
     beneath = base.dependents[piece]
@@ -107,12 +107,12 @@ def _may_be_a_promise(claim: Claim) -> bool:
 
 def _qualifies(above: Piece, piece: Piece, base: Version) -> bool:
     """Under "except:", "when all of these hold:" or another closing claim, to delete one is to close more."""
-    if above.shape is Shape.HEADING:
+    if above.shape is PieceKind.HEADING:
         return contains_phrase(above.text, f"except*, unless, condition, {_KEEPS_OPEN}")
     if above in piece.ancestors and any(claim.closes for claim in base.claims_at(above)):
         return True
     limits = f"{_QUALIFIES}, {_KEEPS_OPEN}"
-    return above.shape is Shape.TEXT and contains_phrase(sentences(above.text)[-1], limits)
+    return above.shape is PieceKind.TEXT and contains_phrase(sentences(above.text)[-1], limits)
 
 
 def _is_stamp(piece: Piece, side: Version) -> bool:
@@ -128,24 +128,24 @@ def _undated(piece: Piece, side: Version) -> str:
 
 def _mends_spelling(old: Piece, new: Piece, versions: Versions) -> bool:
     """Not in code, a flag, a path or a proper name, each of which is whatever its author spelt."""
-    patterns = _NAME if old.shape is Shape.HEADING else f"{_NAME}|{_PROPER_NAME}"
+    patterns = _NAME if old.shape is PieceKind.HEADING else f"{_NAME}|{_PROPER_NAME}"
     spans = (span for piece in (old, new) for span in re.findall(patterns, piece.text))
     names = {word for span in spans for word in comparable(span)}
-    if old.shape in (Shape.CODE, Shape.MARGINAL) or names & (set(old.words) ^ set(new.words)):
+    if old.shape in (PieceKind.CODE, PieceKind.MARGINAL) or names & (set(old.words) ^ set(new.words)):
         return False
     return mends_spelling(old.words, new.words, versions.terms)
 
 
 def _aside_of(piece: Piece, side: Version, versions: Versions) -> str:
     """Which aside it is in. None if it is a claim or an answer, or if it comes or goes over what stays."""
-    if piece.shape in (Shape.CODE, Shape.MARGINAL) or side.licenses(piece):
+    if piece.shape in (PieceKind.CODE, PieceKind.MARGINAL) or side.licenses(piece):
         return ""
-    if piece.shape is Shape.HEADING and any(one in versions.twin for one in side.dependents[piece]):
+    if piece.shape is PieceKind.HEADING and any(one in versions.twin for one in side.dependents[piece]):
         return ""
-    items = (one for one in (piece, *piece.ancestors) if one.shape in (Shape.TEXT, Shape.ROW))
+    items = (one for one in (piece, *piece.ancestors) if one.shape in (PieceKind.TEXT, PieceKind.ROW))
     if any(_holds_an_answer(one) for item in items for one in (item, *_nested_in(item, side))):
         return ""
-    headings = (one for one in (piece, *piece.ancestors) if one.shape is Shape.HEADING)
+    headings = (one for one in (piece, *piece.ancestors) if one.shape is PieceKind.HEADING)
     titles = (unnumbered(one.text) for one in headings)
     return next((name for title in titles for name in _ASIDES if contains_phrase(title, _ASIDES[name])), "")
 

@@ -32,7 +32,7 @@ _BY_POSITION = r"\bin order [.,]|\b(?:item|step|rule|point|row)s? (?:# )?\d"  # 
 _FEW_WORDS = 6  # so short a paragraph says something only of its neighbour
 
 
-class Shape(Enum):
+class PieceKind(Enum):
     HEADING = auto()  # in any style
     TEXT = auto()  # a paragraph or an item
     COLUMNS = auto()
@@ -44,7 +44,7 @@ class Shape(Enum):
 @dataclass(eq=False)
 class Piece:
     block: Block
-    shape: Shape
+    shape: PieceKind
     rank: int = 0  # of a heading
     words: tuple[str, ...] = ()  # comparable, with a placeholder for each reference
     parent: "Piece | None" = None  # its heading, the item that it is nested in, or its table's columns
@@ -58,17 +58,17 @@ class Piece:
     def text(self) -> str:
         """On one line. Emphasis in a fold's summary is not rendered, and is markup all the same."""
         text = squeeze(self.block.text)
-        return re.sub(r"(\*{1,2})(\w[^*]*)\1", r"\2", text) if self.shape is Shape.HEADING else text
+        return re.sub(r"(\*{1,2})(\w[^*]*)\1", r"\2", text) if self.shape is PieceKind.HEADING else text
 
     @property
-    def key(self) -> tuple[Shape, tuple[str, ...]]:
+    def key(self) -> tuple[PieceKind, tuple[str, ...]]:
         """A line in bold has the words of a plain one; whether it heads anything shows in the context."""
-        is_text = self.shape is Shape.HEADING
-        return (Shape.TEXT if is_text else self.shape, self.words)
+        is_text = self.shape is PieceKind.HEADING
+        return (PieceKind.TEXT if is_text else self.shape, self.words)
 
     @property
     def is_paragraph(self) -> bool:
-        return self.shape is Shape.TEXT and self.block.kind is BlockKind.PARAGRAPH
+        return self.shape is PieceKind.TEXT and self.block.kind is BlockKind.PARAGRAPH
 
     @cached_property
     def ancestors(self) -> tuple["Piece", ...]:
@@ -86,28 +86,28 @@ class Piece:
     @cached_property
     def points_back(self) -> bool:
         opening = " ".join(self.words[:2])
-        return self.shape in (Shape.TEXT, Shape.HEADING) and contains_phrase(opening, _POINTS_BACK)
+        return self.shape in (PieceKind.TEXT, PieceKind.HEADING) and contains_phrase(opening, _POINTS_BACK)
 
     @property
     def is_pinned(self) -> bool:
         """Whether its place among its siblings is part of what it says."""
-        if self.shape is Shape.ROW:  # it goes on from the row above, or heads those below
+        if self.shape is PieceKind.ROW:  # it goes on from the row above, or heads those below
             return (
                 not self.block.cells[0] or sum(map(bool, self.block.cells)) == 1 or self._says("above, ditto")
             )
         is_childless = not self.next or self.next.parent is not self
-        if self.shape is Shape.HEADING:
+        if self.shape is PieceKind.HEADING:
             return self.points_back or is_childless
         if self.is_paragraph:
             is_fragment = len(self.words) <= _FEW_WORDS or self.words[0] == "("
             return self.points_back or (is_fragment and not self.introduces) or self._says(_POINTS_AT)
-        if self.shape is Shape.TEXT:
+        if self.shape is PieceKind.TEXT:
             return self.points_back or (is_childless and self.introduces) or self._says("the above|following")
-        return self.shape is not Shape.COLUMNS
+        return self.shape is not PieceKind.COLUMNS
 
     @property
     def speaks_of_order(self) -> bool:
-        if self.shape not in (Shape.TEXT, Shape.HEADING):
+        if self.shape not in (PieceKind.TEXT, PieceKind.HEADING):
             return False
         return self._says(_ORDER) or bool(re.search(_BY_POSITION, " ".join(self.words)))
 
@@ -123,8 +123,8 @@ def pieces_of(document: Document) -> list[Piece]:
     """In reading order, as yet without words or context."""
     columns = (Block(BlockKind.ROW, " | ".join(one.columns), one.line, one.line) for one in document.tables)
     pieces = [
-        *(Piece(block, Shape.MARGINAL) for block in document.marginalia),
-        *(Piece(block, Shape.COLUMNS) for block in columns),
+        *(Piece(block, PieceKind.MARGINAL) for block in document.marginalia),
+        *(Piece(block, PieceKind.COLUMNS) for block in columns),
         *map(_piece, document.blocks),
     ]
     return sorted(pieces, key=lambda piece: piece.block.line)
@@ -132,11 +132,13 @@ def pieces_of(document: Document) -> list[Piece]:
 
 def _piece(block: Block) -> Piece:
     if block.kind is BlockKind.HEADING:
-        return Piece(block, Shape.HEADING, block.level)
+        return Piece(block, PieceKind.HEADING, block.level)
     is_bold = block.lead and block.text.rstrip(".:").split() == block.lead.rstrip(".:").split()
     if is_bold and block.kind is BlockKind.PARAGRAPH and not block.level:
-        return Piece(block, Shape.HEADING, CAPTION_RANK)
-    return Piece(block, {BlockKind.ROW: Shape.ROW, BlockKind.CODE: Shape.CODE}.get(block.kind, Shape.TEXT))
+        return Piece(block, PieceKind.HEADING, CAPTION_RANK)
+    return Piece(
+        block, {BlockKind.ROW: PieceKind.ROW, BlockKind.CODE: PieceKind.CODE}.get(block.kind, PieceKind.TEXT)
+    )
 
 
 def keep_ranks(before: Sequence[Piece], after: Sequence[Piece]) -> None:
@@ -146,11 +148,11 @@ def keep_ranks(before: Sequence[Piece], after: Sequence[Piece]) -> None:
     """
     earlier: dict[tuple[str, ...], deque[Piece]] = defaultdict(deque)
     for piece in before:
-        if piece.shape is Shape.HEADING:
+        if piece.shape is PieceKind.HEADING:
             earlier[piece.words].append(piece)
     became: dict[int, list[Piece]] = defaultdict(list)
     for piece in after:
-        if piece.shape is Shape.HEADING and earlier[piece.words]:
+        if piece.shape is PieceKind.HEADING and earlier[piece.words]:
             became[earlier[piece.words].popleft().rank].append(piece)
     for rank, headings in became.items():
         if all(one.rank == CAPTION_RANK or one is after[0] for one in headings):
@@ -176,22 +178,22 @@ def _nest(pieces: Sequence[Piece], frames: Sequence[Frame]) -> None:
         block = piece.block
         while inside and inside[-1][0].end_line < block.line:
             *_, outside = inside.pop()
-            headings = headings if piece.shape is Shape.HEADING else outside
+            headings = headings if piece.shape is PieceKind.HEADING else outside
         piece.captions = tuple(first for _, first, _ in inside[-CAPTION_RANK:] if first.is_caption)
         while waiting and waiting[0].line <= block.line:
             if (frame := waiting.popleft()).end_line >= block.line:
                 inside.append((frame, piece, headings))
                 piece.is_caption = _is_marked(piece)
-        if piece.shape is Shape.HEADING:
+        if piece.shape is PieceKind.HEADING:
             headings, items = [one for one in headings if one.rank < piece.rank], []
-        elif piece.shape not in (Shape.MARGINAL, Shape.COLUMNS, Shape.ROW):
+        elif piece.shape not in (PieceKind.MARGINAL, PieceKind.COLUMNS, PieceKind.ROW):
             depth = block.level - (block.kind is BlockKind.ITEM)
             items = [item for item in items if item.block.level <= depth]
-        outer = headings if piece.shape in (Shape.MARGINAL, Shape.COLUMNS) else (*headings, *items)
-        piece.parent = columns if piece.shape is Shape.ROW else outer[-1] if outer else None
-        if piece.shape is Shape.HEADING:
+        outer = headings if piece.shape in (PieceKind.MARGINAL, PieceKind.COLUMNS) else (*headings, *items)
+        piece.parent = columns if piece.shape is PieceKind.ROW else outer[-1] if outer else None
+        if piece.shape is PieceKind.HEADING:
             headings = [*headings, piece]
-        elif piece.shape is Shape.COLUMNS:
+        elif piece.shape is PieceKind.COLUMNS:
             columns = piece
         elif block.kind is BlockKind.ITEM:
             items.append(piece)
@@ -199,7 +201,7 @@ def _nest(pieces: Sequence[Piece], frames: Sequence[Frame]) -> None:
 
 def _is_marked(first: Piece) -> bool:
     is_marked = bool(first.block.lead or re.search(r"^\[!|~~", first.block.text)) or first.introduces
-    return first.shape is Shape.MARGINAL or (first.shape is Shape.TEXT and is_marked)
+    return first.shape is PieceKind.MARGINAL or (first.shape is PieceKind.TEXT and is_marked)
 
 
 def _introduce(pieces: Sequence[Piece]) -> None:
@@ -214,7 +216,7 @@ def _introduce(pieces: Sequence[Piece]) -> None:
             last[parent] = piece
             if piece.block.lead:
                 bold[parent] = piece
-            heads_prose = piece.next and (piece.next.shape is Shape.HEADING or piece.next.is_paragraph)
+            heads_prose = piece.next and (piece.next.shape is PieceKind.HEADING or piece.next.is_paragraph)
             if heads_prose and (piece.introduces or contains_phrase(piece.block.text, _POINTS_ON)):
                 announcing[parent] = piece
 
@@ -225,7 +227,7 @@ def _lead_ins(
     announcing: dict[Piece | None, Piece],
     bold: dict[Piece | None, Piece],
 ) -> Iterator[Piece]:
-    if piece.shape is Shape.HEADING:
+    if piece.shape is PieceKind.HEADING:
         sources = [announcing]
     elif piece.is_paragraph:
         sources = [announcing] if piece.block.lead else [announcing, bold]

@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tmbot.base.text import fold
-from tmbot.change.pieces import CAPTION_RANK, Piece, Shape
+from tmbot.change.pieces import CAPTION_RANK, Piece, PieceKind
 from tmbot.model.document import Link
 from tmbot.model.threat_model import ThreatModel
 from tmbot.text.comparing import comparable
@@ -30,7 +30,7 @@ _ANCHOR = re.compile(r"\s*\{[:#] ?#?([\w-]+) ?\}$")
 _PINNED_COMMIT = r"(?<=/blob/)[0-9a-f]{7,40}(?=/)|#L\d+(?:-L?\d+)?$"
 
 
-class Kind(Enum):
+class ReferenceKind(Enum):
     """Each value stands for such a reference among a piece's words."""
 
     SECTION = "§"
@@ -40,7 +40,7 @@ class Kind(Enum):
 
 
 class Reference(NamedTuple):
-    kind: Kind
+    kind: ReferenceKind
     name: str
 
 
@@ -52,15 +52,15 @@ class References:
         self._named: dict[Reference, Piece] = {}
         self._made: dict[Piece, list[Reference]] = defaultdict(list)
         self._links: dict[Piece, list[Link]] = defaultdict(list)
-        headings = sorted((piece for piece in pieces if piece.shape is Shape.HEADING), key=_prominence)
+        headings = sorted((piece for piece in pieces if piece.shape is PieceKind.HEADING), key=_prominence)
         self._anchored = {_slug(heading.text): heading for heading in reversed(headings)}
         self._anchored |= {_slug(own[1]): one for one in headings if (own := _ANCHOR.search(one.text))}
         texts = dict(self._without_own_numbers(pieces))
         for piece in pieces:
             text = _REFERENCE.sub(partial(self._take, piece), texts[piece])
-            is_shouted = piece.shape is Shape.HEADING and text.isupper()
+            is_shouted = piece.shape is PieceKind.HEADING and text.isupper()
             piece.words = comparable(text.lower() if is_shouted else text)
-        prose = [piece for piece in pieces if piece.shape is not Shape.MARGINAL] or pieces
+        prose = [piece for piece in pieces if piece.shape is not PieceKind.MARGINAL] or pieces
         for link in model.document.links if prose else ():
             at = bisect_right(prose, link.line, key=lambda piece: piece.block.line)
             self._links[prose[max(at - 1, 0)]].append(link)
@@ -73,11 +73,11 @@ class References:
         kind, name = reference
         stem = name
         while stem and Reference(kind, stem) not in self._named:
-            stem = stem.rpartition(".")[0] if kind is Kind.SECTION else ""
+            stem = stem.rpartition(".")[0] if kind is ReferenceKind.SECTION else ""
         return self._named.get(Reference(kind, stem)), name[len(stem) :]
 
     def footnotes(self) -> set[Piece]:
-        return {piece for (kind, _), piece in self._named.items() if kind is Kind.FOOTNOTE}
+        return {piece for (kind, _), piece in self._named.items() if kind is ReferenceKind.FOOTNOTE}
 
     def links_within(self, piece: Piece) -> list[Piece | str]:
         """The heading that each of its links into the model itself leads to, or else its anchor."""
@@ -105,9 +105,9 @@ class References:
         return posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
 
     def _take(self, piece: Piece, found: re.Match[str]) -> str:
-        kind = next(kind for kind in Kind if found[kind.name])
+        kind = next(kind for kind in ReferenceKind if found[kind.name])
         name = found[kind.name]
-        if kind is Kind.FILE and not _is_in_brackets(found):
+        if kind is ReferenceKind.FILE and not _is_in_brackets(found):
             return name  # it may be what the claim is about, so only its lines may move
         self._made[piece].append(Reference(kind, re.sub(" ?(?:#|item )", ".", name)))
         return f" {kind.value} "
@@ -120,18 +120,18 @@ class References:
         for piece in pieces:
             text, found, own = piece.text, numbers.get(piece), None
             if found and found.re is _OF_FOOTNOTE:
-                own = Reference(Kind.FOOTNOTE, found[1])
+                own = Reference(ReferenceKind.FOOTNOTE, found[1])
             elif found and found.re is _OF_ENTRY:
-                own = Reference(Kind.ID, found[1]) if series[found[2]] > 1 else None
+                own = Reference(ReferenceKind.ID, found[1]) if series[found[2]] > 1 else None
             elif found and (found[1] or found[3] or _has_neighbour(found[2], of_headings)):
-                own, section, count = Reference(Kind.SECTION, found[2]), found[2], 0
+                own, section, count = Reference(ReferenceKind.SECTION, found[2]), found[2], 0
             if piece.block.marker and piece.block.level == 1:
                 count += 1
-                self._named.setdefault(Reference(Kind.SECTION, f"{section}.{count}"), piece)
-            if found and own and (own.kind is Kind.SECTION or own not in self._named):
+                self._named.setdefault(Reference(ReferenceKind.SECTION, f"{section}.{count}"), piece)
+            if found and own and (own.kind is ReferenceKind.SECTION or own not in self._named):
                 self._named[own] = min(self._named.get(own, piece), piece, key=_prominence)
                 text = text[found.end() :]
-            yield piece, _ANCHOR.sub("", text) if piece.shape is Shape.HEADING else text
+            yield piece, _ANCHOR.sub("", text) if piece.shape is PieceKind.HEADING else text
 
 
 def unnumbered(text: str) -> str:
@@ -140,9 +140,9 @@ def unnumbered(text: str) -> str:
 
 
 def _number_of(piece: Piece) -> re.Match[str] | None:
-    if piece.shape in (Shape.CODE, Shape.MARGINAL):
+    if piece.shape in (PieceKind.CODE, PieceKind.MARGINAL):
         return None
-    patterns = (_OF_HEADING, _OF_ENTRY) if piece.shape is Shape.HEADING else (_OF_ENTRY, _OF_FOOTNOTE)
+    patterns = (_OF_HEADING, _OF_ENTRY) if piece.shape is PieceKind.HEADING else (_OF_ENTRY, _OF_FOOTNOTE)
     return next(filter(None, (pattern.match(piece.text) for pattern in patterns)), None)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from tmbot.change.furniture import without_furniture
-from tmbot.change.pieces import CAPTION_RANK, Piece, Shape, arrange, keep_ranks, pieces_of
-from tmbot.change.references import Kind, Reference, References
+from tmbot.change.pieces import CAPTION_RANK, Piece, PieceKind, arrange, keep_ranks, pieces_of
+from tmbot.change.references import Reference, ReferenceKind, References
 from tmbot.model.claim import Claim
 from tmbot.model.matching import successors
 from tmbot.model.threat_model import ThreatModel
@@ -27,7 +27,7 @@ class Version:
         """The passages of the model that it is a part of. A run of numbered lines holds several."""
         lines = range(piece.block.line, piece.block.end_line + 1)
         found = (claim for line in lines if (claim := self._claim_of_line.get(line)))
-        return [] if piece.shape in (Shape.MARGINAL, Shape.COLUMNS) else list(dict.fromkeys(found))
+        return [] if piece.shape in (PieceKind.MARGINAL, PieceKind.COLUMNS) else list(dict.fromkeys(found))
 
     def licenses(self, piece: Piece) -> bool:
         """Whether it is a part of a claim that can settle a report."""
@@ -46,14 +46,14 @@ class Version:
         """For each piece, those whose context it is."""
         dependents = defaultdict(list)
         for piece in self.pieces:
-            cited = (one for one in self.references.made_by(piece) if one.kind is Kind.FOOTNOTE)
+            cited = (one for one in self.references.made_by(piece) if one.kind is ReferenceKind.FOOTNOTE)
             for other in filter(None, (*piece.context, *(self.references.resolve(one)[0] for one in cited))):
                 dependents[other].append(piece)
         return dependents
 
     @cached_property
     def title(self) -> Piece | None:
-        headings = [piece for piece in self.pieces if piece.shape is Shape.HEADING]
+        headings = [piece for piece in self.pieces if piece.shape is PieceKind.HEADING]
         return headings[0] if headings and all(one.rank > headings[0].rank for one in headings[1:]) else None
 
     @cached_property
@@ -68,7 +68,7 @@ class Versions:
     def __init__(self, base: ThreatModel, head: ThreatModel) -> None:
         self.base, self.head = Version(base), Version(head)
         headings = [
-            one for side in (self.base, self.head) for one in side.pieces if one.shape is Shape.HEADING
+            one for side in (self.base, self.head) for one in side.pieces if one.shape is PieceKind.HEADING
         ]
         for side in (self.base, self.head):
             side.pieces = without_furniture(side.pieces, headings, side.references, side.model)
@@ -114,7 +114,7 @@ class Versions:
         """The parents whose children are said to count in the order in which they stand."""
         speaking = [piece for piece in self._kept(self.base) if piece.speaks_of_order]
         parents = {one for piece in speaking for one in (piece, self._parent(piece))}
-        tables = (piece for piece in self._kept(self.base) if piece.shape is Shape.COLUMNS)
+        tables = (piece for piece in self._kept(self.base) if piece.shape is PieceKind.COLUMNS)
         return parents | {columns for columns in tables if self._parent(columns) in parents}
 
     def points_elsewhere(self, old: Piece) -> bool:
@@ -134,7 +134,7 @@ class Versions:
         return isinstance(was, str) and isinstance(now, str) and was != now
 
     def _names_the_same(self, old: Reference, new: Reference, piece: Piece) -> bool:
-        if old.kind is Kind.FILE:  # in a closing claim, another file may be another exclusion
+        if old.kind is ReferenceKind.FILE:  # in a closing claim, another file may be another exclusion
             is_same_file = old.name.rpartition("/")[2] == new.name.rpartition("/")[2]
             return is_same_file or not any(claim.closes for claim in self.base.claims_at(piece))
         (was, rest), (now, new_rest) = self.base.references.resolve(old), self.head.references.resolve(new)
@@ -152,7 +152,7 @@ class Versions:
 
         def heading(side: Version, piece: Piece) -> Hashable:
             """Of two with the same words, each goes with what it heads."""
-            is_heading = piece.shape is Shape.HEADING
+            is_heading = piece.shape is PieceKind.HEADING
             return (placed(side, piece), piece.next.words) if is_heading and piece.next else piece
 
         self._pair_by(heading)
@@ -186,7 +186,7 @@ class Versions:
 
     def _as_claims(self, side: Version, is_heading: bool) -> dict[Claim, Piece]:
         """The pieces that are left, in the form in which likeness pairs them."""
-        left = (piece for piece in self.unpaired(side) if (piece.shape is Shape.HEADING) == is_heading)
+        left = (piece for piece in self.unpaired(side) if (piece.shape is PieceKind.HEADING) == is_heading)
         return {
             Claim(
                 None, one.text, side.model.place(one.block.line), name=one.block.lead, earlier_copies=at
@@ -222,7 +222,7 @@ class Versions:
         for side in (self.base, self.head):
             last = None
             for piece in self._kept(side):
-                found[piece], last = last, piece if piece.shape is Shape.HEADING else last
+                found[piece], last = last, piece if piece.shape is PieceKind.HEADING else last
         return found
 
     @cached_property
@@ -247,4 +247,4 @@ class Versions:
 
 def _is_list_before(elder: Piece, piece: Piece) -> bool:
     """After a list, "these" are all of its items, in any order."""
-    return piece.is_paragraph and elder.shape is Shape.TEXT and not elder.is_paragraph
+    return piece.is_paragraph and elder.shape is PieceKind.TEXT and not elder.is_paragraph

@@ -9,7 +9,7 @@ from tmbot.evaluation.corpus import PREDICTIONS, predictions_jsonl
 from tmbot.evaluation.replay import WIRING_CHECK, RepeatedReplay, ReplayEvaluation, Stability
 from tmbot.history.score import Result
 from tmbot.history.score_json import history_json, predictions_of
-from tmbot.views.page import Section, aligned, as_markdown
+from tmbot.views.page import PageSection, aligned, as_markdown
 from tmbot.views.shapes import outcome_json
 
 SCORECARD, SUMMARY = "replay-scorecard.json", "replay-summary.md"
@@ -63,8 +63,10 @@ def replay_markdown(evaluation: ReplayEvaluation) -> str:
         [project.name, _VERDICTS[project.outcome], *_figures(project).values()]
         for project in evaluation.projects
     ]
-    summary = Section(_verdict(evaluation), [*_caveats(evaluation), _setting(evaluation)], [columns, *rows])
-    remarks = (Section(project.name, list(_remarks(project))) for project in evaluation.projects)
+    summary = PageSection(
+        _verdict(evaluation), [*_caveats(evaluation), _setting(evaluation)], [columns, *rows]
+    )
+    remarks = (PageSection(project.name, list(_remarks(project))) for project in evaluation.projects)
     return as_markdown([summary, *(section for section in remarks if section.lines)])
 
 

@@ -9,7 +9,7 @@ from tmbot.base.outcome import Outcome
 from tmbot.base.text import counted, squeeze
 from tmbot.evaluation.backtest_view import backtest_json, backtest_verdict
 from tmbot.evaluation.suite import ProjectResult, SuiteResult
-from tmbot.views.page import Section, aligned, as_markdown
+from tmbot.views.page import PageSection, aligned, as_markdown
 from tmbot.views.shapes import outcome_json
 
 SCORECARD, SUMMARY = "scorecard.json", "summary.md"
@@ -49,8 +49,8 @@ def suite_text(suite: SuiteResult) -> str:
 def suite_markdown(suite: SuiteResult) -> str:
     columns = ["Project", "Result", *_stages(suite.results[0])]
     rows = [[result.name, result.outcome, *_stages(result).values()] for result in suite.results]
-    summary = Section(_verdict(suite), [_setting(suite)], [columns, *rows])
-    remarks = (Section(result.name, list(_remarks(result))) for result in suite.results)
+    summary = PageSection(_verdict(suite), [_setting(suite)], [columns, *rows])
+    remarks = (PageSection(result.name, list(_remarks(result))) for result in suite.results)
     return as_markdown([summary, *(section for section in remarks if section.lines)])
 
 

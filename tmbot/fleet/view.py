@@ -16,7 +16,7 @@ from tmbot.fleet.plan import Plan
 from tmbot.fleet.row import Figures, RowStatus
 from tmbot.fleet.table import VERSION, FleetTable
 from tmbot.views.escape import terminal
-from tmbot.views.page import Code, Section, aligned, as_markdown, as_text
+from tmbot.views.page import Code, PageSection, aligned, as_markdown, as_text
 from tmbot.views.templates import fill
 
 REPORT = "fleet.md"
@@ -158,7 +158,9 @@ def fleet_text(table: FleetTable) -> str:
 
 def fleet_markdown(table: FleetTable) -> str:
     rows = [(call.row.name, call.reason, *_Cells.of(call)) for call in table.calls]
-    calls = Section(_TITLE, [headline(table), *warnings(table)], [("Repository", "Why", *_COLUMNS), *rows])
+    calls = PageSection(
+        _TITLE, [headline(table), *warnings(table)], [("Repository", "Why", *_COLUMNS), *rows]
+    )
     return as_markdown([calls, _changes_section(table)] if table.earlier else [calls])
 
 
@@ -228,10 +230,10 @@ def _change(call: Call) -> str:
     return clauses and f"{clauses}."
 
 
-def _changes_section(table: FleetTable) -> Section:
+def _changes_section(table: FleetTable) -> PageSection:
     lines = [f"{call.row.name}: {_change(call)}" for call in table.changed]
     lines += [f"No longer in the fleet: {listed(table.left, len(table.left))}."] if table.left else []
-    return Section(_since(table), lines or ["Nothing that is compared has changed."])
+    return PageSection(_since(table), lines or ["Nothing that is compared has changed."])
 
 
 def _call_json(call: Call) -> dict[str, object]:

@@ -16,7 +16,7 @@ _SETTING = 'Turn on "Allow GitHub Actions to create and approve pull requests" i
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedPull:
     branch: str  # tmbot's own; it is reset whenever it has no open pull request
     base_branch: str
     base_commit: str
@@ -47,7 +47,7 @@ class _Pull(Record):
     head = required(nested(_GitObject))
 
 
-def propose(github: GitHub, repository: Repository, proposal: Proposal) -> str:
+def propose(github: GitHub, repository: Repository, proposal: ProposedPull) -> str:
     """The URL of the pull request, or nothing if the base already has these files.
 
     A pull request that is still open gets a commit on top, so that what people pushed to it is kept.
@@ -87,7 +87,7 @@ class _Store:
     github: GitHub
     path: str
 
-    def commit(self, parent: str, proposal: Proposal) -> str:
+    def commit(self, parent: str, proposal: ProposedPull) -> str:
         """A child of `parent` with the files, or nothing if they change nothing."""
         before = self._get(_Commit, f"commits/{parent}").tree.sha
         removed = {path for path, text in proposal.files.items() if text is None}

@@ -72,7 +72,7 @@ class PullRequest:
 
 
 @dataclass(frozen=True)
-class Labelling:
+class LabelEvent:
     login: str
     time: int  # milliseconds since the epoch
 
@@ -102,10 +102,10 @@ class Pulls:
             if (pull.head.sha, pull.head.repo.id) == (commit, repository_id)
         ]
 
-    def last_labelling(self, number: int, label: str) -> Labelling | None:
+    def last_labelling(self, number: int, label: str) -> LabelEvent | None:
         path = f"{self.repository.path}/issues/{number}/events"
         labellings = [
-            Labelling(event.actor.login, event.created_at)
+            LabelEvent(event.actor.login, event.created_at)
             for event in self.github.records(_IssueEvent, path, needs=_NEEDS)
             if event.event == "labeled" and event.label.name.lower() == label.lower()
         ]

@@ -29,7 +29,7 @@ class Witness:
 
 
 @dataclass(frozen=True)
-class Proof:
+class SignatureProof:
     expected: ExpectedSigner
     attestations: tuple[Attestation, ...]  # all that verify, earliest first
     set_aside: tuple[str, ...]  # why each other bundle does not
@@ -52,13 +52,13 @@ class Proof:
 
 @dataclass(frozen=True)
 class Evidence:
-    labels: Proof
-    predictions: Proof
+    labels: SignatureProof
+    predictions: SignatureProof
     labels_digest_bound: bool
     trust_root: str
 
     @property
-    def proofs(self) -> dict[FileRole, Proof]:
+    def proofs(self) -> dict[FileRole, SignatureProof]:
         return {FileRole.LABELS: self.labels, FileRole.PREDICTIONS: self.predictions}
 
 
@@ -81,7 +81,7 @@ def gather_evidence(
     return Evidence(of_labels, of_predictions, bound, verifier.root_name)
 
 
-def _prove(artifact: Artifact, witness: Witness, verifier: Verifier) -> Proof:
+def _prove(artifact: Artifact, witness: Witness, verifier: Verifier) -> SignatureProof:
     """Every bundle is weighed, so neither their order nor a later signature can hide an early one."""
     verified, set_aside = [], []
     for bundle in witness.bundles(artifact.digest):
@@ -111,7 +111,7 @@ def _prove(artifact: Artifact, witness: Witness, verifier: Verifier) -> Proof:
             if each.predicate_type not in accepted
         ]
         verified = [each for each in verified if each.predicate_type in accepted]
-    return Proof(witness.signer, tuple(verified), tuple(sorted(set_aside)), role_bound)
+    return SignatureProof(witness.signer, tuple(verified), tuple(sorted(set_aside)), role_bound)
 
 
 def _accepted_types(artifact: Artifact) -> set[str]:
@@ -136,7 +136,7 @@ def _binds_role(artifact: Artifact, attestations: Sequence[Attestation]) -> bool
     raise NotVerifiedError(problem, place=artifact.path, remedy="Sign it with `tmbot holdout attest`.")
 
 
-def _binds_labels(proof: Proof, predictions: Predictions, labels_digest: str) -> bool:
+def _binds_labels(proof: SignatureProof, predictions: Predictions, labels_digest: str) -> bool:
     """Predictions signed for several sets of labels would let someone choose the kindest afterwards."""
     for attestation in proof.attestations:
         if attestation.predicate_type == FileRole.PREDICTIONS.predicate_type:

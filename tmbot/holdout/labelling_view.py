@@ -11,7 +11,7 @@ from tmbot.holdout.predicted_case import SupportClass
 from tmbot.holdout.steps_view import notes_section
 from tmbot.holdout.task import FORMAT_VERSION
 from tmbot.holdout.template import NewCase
-from tmbot.views.page import Page, Section
+from tmbot.views.page import Page, PageSection
 
 
 def cases_page(cases: Sequence[NewCase]) -> Page:
@@ -25,7 +25,10 @@ def cases_page(cases: Sequence[NewCase]) -> Page:
     total = counted(sum(len(case.frozen.reports) for case in cases), "report")
     title = f"{total} in {counted(len(cases), 'case')}; {counting} can count towards a headline"
     remarks = [f"{case.frozen.id}: {remark}" for case in cases for remark in _remarks(case)]
-    return [Section(title, rows=[["Case", "Reports", "Class", "From"], *rows]), *_section("Notes", remarks)]
+    return [
+        PageSection(title, rows=[["Case", "Reports", "Class", "From"], *rows]),
+        *_section("Notes", remarks),
+    ]
 
 
 def sheets_page(template: Manifest, files: Sequence[Path]) -> Page:
@@ -36,7 +39,7 @@ def sheets_page(template: Manifest, files: Sequence[Path]) -> Page:
         *(f"{path} has the cases without labels, for `tmbot holdout predict`." for path in copy),
         f"When they are back, run `tmbot holdout merge {template.artifact.path} {first.parent}`.",
     ]
-    return [Section(f"Wrote two sheets of {reports}", lines), *_still_blank(template)]
+    return [PageSection(f"Wrote two sheets of {reports}", lines), *_still_blank(template)]
 
 
 def sheets_json(template: Manifest, files: Sequence[Path]) -> dict[str, object]:
@@ -50,7 +53,7 @@ def waiting_page(reviewed: Reviewed, sheet: Path) -> Page:
         "When it is back, merge again with all three sheets.",
     ]
     return [
-        Section(f"{_agreement(reviewed)}. There is no manifest yet", lines),
+        PageSection(f"{_agreement(reviewed)}. There is no manifest yet", lines),
         *_still_blank(reviewed.template),
     ]
 
@@ -58,7 +61,7 @@ def waiting_page(reviewed: Reviewed, sheet: Path) -> Page:
 def merged_page(reviewed: Reviewed, manifest: Manifest) -> Page:
     path = manifest.artifact.path
     lines = [f"{_agreement(reviewed)}.", f"Next, run `tmbot holdout review {path} --blind-copy cases.json`."]
-    return [Section(f"Wrote {path}", lines), *notes_section(manifest)]
+    return [PageSection(f"Wrote {path}", lines), *notes_section(manifest)]
 
 
 def merge_json(
@@ -88,7 +91,7 @@ def _agreement(reviewed: Reviewed) -> str:
     return f"The reviewers disagree on {len(reviewed.disagreements)} of {total}"
 
 
-def _still_blank(template: Manifest) -> list[Section]:
+def _still_blank(template: Manifest) -> list[PageSection]:
     return _section("Still for you to fill in", list(breach_lines(template.breaches_besides_labels)))
 
 
@@ -96,5 +99,5 @@ def _blanks_json(template: Manifest) -> dict[str, object]:
     return {"breaches": [remark_json(fault) for fault in template.breaches_besides_labels]}
 
 
-def _section(title: str, lines: Sequence[str]) -> list[Section]:
-    return [Section(title, lines)] if lines else []
+def _section(title: str, lines: Sequence[str]) -> list[PageSection]:
+    return [PageSection(title, lines)] if lines else []

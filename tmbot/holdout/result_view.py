@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Mapping
 from tmbot.base.data import to_json
 from tmbot.base.text import counted
 from tmbot.holdout.accuracy import Aggregate, mistakes
-from tmbot.holdout.evidence import Proof
+from tmbot.holdout.evidence import SignatureProof
 from tmbot.holdout.predicted_case import SupportClass
 from tmbot.holdout.result import Eligibility, Evaluation, PerClass
 from tmbot.holdout.steps_view import agreement_section, notes_section
 from tmbot.holdout.task import PACKS
-from tmbot.views.page import Code, Page, Section, as_markdown, decimal
+from tmbot.views.page import Code, Page, PageSection, as_markdown, decimal
 
 REPORT = "holdout.md"
 
@@ -25,7 +25,7 @@ _SPELLED_OUT = {
     "failsafe_rate": "Fail-safe violations (VALID closed)",
     "cry_wolf_rate": "Cry-wolf rate",
 }
-_SIGNATURE_ROWS: dict[str, Callable[[Proof], str]] = {
+_SIGNATURE_ROWS: dict[str, Callable[[SignatureProof], str]] = {
     "Repository": lambda proof: Code(proof.attestations[0].signer.repository),
     "Signer workflow": lambda proof: Code(proof.attestations[0].signer.workflow),
     "Workflow commit": lambda proof: Code(proof.attestations[0].signer.workflow_commit),
@@ -48,7 +48,7 @@ def evaluation_page(result: Evaluation) -> Page:
     sizes = ", ".join(f"{figures.case_count} {support}" for support, figures in result.per_class.items())
     lines = [*reasons, f"Cases: {sizes}.", *filter(None, [result.smallness])]
     return [
-        Section(f"Holdout: {_VERDICTS[result.status].format(size=result.size)}", lines),
+        PageSection(f"Holdout: {_VERDICTS[result.status].format(size=result.size)}", lines),
         *(part for support, figures in result.per_class.items() for part in _class(support, figures)),
         *_breakdown("Framework", result.per_framework, result),
         *_breakdown("Pack", result.per_pack, result),
@@ -56,28 +56,28 @@ def evaluation_page(result: Evaluation) -> Page:
         agreement_section(result.agreement),
         *notes_section(result.labels),
         *_evidence(result),
-        Section("What this does not show", [each for each in result.caveats if each not in lines]),
+        PageSection("What this does not show", [each for each in result.caveats if each not in lines]),
     ]
 
 
-def _class(support: SupportClass, figures: Aggregate) -> Iterator[Section]:
+def _class(support: SupportClass, figures: Aggregate) -> Iterator[PageSection]:
     if not figures.case_count:
         return
     rows = [[_words(name), str(value)] for name, value in {**figures.rates, **figures.counts}.items()]
     title = f"{support.capitalize()}: {counted(figures.case_count, 'case')}"
-    yield Section(title, rows=[["Figure", "Value"], *rows])
+    yield PageSection(title, rows=[["Figure", "Value"], *rows])
     labels = [
         [_words(label), str(binary.precision), str(binary.recall), decimal(binary.f1)]
         for label, binary in figures.classes.items()
         if binary.f1 is not None
     ]
     if labels:
-        yield Section(
+        yield PageSection(
             f"{support.capitalize()}, by label", rows=[["Label", "Precision", "Recall", "F1"], *labels]
         )
 
 
-def _breakdown(kind: str, groups: Mapping[str, PerClass], result: Evaluation) -> Iterator[Section]:
+def _breakdown(kind: str, groups: Mapping[str, PerClass], result: Evaluation) -> Iterator[PageSection]:
     def main_figures(figures: Aggregate) -> dict[str, str]:
         if result.task is PACKS:
             required = figures.classes["required"]
@@ -94,10 +94,10 @@ def _breakdown(kind: str, groups: Mapping[str, PerClass], result: Evaluation) ->
         if (figures := per_class[support]).case_count
     ]
     if rows:
-        yield Section(f"By {kind.lower()}", rows=_table(rows))
+        yield PageSection(f"By {kind.lower()}", rows=_table(rows))
 
 
-def _cases(result: Evaluation) -> Section:
+def _cases(result: Evaluation) -> PageSection:
     rows = [
         {
             "Case": case.predicted.source.id,
@@ -106,18 +106,18 @@ def _cases(result: Evaluation) -> Section:
         }
         for case in result.cases
     ]
-    return Section("Cases", rows=_table(rows))
+    return PageSection("Cases", rows=_table(rows))
 
 
-def _evidence(result: Evaluation) -> Iterator[Section]:
+def _evidence(result: Evaluation) -> Iterator[PageSection]:
     for role, artifact in result.artifacts.items():
         rows = [["File", Code(artifact.path)], ["Digest", Code(artifact.digest)]]
         if result.evidence:
             rows += [[name, value(result.evidence.proofs[role])] for name, value in _SIGNATURE_ROWS.items()]
             rows.append(["Trust root", Code(result.evidence.trust_root)])
-        yield Section(f"The {role}", rows=rows)
+        yield PageSection(f"The {role}", rows=rows)
     tool = [[key, Code(value)] for key, value in result.predictions.tool.items()]
-    yield Section("The tool", rows=[["Part", "Pinned as"], *tool])
+    yield PageSection("The tool", rows=[["Part", "Pinned as"], *tool])
 
 
 def _table(rows: list[dict[str, str]]) -> list[list[str]]:

@@ -8,7 +8,7 @@ from tmbot.holdout.agreement import Agreement, AgreementReport
 from tmbot.holdout.breaches import breach_lines, remark_line
 from tmbot.holdout.manifest import Manifest
 from tmbot.holdout.review import Review
-from tmbot.views.page import Code, Page, Section, decimal
+from tmbot.views.page import Code, Page, PageSection, decimal
 
 if TYPE_CHECKING:
     from tmbot.holdout.attest import Attested
@@ -19,14 +19,14 @@ def review_page(review: Review) -> Page:
     manifest, agreement = review.manifest, review.agreement
     if not agreement:
         title = f"The labels fail review: {counted(len(manifest.breaches), 'breach', 'breaches')}"
-        return [Section(title, list(breach_lines(manifest.breaches)))]
+        return [PageSection(title, list(breach_lines(manifest.breaches)))]
     ratings = counted(agreement.overall.confusion.total, "rating")
     title = f"The labels pass review: {counted(len(manifest.cases), 'case')}, {ratings}"
     lines = [f"Digest: `{manifest.artifact.digest}`"]
     if manifest.made_up:
         lines.append("They are marked as made up, so no result on them can be a headline.")
     return [
-        Section(title, lines),
+        PageSection(title, lines),
         agreement_section(agreement),
         *_counts(agreement.overall),
         *notes_section(manifest),
@@ -47,7 +47,7 @@ def predictions_page(run: "PredictionRun", path: str) -> Page:
         f"Reader: {run.tool['reader']}, at {run.tool['git_commit']}",
         f"Labels: {run.labels_digest or 'none yet'}",
     ]
-    return [Section(f"Wrote {path}", lines, [["Case", "Model", "Reports", "Unscored"], *rows])]
+    return [PageSection(f"Wrote {path}", lines, [["Case", "Model", "Reports", "Unscored"], *rows])]
 
 
 def attested_page(attested: "Attested") -> Page:
@@ -60,10 +60,10 @@ def attested_page(attested: "Attested") -> Page:
         ["Bundle", Code(attested.bundle)],
         ["Stored with GitHub", "yes" if attested.stored else "no"],
     ]
-    return [Section(f"Signed the {attested.artifact.kind}", rows=rows)]
+    return [PageSection(f"Signed the {attested.artifact.kind}", rows=rows)]
 
 
-def agreement_section(report: AgreementReport) -> Section:
+def agreement_section(report: AgreementReport) -> PageSection:
     def row(scope: str, agreement: Agreement) -> list[str]:
         return [scope, str(agreement.confusion.equal), decimal(agreement.confusion.kappa)]
 
@@ -74,15 +74,15 @@ def agreement_section(report: AgreementReport) -> Section:
         *(row(name, part) for name, part in report.per_part.items()),
     ]
     mean = f"Mean κ per {report.part}: {decimal(report.mean_kappa)}. A dash: both gave one label throughout."
-    return Section("Agreement between the reviewers", [mean], rows)
+    return PageSection("Agreement between the reviewers", [mean], rows)
 
 
-def notes_section(manifest: Manifest) -> Iterator[Section]:
+def notes_section(manifest: Manifest) -> Iterator[PageSection]:
     if manifest.notes:
-        yield Section("Notes on the labels", [remark_line(note) for note in manifest.notes])
+        yield PageSection("Notes on the labels", [remark_line(note) for note in manifest.notes])
 
 
-def _counts(agreement: Agreement) -> Iterator[Section]:
+def _counts(agreement: Agreement) -> Iterator[PageSection]:
     confusion = agreement.confusion
     given = {label: [confusion.given(label, side) for side in (0, 1)] for label in agreement.labels}
     prevalence = [
@@ -90,6 +90,6 @@ def _counts(agreement: Agreement) -> Iterator[Section]:
         for label, rates in given.items()
         if any(rate.count for rate in rates)
     ]
-    yield Section("Prevalence", rows=[["Label", "Annotator A", "Annotator B"], *prevalence])
+    yield PageSection("Prevalence", rows=[["Label", "Annotator A", "Annotator B"], *prevalence])
     pairs = [[*pair, str(count)] for pair, count in sorted(confusion.counts.items())]
-    yield Section("Confusion counts", rows=[["Annotator A", "Annotator B", "Count"], *pairs])
+    yield PageSection("Confusion counts", rows=[["Annotator A", "Annotator B", "Count"], *pairs])

@@ -27,7 +27,7 @@ _HASH = re.compile(r"((?i:commit|revision|rev|blob)s?\W{1,3})?\b(?=\d*[a-f])(?=[
 _UNRELEASED = "unreleased code"
 
 
-class Named(NamedTuple):
+class NameInReport(NamedTuple):
     name: str
     kind: str  # `file` or `symbol`
     paths: tuple[str, ...] = ()  # empty if it was not found
@@ -41,15 +41,15 @@ class Commit(NamedTuple):
     first_release: str = ""
 
 
-class Facts(NamedTuple):
-    names: tuple[Named, ...] = ()
+class ReportFacts(NamedTuple):
+    names: tuple[NameInReport, ...] = ()
     commits: tuple[Commit, ...] = ()
     all_in: str = ""  # the kind of code that holds every one of the names, if there is one
     evidence: tuple[Match, ...] = ()  # for the claims that exclude such code. It closes nothing by itself.
     doubt: tuple[str, ...] = ()  # names that live in code which no claim excludes
 
 
-def look_up(tree: Tree, model: ThreatModel, reports: Sequence[Report]) -> list[Facts]:
+def look_up(tree: Tree, model: ThreatModel, reports: Sequence[Report]) -> list[ReportFacts]:
     """The source is read once, for all the reports together."""
     resolver, exclusions = Resolver(tree.paths), _Exclusions(model)
     symbols = [_symbols_of(report.text) for report in reports]
@@ -58,8 +58,8 @@ def look_up(tree: Tree, model: ThreatModel, reports: Sequence[Report]) -> list[F
     commits = _commits(tree, {name for cited in hashes for name in cited})
 
     @cache
-    def file_named(path: str) -> Named:
-        return Named(path, "file", tuple(resolver.candidates(path) or _ending(path, tree)))
+    def file_named(path: str) -> NameInReport:
+        return NameInReport(path, "file", tuple(resolver.candidates(path) or _ending(path, tree)))
 
     facts = []
     for report, named, cited in zip(reports, symbols, hashes, strict=True):
@@ -86,7 +86,7 @@ class _Exclusions:
                     self._unreleased.append(claim)
         self._claims_on = cache(self._excluding)
 
-    def weigh(self, names: tuple[Named, ...], commits: tuple[Commit, ...]) -> Facts:
+    def weigh(self, names: tuple[NameInReport, ...], commits: tuple[Commit, ...]) -> ReportFacts:
         """A name that was not found could be anywhere, so with one nothing is said of them all."""
         paths = sorted({path for named in names for path in named.paths})
         kinds: Iterable[str] = ()
@@ -104,7 +104,7 @@ class _Exclusions:
             evidence += [Match(claim, why) for claim in dict.fromkeys(self._unreleased)]
         doubt = (named.name for named in names if named.paths and not any(map(self._claims_on, named.paths)))
         all_in = " or ".join(sorted(set(kinds))) if all(kinds) else ""
-        return Facts(names, commits, all_in, tuple(evidence), tuple(doubt) if self._places else ())
+        return ReportFacts(names, commits, all_in, tuple(evidence), tuple(doubt) if self._places else ())
 
     def _excluding(self, path: str) -> list[Claim]:
         return [
@@ -142,7 +142,7 @@ def _symbols_of(text: str) -> dict[Symbol, bool]:
     }
 
 
-def _homes(tree: Tree, symbols: set[Symbol]) -> dict[Symbol, Named]:
+def _homes(tree: Tree, symbols: set[Symbol]) -> dict[Symbol, NameInReport]:
     wanted = {symbol.name for symbol in symbols}
     mentions: dict[str, dict[str, str]] = defaultdict(dict)
     for path, content in tree.read_many(sorted(filter(is_code, tree.paths)) if wanted else ()):
@@ -153,7 +153,7 @@ def _homes(tree: Tree, symbols: set[Symbol]) -> dict[Symbol, Named]:
     for symbol in symbols:
         sources = mentions[symbol.name]
         defining = tuple(path for path, source in sources.items() if definitions_of(symbol, path, source))
-        homes[symbol] = Named(
+        homes[symbol] = NameInReport(
             str(symbol), "symbol", defining or tuple(sources), bool(sources) and not defining
         )
     return homes

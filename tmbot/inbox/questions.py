@@ -36,7 +36,7 @@ _STATE = re.compile(
 )
 
 
-class Question(NamedTuple):
+class ReporterQuestion(NamedTuple):
     text: str
     claim: Claim | None = None  # whose condition it is; None if the reader asked it
 
@@ -55,14 +55,14 @@ class Questioner:
 
     def questions(
         self, report: Report, claims: Iterable[Claim], to_check: Sequence[str], remote: Collection[Claim]
-    ) -> list[Question]:
+    ) -> list[ReporterQuestion]:
         """A report that has every word of a condition has spoken to it, one way or the other.
 
         Of the `remote` claims, only a condition that the report touches on is worth a reporter's time.
         """
         said = topic(report.text)
         asked = {
-            fact: Question(fact if fact.endswith("?") else f"Can you confirm this? {fact}")
+            fact: ReporterQuestion(fact if fact.endswith("?") else f"Can you confirm this? {fact}")
             for fact in to_check
         }
         for claim in claims:
@@ -72,7 +72,7 @@ class Questioner:
                 if not subject <= said and (claim not in remote or subject & said)
             ]
             for question in unmet[:_MOST_OF_A_CLAIM]:
-                asked.setdefault(question, Question(question, claim))
+                asked.setdefault(question, ReporterQuestion(question, claim))
         return list(asked.values())[: max(_MOST_QUESTIONS, len(to_check))]
 
 

@@ -11,9 +11,9 @@ from tmbot.config import HISTORY_FOLDER, read_config
 from tmbot.history.dataset import Dataset, PastReport
 from tmbot.history.loading import load_dataset
 from tmbot.inbox.arrivals import Inbox
-from tmbot.inbox.facts import Facts, look_up
+from tmbot.inbox.facts import ReportFacts, look_up
 from tmbot.inbox.pointers import Pointer, Pointers
-from tmbot.inbox.questions import Question, Questioner
+from tmbot.inbox.questions import Questioner, ReporterQuestion
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition
@@ -29,12 +29,12 @@ class Triaged:
     id: str
     title: str
     routing: Routing
-    facts: Facts
+    facts: ReportFacts
     reply: str = ""
     nearest: tuple[Match, ...] = ()  # by their words, where the reader named no claim
     similar: tuple[Pointer, ...] = ()
     named: tuple[Pointer, ...] = ()
-    questions: tuple[Question, ...] = ()
+    questions: tuple[ReporterQuestion, ...] = ()
 
     @property
     def bearings(self) -> dict[str, tuple[Match, ...]]:
@@ -110,14 +110,14 @@ def triage(
             row = replace(row, questions=tuple(questions))
         rows.append(replace(row, reply=draft_reply(model, routing, [each.text for each in row.questions])))
     rows += [
-        Triaged(each.id, each.title, Routing(None, failure=str(each.error)), Facts())
+        Triaged(each.id, each.title, Routing(None, failure=str(each.error)), ReportFacts())
         for each in inbox.unreadable
     ]
     notes = (*inbox.notes, *history.notes)
     return Triage(model, reader, inbox.origin, tuple(sorted(rows, key=_urgency)), notes, inbox.is_list)
 
 
-def _with_doubt(routing: Routing, facts: Facts) -> Routing:
+def _with_doubt(routing: Routing, facts: ReportFacts) -> Routing:
     if routing.disposition is not Disposition.UNSUPPORTED_COMPONENT or not facts.doubt:
         return routing
     note = f"Check this close: the report also names {facts.doubt[0]}, which lives in no excluded folder."

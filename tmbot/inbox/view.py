@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from tmbot.base.spreadsheet import to_csv
 from tmbot.base.text import counted, shorten
-from tmbot.inbox.facts import Commit, Facts, Named
+from tmbot.inbox.facts import Commit, NameInReport, ReportFacts
 from tmbot.inbox.pointers import Pointer
 from tmbot.inbox.triaging import GROUPS, Triage, Triaged
 from tmbot.triage.view import Line, aside, routing_json, routing_lines, routing_markdown, routing_text
 from tmbot.views.escape import terminal
-from tmbot.views.page import Section, as_markdown, as_text
+from tmbot.views.page import PageSection, as_markdown, as_text
 from tmbot.views.shapes import Json, match_json, model_json
 
 _MOST_NAMES, _MOST_PATHS = 12, 3
@@ -71,7 +71,7 @@ def _headline(triage: Triage) -> str:
     return f"{counted(len(triage.reports), 'report')} in {triage.origin}, against {triage.model.path}"
 
 
-def _table(triage: Triage) -> list[Section]:
+def _table(triage: Triage) -> list[PageSection]:
     rows = [
         (
             *(row.id, str(row.routing), row.routing.certainty or "", _claim(row)),
@@ -84,12 +84,12 @@ def _table(triage: Triage) -> list[Section]:
     summary = "; ".join(f"{name}: {counts[name]:,}" for name in GROUPS if counts[name])
     failures = [f"{row.id}: {row.routing.failure}" for row in triage.reports if row.routing.failure]
     sections = [
-        Section(
+        PageSection(
             _headline(triage), [f"{summary.capitalize()}."] if rows else (), [_COLUMNS, *rows] if rows else ()
         ),
-        Section("Unscored", failures),
-        Section("Notes", triage.notes),
-        Section(
+        PageSection("Unscored", failures),
+        PageSection("Notes", triage.notes),
+        PageSection(
             "Next", ["`--id REPORT` shows one with its draft reply, and `--format html` all."] if rows else ()
         ),
     ]
@@ -129,7 +129,7 @@ def _pointer(pointer: Pointer) -> str:
     return f"{pointer.id}: {shorten(pointer.title, 80)} ({ended}{ruling})"
 
 
-def _repository(facts: Facts) -> Iterator[str]:
+def _repository(facts: ReportFacts) -> Iterator[str]:
     found = [named for named in facts.names if named.paths]
     yield from map(_whereabouts, found[:_MOST_NAMES])
     if len(found) > _MOST_NAMES:
@@ -141,7 +141,7 @@ def _repository(facts: Facts) -> Iterator[str]:
     yield from map(_release, facts.commits)
 
 
-def _whereabouts(named: Named) -> str:
+def _whereabouts(named: NameInReport) -> str:
     if named.paths == (named.name,):
         return f"{named.name} exists"
     rest = len(named.paths) - _MOST_PATHS

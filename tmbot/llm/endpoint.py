@@ -10,7 +10,7 @@ from tmbot.base.http import JsonClient, RefusedError
 from tmbot.base.retry import RetryPolicy, TransientError
 from tmbot.base.text import shorten
 from tmbot.llm.prompt import Prompt
-from tmbot.llm.providers import WIRES, Completion, Extra
+from tmbot.llm.providers import WIRES, Completion, OptionalParameter
 from tmbot.llm.settings import KEY_VARIABLE, SECONDS, SLOW_SECONDS, SMALLEST_CONTEXT, Budget, LlmSettings
 from tmbot.text.words import written_words
 
@@ -40,7 +40,9 @@ class Endpoint:
         )
         self._failures_in_a_row = 0
         self._given_up = ""
-        self._declined: frozenset[Extra] = frozenset()  # what this server has said that it does not take
+        self._declined: frozenset[OptionalParameter] = (
+            frozenset()
+        )  # what this server has said that it does not take
 
     def complete(self, prompt: Prompt) -> Completion:
         if self._given_up:
@@ -61,12 +63,14 @@ class Endpoint:
             try:
                 return self._attempt(prompt, declined)
             except RefusedError as error:
-                named = {extra for extra in Extra if error.status in (400, 422) and extra in error.body}
+                named = {
+                    extra for extra in OptionalParameter if error.status in (400, 422) and extra in error.body
+                }
                 if named <= declined:
                     raise
                 self._declined |= named
 
-    def _attempt(self, prompt: Prompt, declined: frozenset[Extra]) -> Completion:
+    def _attempt(self, prompt: Prompt, declined: frozenset[OptionalParameter]) -> Completion:
         settings = self._settings
         request = self._wire.request(settings, prompt, declined)
         client = replace(

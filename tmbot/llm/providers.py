@@ -17,7 +17,7 @@ _CUT_OFF = "the LLM's answer was cut off. Raise the LLM reply tokens, or lower t
 _CONTEXT_FULL = "the LLM's answer was cut off by its context. Set the LLM context to its real size."
 
 
-class Extra(StrEnum):
+class OptionalParameter(StrEnum):
     """Parameters that some servers need and others refuse, as their refusals name them."""
 
     MAX_TOKENS = "max_tokens"
@@ -38,7 +38,9 @@ class Wire(Protocol):
 
     def headers(self, key: str, settings: LlmSettings) -> dict[str, str]: ...
 
-    def request(self, settings: LlmSettings, prompt: Prompt, declined: frozenset[Extra]) -> Body: ...
+    def request(
+        self, settings: LlmSettings, prompt: Prompt, declined: frozenset[OptionalParameter]
+    ) -> Body: ...
 
     def completion(self, reply: Any) -> Completion:
         """Raises LookupError, TypeError or AttributeError for a reply of another shape."""
@@ -52,13 +54,18 @@ class _OpenAi:
         return {"Authorization": f"Bearer {key}"} if key else {}
 
     def _asking(
-        self, settings: LlmSettings, prompt: Prompt, declined: frozenset[Extra], key: str, part: str
+        self,
+        settings: LlmSettings,
+        prompt: Prompt,
+        declined: frozenset[OptionalParameter],
+        key: str,
+        part: str,
     ) -> Body:
         """OpenAI's newer models cache only up to a breakpoint. Other servers reuse a prefix unasked."""
         user: Body = {"role": "user", "content": prompt.all_material}
         body = {"model": settings.model, key: [{"role": "system", "content": prompt.instructions}, user]}
         is_openai = settings.is_vendor or "gpt-" in settings.model.lower()
-        if prompt.shared and is_openai and Extra.OPENAI_CACHE not in declined:
+        if prompt.shared and is_openai and OptionalParameter.OPENAI_CACHE not in declined:
             user["content"] = _parts(prompt, part, prompt_cache_breakpoint={"mode": "explicit"})
             return body | {
                 "prompt_cache_options": {"mode": "explicit"}
@@ -69,11 +76,13 @@ class _OpenAi:
 class ChatWire(_OpenAi):
     route = "/chat/completions"
 
-    def request(self, settings: LlmSettings, prompt: Prompt, declined: frozenset[Extra]) -> Body:
+    def request(self, settings: LlmSettings, prompt: Prompt, declined: frozenset[OptionalParameter]) -> Body:
         body = self._asking(settings, prompt, declined, "messages", "text")
         body["response_format"] = {"type": "json_schema", "json_schema": _strict(prompt)}
         body["max_completion_tokens"] = settings.reply_limit(prompt)
-        if not settings.is_vendor and Extra.MAX_TOKENS not in declined:  # Ollama reads only the older name
+        if (
+            not settings.is_vendor and OptionalParameter.MAX_TOKENS not in declined
+        ):  # Ollama reads only the older name
             body["max_tokens"] = settings.reply_limit(prompt)
         return body | ({"reasoning_effort": settings.effort} if settings.effort else {})
 
@@ -91,7 +100,7 @@ class ChatWire(_OpenAi):
 class ResponsesWire(_OpenAi):
     route = "/responses"
 
-    def request(self, settings: LlmSettings, prompt: Prompt, declined: frozenset[Extra]) -> Body:
+    def request(self, settings: LlmSettings, prompt: Prompt, declined: frozenset[OptionalParameter]) -> Body:
         body = self._asking(settings, prompt, declined, "input", "input_text")
         body["text"] = {"format": {"type": "json_schema", **_strict(prompt)}}
         body["max_output_tokens"] = settings.reply_limit(prompt)
@@ -123,11 +132,11 @@ class AnthropicWire:
         }
         return {name: value for name, value in headers.items() if value}
 
-    def request(self, settings: LlmSettings, prompt: Prompt, declined: frozenset[Extra]) -> Body:
+    def request(self, settings: LlmSettings, prompt: Prompt, declined: frozenset[OptionalParameter]) -> Body:
         system, content = prompt.instructions, prompt.all_material
         if not settings.is_vendor:  # Ollama speaks this protocol, and ignores the format
             system += f"\n\nAnswer with JSON alone, under this schema: {json.dumps(prompt.schema)}"
-        is_cached = prompt.shared and Extra.ANTHROPIC_CACHE not in declined
+        is_cached = prompt.shared and OptionalParameter.ANTHROPIC_CACHE not in declined
         output = {"format": {"type": "json_schema", "schema": prompt.schema}}
         return {
             "model": settings.model,

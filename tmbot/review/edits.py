@@ -14,7 +14,7 @@ from tmbot.history.ratifying import Verdict, changing_rulings, to_ruling, with_r
 from tmbot.history.score import Result, RulingState
 from tmbot.model.threat_model import ThreatModel
 from tmbot.review.diffs import hunks
-from tmbot.review.project import Project, replayed
+from tmbot.review.project import ReviewedProject, replayed
 from tmbot.review.reports import title_of
 from tmbot.review.sitting import Saved, Sitting
 from tmbot.views.shapes import Json
@@ -41,7 +41,7 @@ def this_month() -> str:
     return f"{datetime.now(UTC):%Y-%m}"
 
 
-def preview_json(project: Project, edit: PendingEdit) -> Json:
+def preview_json(project: ReviewedProject, edit: PendingEdit) -> Json:
     tree = project.tree
     files = [
         {
@@ -73,7 +73,7 @@ def write_edit(sitting: Sitting, edit: PendingEdit) -> None:
         sitting.project.offer = edit.still_offered
 
 
-def _moves(project: Project, after: Mapping[str, Result]) -> list[Json]:
+def _moves(project: ReviewedProject, after: Mapping[str, Result]) -> list[Json]:
     """Each report whose state would change, or whose ruling would no longer hold. Harm comes first."""
     moves = [
         {

@@ -23,7 +23,7 @@ from tmbot.triage.builtin import BuiltinReader
 Stamp = tuple[int, int, int] | None
 
 
-class Project:
+class ReviewedProject:
     def __init__(self, root: Path, model_path: str, history: Path) -> None:
         self.tree, self.history = FolderTree(root), history
         self.config = read_config(self.tree)

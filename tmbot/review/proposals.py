@@ -15,7 +15,7 @@ from tmbot.model.correcting import PassageReading, with_readings
 from tmbot.model.threat_model import CORRECTIONS_PATH, ThreatModel
 from tmbot.model.vocabulary import ClaimKind
 from tmbot.review.edits import PendingEdit, this_month
-from tmbot.review.project import Project
+from tmbot.review.project import ReviewedProject
 from tmbot.review.reports import title_of
 from tmbot.review.sitting import Saved, Sitting
 from tmbot.sidecar.names import slug
@@ -60,7 +60,7 @@ def proposing(sitting: Sitting, request: Record) -> PendingEdit:
     return edit._replace(verdicts=tuple((past, Verdict(claims=(claim,))) for past in group))
 
 
-def _proposals(project: Project) -> list[Proposal]:
+def _proposals(project: ReviewedProject) -> list[Proposal]:
     """tmbot's own, and a blank for each vulnerability with no route that it has no words for."""
     worded = project.offer.proposals
     covered = {past.id for proposal in worded for past in proposal.reports}

@@ -22,7 +22,7 @@ from tmbot.model.correcting import PassageReading, record_passages
 from tmbot.model.threat_model import CORRECTIONS_PATH, ThreatModel
 from tmbot.model.vocabulary import ClaimKind, Disposition
 from tmbot.review.diffs import word_diff
-from tmbot.review.project import Project
+from tmbot.review.project import ReviewedProject
 from tmbot.review.sitting import Saved, Sitting
 from tmbot.triage.ranking import ClaimIndex
 from tmbot.views.shapes import Json
@@ -95,13 +95,13 @@ def rule(sitting: Sitting, request: Record) -> Json:
     return {"item": _item(project.results[result.past.id])}
 
 
-def _record(project: Project, result: Result, said: _Said) -> Dataset:
+def _record(project: ReviewedProject, result: Result, said: _Said) -> Dataset:
     rulings = [(to_ruling(result.past, _verdict(project, result, said), project.model), result.past)]
     changing_rulings(project.history, lambda dataset: with_rulings(dataset, rulings))
     return with_rulings(project.dataset, rulings)
 
 
-def _verdict(project: Project, result: Result, said: _Said) -> Verdict:
+def _verdict(project: ReviewedProject, result: Result, said: _Said) -> Verdict:
     match said.chosen:
         case Choice.PASSAGE:
             if not (claim := project.passage(said.passage)).disposition:
@@ -145,7 +145,7 @@ def _urgency(result: Result) -> tuple[object, ...]:
     )
 
 
-def _choices(project: Project, result: Result) -> list[tuple[Claim, str]]:
+def _choices(project: ReviewedProject, result: Result) -> list[tuple[Claim, str]]:
     """The reader's own, those that other rulings cite most, then by turns the likest of each kind."""
     model, routing = project.model, result.routing
     choices: dict[Claim, str] = {}
@@ -171,7 +171,7 @@ def _index(model: ThreatModel) -> ClaimIndex:
     return ClaimIndex((*model.properties, *model.closing_claims))
 
 
-def _changed_words(project: Project, past: PastReport) -> Iterator[Json]:
+def _changed_words(project: ReviewedProject, past: PastReport) -> Iterator[Json]:
     ruling = by_report(project.dataset, project.dataset.rulings)[past.id]
     changes = Changes.since(ruling.weighed_against, project.model)
     for old in ruling.claims:

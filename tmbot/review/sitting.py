@@ -10,7 +10,7 @@ from tmbot.base.errors import InputError
 from tmbot.base.files import read_bytes, write_files, writing
 from tmbot.base.stored import locked
 from tmbot.history.loading import load_local_dataset
-from tmbot.review.project import Project, stamps_of
+from tmbot.review.project import ReviewedProject, stamps_of
 
 MOST_UNDONE = 200  # each holds two copies of a file
 
@@ -34,7 +34,7 @@ class Sitting:
 
     def __init__(self, root: Path, model_path: str, history: Path) -> None:
         self._source = root, model_path, history
-        self.project = Project(*self._source)
+        self.project = ReviewedProject(*self._source)
         self._stamps = stamps_of(self.project.files())
         self._undoable: deque[tuple[Saved, Contents, Contents]] = deque(maxlen=MOST_UNDONE)
         self.originals: Contents = {}  # of each file that was written
@@ -72,9 +72,9 @@ class Sitting:
         else:
             self._reload()
 
-    def read_again(self) -> Project:
+    def read_again(self) -> ReviewedProject:
         """In the midst of `saving`, for a second file that depends on the first."""
-        return Project(*self._source)
+        return ReviewedProject(*self._source)
 
     @property
     def last_saved(self) -> Saved | None:

@@ -16,7 +16,7 @@ from tmbot.holdout.cases import CasesFile
 from tmbot.holdout.labels_file import labels_schema
 from tmbot.holdout.predictions import PredictionsFile
 from tmbot.model.corrections import CorrectionsFile
-from tmbot.triage.checking import Answer
+from tmbot.triage.checking import ReadingRecord
 
 # The name of the file, its title, and the declaration's schema.
 DECLARED: tuple[tuple[str, str, Schema], ...] = (
@@ -31,7 +31,7 @@ DECLARED: tuple[tuple[str, str, Schema], ...] = (
     ("history-manifest", "A dataset's manifest.json", ManifestFile.schema()),
     ("history-rulings", "tmbot rulings: the file rulings.json", RulingsFile.schema()),
     ("history-readings", "tmbot recorded readings: the file readings.json", ReadingsFile.schema()),
-    ("reading", "A reading of one report, for tmbot triage --reading", Answer.schema()),
+    ("reading", "A reading of one report, for tmbot triage --reading", ReadingRecord.schema()),
     ("fleet", "tmbot fleet table: the file fleet.json", TableFile.schema()),
     ("fleet-plan", "tmbot fleet plan: the file plan.json", PlanFile.schema()),
     ("fleet-shard", "tmbot fleet shard: the file shard-N.json", ShardFile.schema()),

@@ -27,7 +27,7 @@ class CitedClaim(Record):
 _ENTRIES = list_of(nested(CitedClaim, shorthand="claim"))
 
 
-class Answer(Record):
+class ReadingRecord(Record):
     """What a reader says of one report."""
 
     applies = required(_ENTRIES, about="The claims that fit, best first.")
@@ -42,7 +42,7 @@ class Answer(Record):
 def check_reading(answer: Data, report: Report, claims: Mapping[str, Claim]) -> Reading:
     """`claims` are by the ids that the reader was given. Raises InputError if `answer` is no reading."""
     faults: list[Fault] = []
-    record = Answer(answer, faults)
+    record = ReadingRecord(answer, faults)
     for fault in faults:  # an entry that can close nothing may be at fault without harm to the rest
         if len(fault.value.keys) < 2 or fault.value.keys[0] == Stance.APPLIES:
             raise fault

@@ -12,13 +12,13 @@ class Code(str):
 
 
 @dataclass(frozen=True)
-class Section:
+class PageSection:
     title: str
     lines: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()  # the first holds the columns' names
 
 
-Page = Sequence[Section]  # the first section's title is the page's
+Page = Sequence[PageSection]  # the first section's title is the page's
 
 
 def decimal(value: float | None) -> str:

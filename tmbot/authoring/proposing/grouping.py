@@ -46,7 +46,7 @@ class Promise(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class Vulnerability:
     """A vulnerability, as far as its words tell."""
 
     past: PastReport
@@ -109,19 +109,19 @@ class Case:
         return (self.parsed.title_subject - _BLAME).issuperset(stems)
 
 
-class Group(NamedTuple):
-    cases: Sequence[Case]
+class Cluster(NamedTuple):
+    cases: Sequence[Vulnerability]
     promise: Promise | None = None  # they share a family of weaknesses,
     defence: str = ""  # or get past one defence,
     subject: frozenset[str] = frozenset()  # or have these stems in their titles
 
 
-def group(reports: Iterable[PastReport]) -> list[Group]:
+def group(reports: Iterable[PastReport]) -> list[Cluster]:
     """Largest first. A report that is like no other, and names no weakness, is in none."""
-    left = list(map(Case, reports))
+    left = list(map(Vulnerability, reports))
     groups = []
 
-    def take(is_member: Callable[[Case], bool]) -> list[Case]:
+    def take(is_member: Callable[[Vulnerability], bool]) -> list[Vulnerability]:
         members = list(filter(is_member, left))
         left[:] = [case for case in left if case not in members]
         return members
@@ -129,14 +129,14 @@ def group(reports: Iterable[PastReport]) -> list[Group]:
     for defence in dict.fromkeys(case.defence for case in left if case.defence):
         names_it = _mentioning(defence)
         if sum(map(names_it, left)) >= _FEWEST:
-            groups.append(Group(take(names_it), defence=defence))
+            groups.append(Cluster(take(names_it), defence=defence))
     families = defaultdict(list)
     for case in take(lambda case: case.weakness is not None):
         if case.weakness:
             families[promise_for(case.weakness)].append(case)
-    groups += [Group(cases, promise) for promise, cases in families.items()]
+    groups += [Cluster(cases, promise) for promise, cases in families.items()]
     while subject := _commonest_subject(left):
-        groups.append(Group(take(_about(subject)), subject=subject))
+        groups.append(Cluster(take(_about(subject)), subject=subject))
     return sorted(groups, key=lambda each: -len(each.cases))
 
 
@@ -157,16 +157,16 @@ def _as_written(name: str) -> str:
     return f"`{name}`" if "_" in name or "." in name else name
 
 
-def _mentioning(defence: str) -> Callable[[Case], bool]:
+def _mentioning(defence: str) -> Callable[[Vulnerability], bool]:
     pattern = re.compile(rf"\b{re.escape(defence)}\b", re.IGNORECASE)
     return lambda case: bool(pattern.search(" ".join(case.opening.split())))
 
 
-def _about(subject: frozenset[str]) -> Callable[[Case], bool]:
+def _about(subject: frozenset[str]) -> Callable[[Vulnerability], bool]:
     return lambda case: any(subject.issubset(each.words) for each in case.parsed.sentences[:_OPENING])
 
 
-def _commonest_subject(cases: Sequence[Case]) -> frozenset[str]:
+def _commonest_subject(cases: Sequence[Vulnerability]) -> frozenset[str]:
     counts = Counter(pair for case in cases for pair in case.pairs)
     shared = (pair for pair, count in counts.items() if count >= _FEWEST and len(pair) > 1)
     return min(shared, key=lambda pair: (-counts[pair], sorted(pair)), default=frozenset())

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from tmbot.authoring.proposing.grouping import Case, Group, Promise, promise_for, symptom_of
+from tmbot.authoring.proposing.grouping import Cluster, Promise, Vulnerability, promise_for, symptom_of
 from tmbot.authoring.proposing.proposal import Proposal, is_plain
 from tmbot.base.text import capitalized, listed, shorten, squeeze
 from tmbot.history.dataset import PastReport
@@ -33,7 +33,7 @@ _WRONG_IN_ANY_CASE = re.compile(r"(.* the wrong \w+) .*")
 _UNFIT_FOR_A_RULE = re.compile(r"(?i)\b(?:this|these|it|they|attacker|versions?|CVE)\b")
 
 
-def property_for(group: Group, model: ThreatModel) -> Proposal | None:
+def property_for(group: Cluster, model: ThreatModel) -> Proposal | None:
     """None if the reports have nothing in common that can be said as a promise."""
     promise = group.promise or (_of_defence(group.defence) if group.defence else _of_subject(group))
     if not promise:
@@ -60,7 +60,7 @@ def property_for(group: Group, model: ThreatModel) -> Proposal | None:
 
 def exceptions_for(claim: Claim, misses: Sequence[PastReport]) -> Iterator[Proposal]:
     """Ways to keep the misses open: by a weakness that the claim is not about, or else by their titles."""
-    cases, excluded = list(map(Case, misses)), ParsedClaim.of(claim).weaknesses
+    cases, excluded = list(map(Vulnerability, misses)), ParsedClaim.of(claim).weaknesses
     flaws = [case.weakness for case in cases if case.weakness and not case.weakness.vague]
     ways = []
     if len(flaws) == len(cases) and not any(flaw.overlaps(other) for flaw in flaws for other in excluded):
@@ -78,7 +78,7 @@ def _of_defence(name: str) -> Promise:
     return Promise(f"Enforcement of {named}", text, "integrity")
 
 
-def _of_subject(group: Group) -> Promise | None:
+def _of_subject(group: Cluster) -> Promise | None:
     """A report's own account of the fault, turned round."""
     rules = [rule for case in group.cases for rule in _rules(case)]
     if not rules:
@@ -95,7 +95,7 @@ def _of_subject(group: Group) -> Promise | None:
     return Promise(capitalized(_subject(group)), max(rules, key=merit))
 
 
-def _rules(case: Case) -> Iterator[str]:
+def _rules(case: Vulnerability) -> Iterator[str]:
     for sentence in case.opening.split("\n"):
         sentence = _ASIDES.sub("", sentence)
         for pattern, modal in _FAULTS.items():
@@ -106,7 +106,7 @@ def _rules(case: Case) -> Iterator[str]:
                     yield re.sub(r"^(?:the|an?) ", lambda article: article[0].capitalize(), rule)
 
 
-def _subject(group: Group) -> str:
+def _subject(group: Cluster) -> str:
     """The longest run of words around the subject that most of the titles have."""
     runs: Counter[tuple[str, ...]] = Counter()
     written: dict[tuple[str, ...], str] = {}
@@ -125,7 +125,7 @@ def _subject(group: Group) -> str:
     return _plain(written[best] if best else group.cases[0].parsed.title.text)
 
 
-def _symptom(group: Group) -> str:
+def _symptom(group: Cluster) -> str:
     if group.defence:
         return f"a bypass of {group.defence if group.defence.isupper() else f'the {group.defence}'}"
     named = [
@@ -142,7 +142,7 @@ def _any_of(weaknesses: Sequence[Weakness]) -> str:
     return listed([symptom for symptom, _ in commonest], _MOST_SYMPTOMS, by="or")
 
 
-def _names(cases: Sequence[Case], model: ThreatModel) -> list[str]:
+def _names(cases: Sequence[Vulnerability], model: ThreatModel) -> list[str]:
     """A name may be of anything, so it must recur or be called a part. The project's own does not count."""
     counts = Counter(name for case in cases for name in case.names)
     parts = {name for case in cases for name in case.parts}
@@ -150,7 +150,7 @@ def _names(cases: Sequence[Case], model: ThreatModel) -> list[str]:
     return [name for name in names if not topic(name) <= topic(model.title)][:_MOST_NAMES]
 
 
-def _own_components(cases: Sequence[Case], model: ThreatModel) -> tuple[str, ...]:
+def _own_components(cases: Sequence[Vulnerability], model: ThreatModel) -> tuple[str, ...]:
     """Those of the model's that the reports name, unless one of them names none."""
     in_scope = [one.name for one in model.once(ProseIndex).components if one.scope is Scope.IN]
     shared = Counter(word for name in in_scope for word in topic(name))

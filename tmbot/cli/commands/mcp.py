@@ -10,7 +10,7 @@ from tmbot.cli.history_options import configured_dataset
 from tmbot.cli.target import open_model
 
 if TYPE_CHECKING:
-    from tmbot.agent.tools import Project
+    from tmbot.agent.tools import AgentTools
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -32,8 +32,8 @@ def run(arguments: Namespace) -> ExitCode:
     return ExitCode.PASSED
 
 
-def _project(location: str) -> "Project":
-    from tmbot.agent.tools import Project
+def _project(location: str) -> "AgentTools":
+    from tmbot.agent.tools import AgentTools
 
     with open_model(location) as (target, model):
-        return Project(target, model, configured_dataset(target))
+        return AgentTools(target, model, configured_dataset(target))

@@ -21,7 +21,7 @@ from tmbot.model.threat_model import ThreatModel
 from tmbot.rules.registry import all_rules
 from tmbot.rules.validation import validate
 from tmbot.sidecar import compat, read_sidecar, sidecar_of
-from tmbot.sidecar.compat.edges import Edge, Project
+from tmbot.sidecar.compat.edges import Edge, ModelledProject
 
 Compare = Callable[[Tree, Tree, str], Sequence[Finding]]  # what is new from a base to a head, for that model
 
@@ -128,8 +128,8 @@ def findings_in(case: Case, compare: Compare) -> Sequence[Finding]:
 def _edge(case: Case) -> Edge:
     path = case.dependency
     theirs = read_sidecar(parse_yaml(case.tree.read_text(path), path)) if path in case.files else None
-    dependency = Project(Path(path).parent.name, theirs, "it has no sidecar")
-    return Edge(Project("the model", sidecar_of(case.model)), dependency, "", case.model.place())
+    dependency = ModelledProject(Path(path).parent.name, theirs, "it has no sidecar")
+    return Edge(ModelledProject("the model", sidecar_of(case.model)), dependency, "", case.model.place())
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from tmbot.model.threat_model import ThreatModel
 from tmbot.render.html.margin import Note, NoteKind
 
 
-class Passage(NamedTuple):
+class ListedLines(NamedTuple):
     lines: list[tuple[int, str]]  # each with its number in its own file
     notes: dict[NoteKind, list[Note]]
 
@@ -19,13 +19,13 @@ class Passage(NamedTuple):
 class ListedFile(NamedTuple):
     path: str
     anchor: str  # which that of each of its lines begins with
-    passages: list[Passage]
+    passages: list[ListedLines]
     headings: set[int]  # the lines that begin a section
     numbers: list[int]  # of its lines
     note_counts: Counter[str]  # by style
 
 
-class Listing:
+class SourceListing:
     """Each file of the prose, the sidecar, and the export if anything is said of it."""
 
     def __init__(self, model: ThreatModel, notes: Sequence[Note], key: str) -> None:
@@ -67,15 +67,15 @@ def _spans(model: ThreatModel) -> Iterator[Place]:
     yield from (model.place(block.line, block.end_line) for block in model.document.blocks)
 
 
-def _passages(lines: Mapping[int, str], spans: Iterable[Place], notes: Iterable[Note]) -> list[Passage]:
+def _passages(lines: Mapping[int, str], spans: Iterable[Place], notes: Iterable[Note]) -> list[ListedLines]:
     ends: dict[int, int] = defaultdict(int)
     for span in spans:
         ends[span.line] = max(ends[span.line], span.end_line)
-    passages: list[Passage] = []
+    passages: list[ListedLines] = []
     holding, end, numbers = {}, 0, sorted(lines)
     for number in numbers:
         if number > end:
-            passages.append(Passage([], {}))
+            passages.append(ListedLines([], {}))
         end = max(end, number, ends[number])
         passages[-1].lines.append((number, lines[number]))
         holding[number] = passages[-1]

@@ -10,7 +10,7 @@ from tmbot.base.text import fold
 from tmbot.model.threat_model import Section, ThreatModel
 from tmbot.model.vocabulary import Basis
 from tmbot.render.annotations import Annotation
-from tmbot.render.html.listing import Listing
+from tmbot.render.html.listing import SourceListing
 from tmbot.render.html.margin import notes_of
 from tmbot.render.html.timeline import Lane, Timeline, timeline_of
 from tmbot.render.report.change import change_groups
@@ -44,7 +44,7 @@ class ModelView:
     model: ThreatModel
     outline: ReportOutline
     parts: dict[str, list[tuple[str, Group]]]  # by the part of the page that lists them, each with its anchor
-    listing: Listing
+    listing: SourceListing
     provenance: list[tuple[Section, Counter[Basis]]]
     bases: list[Basis]  # those that the model uses
     matrix: Matrix | None
@@ -76,7 +76,7 @@ def _view(
         model,
         outline,
         _parts(key, assessment, outline, timeline),
-        Listing(model, notes_of(assessment, annotations, timeline), key),
+        SourceListing(model, notes_of(assessment, annotations, timeline), key),
         _provenance(model),
         [basis for basis in reversed(Basis) if basis in used],
         _matrix(model),

@@ -17,7 +17,7 @@ _WORDS_ALONE = bytes(byte if chr(byte).isalnum() or byte == ord("_") else ord(" 
 _FEW = 8  # up to this many names, looking for each is quicker than splitting a file into words
 
 
-class Named(NamedTuple):
+class NamedEntryPoint(NamedTuple):
     written: str
     place: Place
     is_call: bool  # written with brackets
@@ -33,7 +33,7 @@ class Named(NamedTuple):
     remedy="Name the entry point as the source now does, or remove its row.",
 )
 def entry_point_gone(facts: Facts) -> Iterator[Problem]:
-    names: dict[str, Named] = {}
+    names: dict[str, NamedEntryPoint] = {}
     for word, named in _names(facts):
         names.setdefault(word, named)
     absent = _absent(facts, set(names))
@@ -50,7 +50,7 @@ def entry_point_gone(facts: Facts) -> Iterator[Problem]:
             yield Problem(named.place, f"The entry point `{named.written}` is in no source file.", word)
 
 
-def _names(facts: Facts) -> Iterator[tuple[str, Named]]:
+def _names(facts: Facts) -> Iterator[tuple[str, NamedEntryPoint]]:
     """By the last word of each, those that are declared first."""
     model = facts.model
     found = [
@@ -69,7 +69,7 @@ def _names(facts: Facts) -> Iterator[tuple[str, Named]]:
     for written, place, is_declared in found:
         match = re.fullmatch(_NAME, written.strip(), re.ASCII)
         if match and (match[2] or (is_declared and not paths.is_file_name(written))):
-            yield match[1], Named(written, place, bool(match[2]), is_declared)
+            yield match[1], NamedEntryPoint(written, place, bool(match[2]), is_declared)
 
 
 def _listed(facts: Facts) -> Iterator[tuple[str, int]]:

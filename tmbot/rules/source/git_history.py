@@ -14,7 +14,7 @@ from tmbot.rules.source.citations import Citation
 from tmbot.rules.source.cited_files import CitedFiles
 from tmbot.rules.source.objects import FileAt
 from tmbot.rules.source.tracing import SourceLines, Trace, trace
-from tmbot.rules.source.versions import CitedVersion, Versions
+from tmbot.rules.source.versions import CitedVersion, ModelHistory
 
 _COMMITS_SEARCHED = 3  # each search reads the whole tree
 
@@ -35,7 +35,7 @@ _PARTIAL = Obstacle("This is a partial clone", REFETCH)
 
 
 @dataclass(frozen=True)
-class Fate:
+class LinesNow:
     """What has become of cited lines since `commit`."""
 
     commit: str
@@ -57,7 +57,7 @@ class GitHistory:
         self._failure: GitError | None = None
 
     @cached_property
-    def fates(self) -> dict[Citation, Fate]:
+    def fates(self) -> dict[Citation, LinesNow]:
         """Of each citation of lines that can be followed from the commit that it was written in."""
         origins = self._origins_of(self._cited.line_citations)
         old = self.files_then(origins)
@@ -67,13 +67,13 @@ class GitHistory:
         now = self._cited.source_lines(file.path_now for file in old.values())
         listings = {file.text: SourceLines(file.text) for file in old.values()}
 
-        def follow(commit: str, citation: Citation) -> Fate | None:
+        def follow(commit: str, citation: Citation) -> LinesNow | None:
             if not (file := old.get((commit, citation.sought))) or file.path_now not in now:
                 return None
             traced = trace(listings[file.text], now[file.path_now or ""], *citation.lines)
             if traced and commit in self._cut_off:  # it may have been stale already where the clone begins
                 traced = replace(traced, certain=False)
-            return Fate(commit, file, traced) if traced else None
+            return LinesNow(commit, file, traced) if traced else None
 
         fates = {}
         for citation, origin in origins.items():
@@ -168,9 +168,9 @@ class GitHistory:
         return frozenset()
 
     @cached_property
-    def _versions(self) -> Versions:
+    def _versions(self) -> ModelHistory:
         assert self._cited.tree.revision
-        return Versions(self._cited.tree.revision, self._cited.model.path, self._cited.citations)
+        return ModelHistory(self._cited.tree.revision, self._cited.model.path, self._cited.citations)
 
     @cached_property
     def _archive(self) -> Archive:

@@ -16,7 +16,7 @@ from tmbot.rules.source.facts import Facts
 
 if TYPE_CHECKING:
     from tmbot.rules.source.citations import Citation
-    from tmbot.rules.source.git_history import Fate
+    from tmbot.rules.source.git_history import LinesNow
 
 _NOT_CODE = ("#endif", "#else", "{", "}", "};")
 _C_COMMENTS = frozenset({"c", "cc", "cpp", "cs", "cxx", "go", "h", "hpp", "java", "js", "kt", "rs", "ts"})
@@ -140,15 +140,15 @@ def resolves(facts: Facts) -> Iterator[Problem]:
             yield Problem(citation.place, f"`{citation}` names no file in the repository.", str(citation))
 
 
-def _is_elsewhere(facts: Facts, citation: "Citation", fate: "Fate") -> bool:
+def _is_elsewhere(facts: Facts, citation: "Citation", fate: "LinesNow") -> bool:
     return fate.trace.lines != citation.lines or _needs_new_path(facts, citation, fate)
 
 
-def _needs_new_path(facts: Facts, citation: "Citation", fate: "Fate") -> bool:
+def _needs_new_path(facts: Facts, citation: "Citation", fate: "LinesNow") -> bool:
     return fate.file.path_now != fate.file.path and fate.file.path_now != facts.path_of(citation)
 
 
-def _rewrites(facts: Facts, citation: "Citation", fate: "Fate", doubtful: set[int]) -> list[_Rewrite]:
+def _rewrites(facts: Facts, citation: "Citation", fate: "LinesNow", doubtful: set[int]) -> list[_Rewrite]:
     now = _place_now(fate)
     numbers = [_renumbered(citation, now.line, now.end_line)] if fate.trace.certain else []
     if not _needs_new_path(facts, citation, fate):
@@ -157,7 +157,7 @@ def _rewrites(facts: Facts, citation: "Citation", fate: "Fate", doubtful: set[in
     return [_redirected(facts, citation, now.path), *numbers] if can_be_cited else []
 
 
-def _once_a_line(fates: "dict[Citation, Fate]") -> "Iterator[tuple[Citation, Fate]]":
+def _once_a_line(fates: "dict[Citation, LinesNow]") -> "Iterator[tuple[Citation, LinesNow]]":
     """A link and its label cite the same lines twice."""
     seen = set()
     for citation, fate in fates.items():
@@ -166,7 +166,7 @@ def _once_a_line(fates: "dict[Citation, Fate]") -> "Iterator[tuple[Citation, Fat
             yield citation, fate
 
 
-def _place_now(fate: "Fate") -> Place:
+def _place_now(fate: "LinesNow") -> Place:
     return Place(fate.file.path_now or fate.file.path, *(fate.trace.lines or ()))
 
 

@@ -23,10 +23,10 @@ _REWORDINGS_COMPARED = 50
 
 
 @dataclass(eq=False)
-class Version:
+class CommittedModel:
     commit: str
     path: str  # in the repository
-    parents: list["Version"] = field(default_factory=list)
+    parents: list["CommittedModel"] = field(default_factory=list)
     citations: Sequence[Citation] | None = None
     text: str = ""
 
@@ -40,13 +40,13 @@ class CitedVersion:
     former: tuple[str, Citation] | None  # what it said before, and since which commit
 
 
-class Versions:
+class ModelHistory:
     def __init__(self, revision: Revision, model_path: str, citations: Sequence[Citation]) -> None:
         self._repository = Revision(revision.git, revision.commit)
         self._path = revision.prefix + model_path
         self._citations = citations
-        self._unread: list[Version] = []
-        self._pairings: dict[tuple[Version, Version], dict[int, int]] = {}
+        self._unread: list[CommittedModel] = []
+        self._pairings: dict[tuple[CommittedModel, CommittedModel], dict[int, int]] = {}
 
     @cached_property
     def origins(self) -> dict[Citation, CitedVersion]:
@@ -93,15 +93,15 @@ class Versions:
             )
             yield version.commit, citation
 
-    def _pairing(self, version: Version, parent: Version) -> dict[int, int]:
+    def _pairing(self, version: CommittedModel, parent: CommittedModel) -> dict[int, int]:
         if (version, parent) not in self._pairings:
             self._pairings[version, parent] = pair(self._citations_of(version), self._citations_of(parent))
         return self._pairings[version, parent]
 
-    def _citations_of(self, version: Version) -> Sequence[Citation]:
+    def _citations_of(self, version: CommittedModel) -> Sequence[Citation]:
         return self._read(version).citations or ()
 
-    def _read(self, version: Version) -> Version:
+    def _read(self, version: CommittedModel) -> CommittedModel:
         while version.citations is None:
             batch, self._unread = self._unread[:_VERSIONS_A_READ], self._unread[_VERSIONS_A_READ:]
             ids = objects.blob_ids(self._repository, ((one.commit, one.path) for one in batch))
@@ -112,9 +112,9 @@ class Versions:
         return version
 
     @cached_property
-    def _current(self) -> Version:
+    def _current(self) -> CommittedModel:
         """The model as it was read, committed or not, with its whole ancestry."""
-        current = oldest = Version("", self._path, citations=self._citations)
+        current = oldest = CommittedModel("", self._path, citations=self._citations)
         start, path = self._repository.commit, self._path
         for _ in range(_RENAMES_FOLLOWED):
             if not (versions := self._log(start, path)):
@@ -127,16 +127,16 @@ class Versions:
             start = f"{oldest.commit}^"
         return current
 
-    def _log(self, start: str, path: str) -> list[Version]:
+    def _log(self, start: str, path: str) -> list[CommittedModel]:
         """The commits that changed the file, newest first, each joined to the ones before it."""
         log = self._repository.git.text("rev-list", "--topo-order", "--parents", start, "--", path)
         rows = [line.split() for line in log.splitlines()]
-        versions = {commit: Version(commit, path) for commit, *_ in rows}
+        versions = {commit: CommittedModel(commit, path) for commit, *_ in rows}
         for commit, *parents in rows:
             versions[commit].parents = [versions[parent] for parent in parents if parent in versions]
         return list(versions.values())
 
-    def _renamed_from(self, version: Version) -> str:
+    def _renamed_from(self, version: CommittedModel) -> str:
         options = ("-r", "-z", "-M", "--no-commit-id", "--name-status", "--diff-filter=R")
         fields = os.fsdecode(self._repository.git.run("diff-tree", *options, version.commit)).split("\0")
         return dict(zip(fields[2::3], fields[1::3], strict=True)).get(version.path, "")

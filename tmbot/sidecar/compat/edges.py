@@ -24,7 +24,7 @@ _IN_ANY_NAME = word_set("api core lib library")
 
 
 @dataclass(frozen=True)
-class Project:
+class ModelledProject:
     name: str
     sidecar: Sidecar | None
     why_not: str = ""  # why it has no sidecar
@@ -32,8 +32,8 @@ class Project:
 
 @dataclass(frozen=True)
 class Edge:
-    consumer: Project
-    dependency: Project
+    consumer: ModelledProject
+    dependency: ModelledProject
     via: str  # the name of the consumer's record for the dependency, if it is given
     place: Place
 
@@ -62,7 +62,7 @@ def edges_of_manifest(path: Path) -> list[Edge]:
     for name in nodes.fields:
         file = nodes.record(name).text("sidecar", "")
         projects[name] = (
-            _project(name, path.parent / file) if file else Project(name, None, "its node names none")
+            _project(name, path.parent / file) if file else ModelledProject(name, None, "its node names none")
         )
     return _edges(manifest.records("edges"), projects, path)
 
@@ -71,7 +71,7 @@ def edges_of_folder(folder: Path, edges: Path) -> list[Edge]:
     """Each sidecar under the folder goes by its `project`, or else by the name of its own folder."""
     if not folder.is_dir():
         raise InputError("there is no such folder", place=str(folder), remedy="Check the path.")
-    projects: dict[str, Project] = {}
+    projects: dict[str, ModelledProject] = {}
     for path in sorted(
         path for path in FolderTree(folder).paths if posixpath.basename(path) in _SIDECAR_NAMES
     ):
@@ -82,14 +82,16 @@ def edges_of_folder(folder: Path, edges: Path) -> list[Edge]:
             problem = f"this sidecar and {earlier.sidecar.path} are both of the project `{name}`"
             raise InputError(problem, place=str(file), remedy="Use --manifest, which names each sidecar.")
         if found.sidecar or not earlier:
-            projects[name] = Project(name, found.sidecar, found.why_not)
+            projects[name] = ModelledProject(name, found.sidecar, found.why_not)
     return _edges(Record.each_in_json(read_text(edges), str(edges)), projects, edges)
 
 
-def _edges(records: Iterable[Record], projects: Mapping[str, Project], source: Path) -> list[Edge]:
-    def project(name: str) -> Project:
+def _edges(records: Iterable[Record], projects: Mapping[str, ModelledProject], source: Path) -> list[Edge]:
+    def project(name: str) -> ModelledProject:
         hint = "" if name in projects else suggestion(name, projects)
-        return projects.get(name) or Project(name, None, f"no project has that name. {hint}".rstrip(". "))
+        return projects.get(name) or ModelledProject(
+            name, None, f"no project has that name. {hint}".rstrip(". ")
+        )
 
     edges: dict[tuple[str, str, str], Edge] = {}
     for record in records:
@@ -102,11 +104,11 @@ def _edges(records: Iterable[Record], projects: Mapping[str, Project], source: P
     return list(edges.values())
 
 
-def _project(name: str, path: Path) -> Project:
+def _project(name: str, path: Path) -> ModelledProject:
     try:
-        return Project(name, _sidecar(Path(os.path.normpath(path))))
+        return ModelledProject(name, _sidecar(Path(os.path.normpath(path))))
     except InputError as error:
-        return Project(name, None, f"{error.place}: {error.problem}")
+        return ModelledProject(name, None, f"{error.place}: {error.problem}")
 
 
 def _sidecar(path: Path) -> Sidecar:

@@ -158,7 +158,7 @@ def up_to_date(exported: Exported) -> Iterator[Problem]:
         yield Problem(stale[0].place, f"The model has changed since this export was made: {names}.", "stale")
 
 
-def _stale_in(listing: vocabulary.Listing[Any], old: Exported, new: Exported) -> Iterator[Value]:
+def _stale_in(listing: vocabulary.ExportedList[Any], old: Exported, new: Exported) -> Iterator[Value]:
     was, now = dict(old.rows(listing)), dict(new.rows(listing))
     if listing in _NAMED_BY_NO_RULE and listing.key in old.root and now.keys() - was.keys():
         yield old.root.at(listing.key)

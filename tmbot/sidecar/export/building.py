@@ -14,7 +14,7 @@ from tmbot.model.threat_model import Question, ThreatModel
 from tmbot.model.vocabulary import Basis, Role
 from tmbot.sidecar.export import vocabulary
 from tmbot.sidecar.export.stamp import Stamp
-from tmbot.sidecar.export.vocabulary import DOCUMENTED, FIELDS, INFERRED, Listing
+from tmbot.sidecar.export.vocabulary import DOCUMENTED, FIELDS, INFERRED, ExportedList
 from tmbot.sidecar.fields import SidecarEntry
 from tmbot.sidecar.links import Links
 from tmbot.sidecar.names import identifiers
@@ -80,7 +80,7 @@ def has_word(text: str, word: str) -> bool:
     return bool(word and re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", text, re.IGNORECASE))
 
 
-def cell(links: Links, listing: Listing[Any], entry: SidecarEntry, column: str) -> Any:
+def cell(links: Links, listing: ExportedList[Any], entry: SidecarEntry, column: str) -> Any:
     for attribute, source in entry.table.items():
         if source.export == column:
             value = getattr(entry, attribute)
@@ -88,7 +88,7 @@ def cell(links: Links, listing: Listing[Any], entry: SidecarEntry, column: str) 
     return entry.name if column == listing.naming[-1] else _WORKED_OUT[column](links, entry)
 
 
-def _lists(links: Links, *listings: Listing[Any]) -> Json:
+def _lists(links: Links, *listings: ExportedList[Any]) -> Json:
     lists: Json = {}
     for listing in listings:
         rows = [_row(links, listing, entry) for entry in listing.records(links.sidecar)]
@@ -97,7 +97,7 @@ def _lists(links: Links, *listings: Listing[Any]) -> Json:
     return lists
 
 
-def _row(links: Links, listing: Listing[Any], entry: SidecarEntry) -> Json:
+def _row(links: Links, listing: ExportedList[Any], entry: SidecarEntry) -> Json:
     row = {column: cell(links, listing, entry, column) for column in (*listing.naming, *listing.columns)}
     row |= filled({column: cell(links, listing, entry, column) for column in listing.optional})
     if (

@@ -104,7 +104,7 @@ def commit_present(exported: Exported) -> Iterator[Problem]:
 )
 def fail_safe(exported: Exported) -> Iterator[Problem]:
     sidecar, root = exported.links.sidecar, exported.root
-    compared: tuple[vocabulary.Listing[Any], ...] = (
+    compared: tuple[vocabulary.ExportedList[Any], ...] = (
         vocabulary.COMPONENTS,
         vocabulary.EXCLUSIONS,
         vocabulary.OPERANDS,
@@ -115,7 +115,7 @@ def fail_safe(exported: Exported) -> Iterator[Problem]:
         for row, record in exported.pairs(listing):
             yield from _raised(row, f"The {record}", [record])
     # No rule compares the names in these two, so a row without a record would otherwise pass.
-    nouns: dict[vocabulary.Listing[Any], str] = {
+    nouns: dict[vocabulary.ExportedList[Any], str] = {
         vocabulary.VARIANTS: "build variant",
         vocabulary.BOUNDARIES: "boundary of",
     }

@@ -49,7 +49,7 @@ FIELDS = {
 }
 
 
-class Listing(NamedTuple, Generic[Kind]):
+class ExportedList(NamedTuple, Generic[Kind]):
     """A list with a row for each of some records. The sidecar's table says which field fills a column."""
 
     key: str
@@ -66,41 +66,43 @@ def _components(scope: Scope) -> Callable[[Sidecar], Iterable[Component]]:
     return lambda sidecar: (one for one in sidecar.components if one.scope is scope)
 
 
-COMPONENTS = Listing("components", _components(Scope.IN), ("name",), ("entry_points", "touches", "in_scope"))
-EXCLUSIONS = Listing(
+COMPONENTS = ExportedList(
+    "components", _components(Scope.IN), ("name",), ("entry_points", "touches", "in_scope")
+)
+EXCLUSIONS = ExportedList(
     "out_of_scope", _components(Scope.OUT), ("item",), ("reason",), (), "No component is out of scope."
 )
-BOUNDARIES = Listing(
+BOUNDARIES = ExportedList(
     "trust_boundaries", _components(Scope.IN), ("component",), ("boundary",), ("reachability_precondition",)
 )
-OPERANDS = Listing(
+OPERANDS = ExportedList(
     "entry_points",
     lambda sidecar: sidecar.parameters,
     ("entry_point", "parameter"),
     ("attacker_controllable",),
     ("component", "caller_must_enforce"),
 )
-VARIANTS = Listing(
+VARIANTS = ExportedList(
     "build_variants",
     lambda sidecar: sidecar.build_flags,
     ("name",),
     ("default", "effect", "discouraged"),
     if_empty="The model records no build flag.",
 )
-PROPERTIES = Listing(
+PROPERTIES = ExportedList(
     "properties_provided",
     lambda sidecar: sidecar.properties_claimed,
     ("property",),
     ("violation_symptom", "severity_tier"),
     ("conditions",),
 )
-DISCLAIMERS = Listing(
+DISCLAIMERS = ExportedList(
     "properties_not_provided",
     lambda sidecar: sidecar.properties_disclaimed,
     ("property",),
     ("reason", "false_friend"),
 )
-MISUSES = Listing(
+MISUSES = ExportedList(
     "known_misuse",
     lambda sidecar: sidecar.known_misuses,
     ("pattern",),
@@ -108,14 +110,14 @@ MISUSES = Listing(
     ("instead",),
     "The model records no misuse.",
 )
-NON_FINDINGS = Listing(
+NON_FINDINGS = ExportedList(
     "known_non_findings",
     lambda sidecar: sidecar.known_non_findings,
     ("reported_as",),
     ("why_safe",),
     ("cites", "suppression"),
 )
-LISTINGS: tuple[Listing[Any], ...] = (
+LISTINGS: tuple[ExportedList[Any], ...] = (
     COMPONENTS,
     EXCLUSIONS,
     BOUNDARIES,

@@ -19,46 +19,49 @@ _WORDS_OF_PROSE = (STOP_WORDS | NEGATIONS) - {"a", "i", "in", "at"}  # a stack t
 _FEWEST_IN_OUTPUT = 3  # chunks; a shorter line may be the end of a wrapped sentence
 
 
-class Kind(Enum):
+class PassageKind(Enum):
     PROSE = auto()
     HEADING = auto()
     PASTED = auto()  # code, a log, a banner, a field of a form, or somebody else's words
 
 
-class Passage(NamedTuple):
+class ReportPassage(NamedTuple):
     sentence: Sentence
-    kind: Kind
+    kind: PassageKind
     heading: Sentence  # the one above it, which may be empty
     lead_in: Sentence | None  # for an item of a list, what introduces the list
 
 
-def passages_in(body: str) -> Iterator[Passage]:
+def passages_in(body: str) -> Iterator[ReportPassage]:
     heading = lead_in = Sentence.of("")
     for kind, lines in groupby(_lines(body), key=lambda line: line[0]):
-        page = ("\n\n" if kind is Kind.HEADING else "\n").join(line for _, line in lines)
+        page = ("\n\n" if kind is PassageKind.HEADING else "\n").join(line for _, line in lines)
         for sentence in Sentence.all_in(_ITEM.sub("- ", page)):  # so that a number ends no sentence
             text = sentence.text.removeprefix("- ")
-            yield Passage(
+            yield ReportPassage(
                 sentence._replace(text=text), kind, heading, None if text == sentence.text else lead_in
             )
-            if kind is Kind.HEADING:
+            if kind is PassageKind.HEADING:
                 heading = lead_in = sentence
             elif sentence.text.rstrip("*").endswith(":"):
                 lead_in = sentence
 
 
-def _lines(body: str) -> Iterator[tuple[Kind, str]]:
+def _lines(body: str) -> Iterator[tuple[PassageKind, str]]:
     fence = ""
     for line in body.splitlines():
         mark = _FENCE.match(line)
         if fence or mark:
             if mark and fence in ("", mark[1]) and line.count(mark[1]) == 1:
                 fence = "" if fence else mark[1]
-            yield Kind.PASTED, line
+            yield PassageKind.PASTED, line
         elif heading := _HEADING.match(line):
-            yield Kind.HEADING, heading[1] or heading[2] or ""
+            yield PassageKind.HEADING, heading[1] or heading[2] or ""
         else:
-            yield Kind.PASTED if _QUOTED_OR_CODE.match(line) or _is_output(line) else Kind.PROSE, line
+            yield (
+                PassageKind.PASTED if _QUOTED_OR_CODE.match(line) or _is_output(line) else PassageKind.PROSE,
+                line,
+            )
 
 
 def _is_output(line: str) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from tmbot.model.vocabulary import Disposition
 from tmbot.text.phrases import Meaning, Mention, Sentence
-from tmbot.triage.builtin.layout import Kind, Passage, passages_in
+from tmbot.triage.builtin.layout import PassageKind, ReportPassage, passages_in
 from tmbot.triage.builtin.lexicon import NEGATORS, Circumstance, TurnOfPhrase, Weakness, lexicon
 from tmbot.triage.builtin.names import paths_in
 from tmbot.triage.builtin.negation import affirmed, is_negated, is_taken_back, may_be_denied
@@ -86,7 +86,7 @@ class ParsedReport:
         """The narrowest of those that it says it has found. A log counts only if the prose names none."""
         found = _firsts(mention for sentence in self._stated for mention in self._found_in(sentence))
         if all(weakness.vague for weakness in found):
-            pasted = (passage.sentence for passage in self._passages if passage.kind is not Kind.PROSE)
+            pasted = (passage.sentence for passage in self._passages if passage.kind is not PassageKind.PROSE)
             found = _firsts((*found.values(), *(one for each in pasted for one in self._found_in(each))))
         wider = frozenset[str]().union(*(weakness.within for weakness in found))
         return {weakness: mention for weakness, mention in found.items() if weakness.name not in wider}
@@ -160,12 +160,12 @@ class ParsedReport:
         return Sentence.of(" ".join(self.raw.title.split()))
 
     @cached_property
-    def _passages(self) -> list[Passage]:
+    def _passages(self) -> list[ReportPassage]:
         return list(passages_in(self.raw.body))
 
     @cached_property
-    def _prose(self) -> dict[Sentence, Passage]:
-        return {passage.sentence: passage for passage in self._passages if passage.kind is Kind.PROSE}
+    def _prose(self) -> dict[Sentence, ReportPassage]:
+        return {passage.sentence: passage for passage in self._passages if passage.kind is PassageKind.PROSE}
 
     @cached_property
     def _stated(self) -> dict[Sentence, None]:
