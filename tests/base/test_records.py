@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from tmbot.base.data import Data, parse_yaml
-from tmbot.base.records import Record, Version, nested, optional, required
+from tmbot.base.records import FormatVersion, Record, nested, optional, required
 from tmbot.base.shapes import (
     COUNT,
     FLAG,
@@ -25,7 +25,7 @@ class Part(Record, closed=True):
 
 
 class Whole(Record, closed=True):
-    version = Version(2)
+    version = FormatVersion(2)
     parts = optional(list_of(nested(Part, "name"), lone=True))
     main = optional(nested(Part))
     colour = optional(one_of(["red", "dark blue"]), None)

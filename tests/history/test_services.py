@@ -23,7 +23,7 @@ from tmbot.base.tree import EditedTree
 from tmbot.history.fetching import fetch_dataset
 from tmbot.history.loading import load_dataset
 from tmbot.history.manifests import published_packages
-from tmbot.history.project import Project
+from tmbot.history.project import OwnProject
 from tmbot.history.services import NothingListedError
 from tmbot.history.services.feed import Feed
 from tmbot.history.storing import dataset_files
@@ -361,7 +361,7 @@ def asked_by_a_feed(monkeypatch, url, *addresses):
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_: [(0, 0, 0, "", (each, 0)) for each in addresses])
     client = Mock(**{"get.return_value": []})
     with suppress(StageError):
-        list(Feed(url, client, Project(), ("allowed.example",)).advisories())
+        list(Feed(url, client, OwnProject(), ("allowed.example",)).advisories())
     return client.get.called
 
 

@@ -76,7 +76,7 @@ def promised(field: Field[T]) -> Field[T]:
     return field
 
 
-class Version(Field[int]):
+class FormatVersion(Field[int]):
     """The format's version, 1 if the file states none. One from the future is refused before all else."""
 
     def __init__(self, newest: int, *, key: str = "", is_required: bool = False) -> None:
@@ -125,7 +125,7 @@ class Record:
     def _read_declared(self) -> None:
         if self.is_closed:
             for field in self.declared.values():
-                if isinstance(field, Version):
+                if isinstance(field, FormatVersion):
                     field.read(self.at(field.key))
             self.refuse_unknown(*(field.key for field in self.declared.values()))
         for name, field in self.declared.items():
@@ -205,7 +205,7 @@ class Record:
         return isinstance(self.at(key).raw, list)
 
     def require_version(self, key: str, newest: int) -> int:
-        return Version(newest).read(self.at(key))
+        return FormatVersion(newest).read(self.at(key))
 
     def refuse_unknown(self, *known: str) -> None:
         for key, raw in self.fields.items():

@@ -2,7 +2,7 @@
 
 from tmbot.base.errors import suggestion
 from tmbot.base.finding import Severity
-from tmbot.base.records import Record, Version, nested, optional, required
+from tmbot.base.records import FormatVersion, Record, nested, optional, required
 from tmbot.base.shapes import (
     FLAG,
     SHARE,
@@ -54,7 +54,7 @@ class _History(Record, closed=True):
 
 
 class SettingsFile(Record, closed=True):
-    version = Version(1)
+    version = FormatVersion(1)
     models = optional(
         list_of(nested(_Model, "path"), lone=True),
         about="The models to check. Without it, the model is found.",

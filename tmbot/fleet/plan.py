@@ -10,7 +10,7 @@ from functools import cached_property
 
 from tmbot.base.digest import fingerprint
 from tmbot.base.errors import InputError
-from tmbot.base.records import Record, Version, nested, optional, required
+from tmbot.base.records import FormatVersion, Record, nested, optional, required
 from tmbot.base.shapes import COUNT, FLAG, SOME_TEXT, TEXT, list_of, one_of
 from tmbot.base.text import counted
 from tmbot.fleet.members import Member
@@ -61,7 +61,7 @@ class _SettingsRecord(Record):
 
 
 class PlanFile(Record):
-    schema_version = Version(VERSION)
+    schema_version = FormatVersion(VERSION)
     shards = required(list_of(nested(_PlannedShard)), about="Numbered from 1.")
     settings = required(nested(_SettingsRecord), about="What every shard is asked to do.")
 

@@ -13,7 +13,7 @@ from tmbot.base.data import Data, parse_json, to_json
 from tmbot.base.digest import fingerprint
 from tmbot.base.errors import InputError, StageError
 from tmbot.base.files import read_text, write_file
-from tmbot.base.records import Record, Version, nested, optional, required
+from tmbot.base.records import FormatVersion, Record, nested, optional, required
 from tmbot.base.shapes import COUNT, FLAG, SOME_TEXT, TEXT, TEXTS, list_of
 from tmbot.fleet.plan import Plan, PlanFile
 from tmbot.fleet.reports import PACKED
@@ -48,7 +48,7 @@ class _MeasurementRecord(Record):
 
 
 class _StoredFile(Record):
-    schema_version = Version(VERSION)
+    schema_version = FormatVersion(VERSION)
 
 
 class _MemoryFile(_StoredFile, _MeasurementRecord):

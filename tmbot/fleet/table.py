@@ -10,7 +10,7 @@ from pathlib import Path
 from tmbot import __version__
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.outcome import Outcome
-from tmbot.base.records import Record, Version, nested, optional, required
+from tmbot.base.records import FormatVersion, Record, nested, optional, required
 from tmbot.base.shapes import COUNT, DAY, FLAG, SOME_TEXT, TEXT, TEXTS, list_of, mapping_of, one_of
 from tmbot.fleet.calls import Call, Concern
 from tmbot.fleet.plan import FleetHistory, Plan
@@ -41,7 +41,7 @@ class _SinceRecord(Record):
 
 
 class TableFile(Record):
-    schema_version = Version(VERSION, is_required=True)
+    schema_version = FormatVersion(VERSION, is_required=True)
     tool_version = required(SOME_TEXT, about="The tmbot that wrote it.")
     outcome = required(
         one_of(Outcome), about="The worst row: `missing` is `error`, `no-model` `not-measured`."

@@ -10,7 +10,7 @@ from tmbot.base.shapes import OBJECT_ID, TEXT, Fault, Value, list_of
 from tmbot.base.text import fold
 from tmbot.history.dataset import OSV, PastReport, date_in, tidy_report
 from tmbot.history.kind import Kind
-from tmbot.history.project import Project, repository_name
+from tmbot.history.project import OwnProject, repository_name
 
 _COMMIT_URL = re.compile(rf"(.+?)(?:/-)?/commit/({OBJECT_ID})\b")
 _GHSA = re.compile(r"GHSA(?:-[0-9a-z]{4}){3}")
@@ -56,13 +56,13 @@ class Unpublished:
 Advisory = PastReport | LeftOut | Unpublished
 
 
-def read_advisory(value: Value, source: str = "", project: Project | None = None) -> Advisory | None:
+def read_advisory(value: Value, source: str = "", project: OwnProject | None = None) -> Advisory | None:
     """None if the value is in none of the formats. `source` defaults to the record's own address."""
     faults: list[Fault] = []
     record = Record(Value(value.data, value.keys, value.raw, faults))
     if not (read := _format_of(record)):
         return None
-    advisory = read(record, source, project or Project())
+    advisory = read(record, source, project or OwnProject())
     if not isinstance(advisory, PastReport):
         return advisory
     if fault := next((fault for fault in faults if fault.value.key in _ESSENTIAL), None):
@@ -81,7 +81,7 @@ def is_commit(text: str) -> bool:
     return bool(re.fullmatch(OBJECT_ID, text))
 
 
-def _format_of(record: Record) -> Callable[[Record, str, Project], Advisory] | None:
+def _format_of(record: Record) -> Callable[[Record, str, OwnProject], Advisory] | None:
     if "cveMetadata" in record:
         return _cve
     if "ghsa_id" in record:
@@ -91,7 +91,7 @@ def _format_of(record: Record) -> Callable[[Record, str, Project], Advisory] | N
     return None
 
 
-def _osv(record: Record, source: str, project: Project) -> Advisory:
+def _osv(record: Record, source: str, project: OwnProject) -> Advisory:
     osv_id = record.text("id")
     source = source or OSV + osv_id
     affected, extras = record.records("affected"), record.record("database_specific")
@@ -144,7 +144,7 @@ def _fixes(spans: Iterable[Record]) -> Iterable[tuple[str, str]]:
             yield from ((span.text("repo", ""), commit) for commit in commits if is_commit(commit))
 
 
-def _cve(record: Record, source: str, project: Project) -> Advisory:
+def _cve(record: Record, source: str, project: OwnProject) -> Advisory:
     metadata, containers = record.record("cveMetadata"), record.record("containers")
     cna = containers.record("cna")
     cve_id, state = metadata.text("cveId"), metadata.text("state", "").upper()
@@ -171,7 +171,7 @@ def _cve(record: Record, source: str, project: Project) -> Advisory:
     )
 
 
-def _github(record: Record, source: str, _: Project) -> Advisory:
+def _github(record: Record, source: str, _: OwnProject) -> Advisory:
     """A repository's own advisory has a state. One from the global database has none, and is public."""
     ghsa_id, url = record.text("ghsa_id"), record.text("html_url", "")
     named = [record.text("cve_id", ""), *(entry.text("value", "") for entry in record.records("identifiers"))]
@@ -214,7 +214,7 @@ def _linked_commits(urls: Iterable[str]) -> list[tuple[str, str]]:
     return [(match[1], match[2]) for url in urls if (match := _COMMIT_URL.match(url))]
 
 
-def _own_commit(commits: list[tuple[str, str]], project: Project) -> str:
+def _own_commit(commits: list[tuple[str, str]], project: OwnProject) -> str:
     """The first in the project's repository. If that is unknown, they must all be in one."""
     if project.repository_url:
         return next((commit for url, commit in commits if project.is_at(url)), "")

@@ -8,7 +8,7 @@ from tmbot.history.recall import Changes
 from tmbot.model.claim import Claim
 from tmbot.model.vocabulary import Disposition
 from tmbot.triage.checking import check_citations, quotes_its_claim
-from tmbot.triage.reading import Citation, Reading, Report
+from tmbot.triage.reading import ClaimReading, Reading, Report
 from tmbot.triage.router import route
 
 _PARTIAL = "The model was too long for the LLM's context, so it saw only the claims most like this report."
@@ -45,7 +45,7 @@ def aged(stored: StoredReading, report: Report, changes: Changes) -> AgedReading
     return AgedReading(stored.reader, reading, _outranking(unseen, reading, changes), is_stale)
 
 
-def _followed(citation: Citation, changes: Changes) -> Citation | None:
+def _followed(citation: ClaimReading, changes: Changes) -> ClaimReading | None:
     """On the claim that its own has become, if that still has the words that it quotes."""
     if citation.claim is None:
         return citation

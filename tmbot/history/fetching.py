@@ -18,7 +18,7 @@ from tmbot.history.dataset import OSV, Dataset, FetchSpec, PastReport, Requested
 from tmbot.history.episodes import with_episode_ids
 from tmbot.history.kind import Kind
 from tmbot.history.merging import connected, refreshed, without_retracted
-from tmbot.history.project import Project
+from tmbot.history.project import OwnProject
 from tmbot.history.services import AdvisoryService, Inquiry, NothingListedError, briefly
 from tmbot.history.services.apache import ApacheSite, apache_repository
 from tmbot.history.services.feed import Feed
@@ -46,7 +46,7 @@ class _Fetch:
         self.spec = spec = _spec(sources, before.spec)
         self._had = _ids(before.reports)
         self.inquiry = Inquiry(progress)
-        self.project = Project(spec.repository_url, spec.packages, sources.inferred_packages)
+        self.project = OwnProject(spec.repository_url, spec.packages, sources.inferred_packages)
         client = GitHub(sources.github_api_url, sources.token, retry=sources.retry)
         repository = Repository.parse(spec.repository_url)
         self.github = (

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from tmbot.base.records import Record, Version, nested, optional, required
+from tmbot.base.records import FormatVersion, Record, nested, optional, required
 from tmbot.base.shapes import (
     COUNT,
     FLAG,
@@ -47,7 +47,7 @@ class _Requested(Record):
 
 
 class SourcesFile(Record):
-    version = Version(VERSION)
+    version = FormatVersion(VERSION)
     note = optional(TEXT)
     repo = optional(TEXT)
     packages = optional(TEXTS, about="Each is `ecosystem:name`, or a package URL.")
@@ -83,7 +83,7 @@ class ControlRecord(MemberRecord):
 
 
 class EpisodeLine(Record):
-    version = Version(VERSION)
+    version = FormatVersion(VERSION)
     episode_id = required(SOME_TEXT)
     project = optional(TEXT)
     month = optional(TEXT)
@@ -99,7 +99,7 @@ class ManifestEntry(Record):
 
 
 class ManifestFile(Record):
-    version = Version(VERSION)
+    version = FormatVersion(VERSION)
     project = optional(TEXT)
     repo = optional(TEXT)
     fetched_at = optional(TEXT, about="When the dataset last changed, in UTC.")

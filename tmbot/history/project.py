@@ -8,7 +8,7 @@ from tmbot.github.repository import PUBLIC_HOST, Repository
 
 
 @dataclass(frozen=True)
-class Project:
+class OwnProject:
     """With nothing known of it, only a record that names two repositories is in doubt."""
 
     repository_url: str = ""

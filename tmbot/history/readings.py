@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from tmbot.base.data import filled, parse_json, to_json
 from tmbot.base.digest import fingerprint
-from tmbot.base.records import Record, Version, nested, optional, required
+from tmbot.base.records import FormatVersion, Record, nested, optional, required
 from tmbot.base.shapes import FLAG, SOME_TEXT, TEXT, list_of, one_of
 from tmbot.base.text import squeeze
 from tmbot.history.claim_copies import Copier, FileWithCopies
 from tmbot.model.claim import Claim
-from tmbot.triage.reading import Citation, Report, Stance
+from tmbot.triage.reading import ClaimReading, Report, Stance
 
 READINGS = "readings.json"
 VERSION = 1
@@ -21,7 +21,7 @@ class StoredReading:
     id: str
     reader: str  # who read it
     report_digest: str  # of the text that was read
-    citations: tuple[Citation, ...]  # their claims are among `weighed_against`
+    citations: tuple[ClaimReading, ...]  # their claims are among `weighed_against`
     weighed_against: tuple[Claim, ...]  # all that the reader was shown, background too
     no_flaw: str = ""
     truncated: bool = False  # the reader was shown only part of the model
@@ -50,7 +50,7 @@ class _Reading(Record, closed=True):
 
 
 class ReadingsFile(FileWithCopies, closed=True):
-    version = Version(VERSION, is_required=True)
+    version = FormatVersion(VERSION, is_required=True)
     readings = required(list_of(nested(_Reading)))
 
     remedy = "Restore the file, or remove it and run `tmbot history read` again."
@@ -64,7 +64,7 @@ def parse_readings(text: str, path: str) -> tuple[StoredReading, ...]:
             record.refuse("id", f"a second reading of `{record.id}`", "Keep one of them.")
         copy = record.at("weighed_against")
         citations = tuple(
-            Citation(
+            ClaimReading(
                 each.stance,
                 file.cited(each.claim, copy, each.at("claim")) if each.claim else None,
                 each.claim_quote,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from tmbot.base.data import filled, parse_json, to_json
-from tmbot.base.records import Record, Version, nested, optional, required
+from tmbot.base.records import FormatVersion, Record, nested, optional, required
 from tmbot.base.shapes import SOME_TEXT, TEXT, list_of, one_of
 from tmbot.history.claim_copies import Copier, FileWithCopies
 from tmbot.model.claim import Claim
@@ -44,7 +44,7 @@ class _Ruling(Record, closed=True):
 
 
 class RulingsFile(FileWithCopies, closed=True):
-    version = Version(VERSION)
+    version = FormatVersion(VERSION)
     rulings = optional(list_of(nested(_Ruling)))
 
     remedy = "Restore the file, or remove this ruling and run `tmbot history ratify` again."

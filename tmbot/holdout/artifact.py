@@ -8,7 +8,7 @@ from tmbot.base.data import Data, parse_json
 from tmbot.base.digest import sha256_hex
 from tmbot.base.errors import InputError
 from tmbot.base.files import read_bytes, shareable
-from tmbot.base.records import Record, Version, optional, required
+from tmbot.base.records import FormatVersion, Record, optional, required
 from tmbot.base.shapes import COMMIT, SOME_TEXT, TEXT, matching
 from tmbot.base.text import decode, fold
 from tmbot.holdout.task import (
@@ -35,7 +35,7 @@ class OwnFile(HoldoutRecord):
     """What opens each file of tmbot's own task."""
 
     schema_url = optional(TEXT, key="$schema")
-    schema_version = Version(2)
+    schema_version = FormatVersion(2)
 
 
 class BoundFile(OwnFile):

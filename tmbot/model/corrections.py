@@ -7,7 +7,7 @@ from functools import cached_property
 from tmbot.base.certainty import Certainty
 from tmbot.base.data import parse_yaml
 from tmbot.base.digest import fingerprint
-from tmbot.base.records import Record, Version, nested, optional, required
+from tmbot.base.records import FormatVersion, Record, nested, optional, required
 from tmbot.base.shapes import TEXT, list_of, one_of
 from tmbot.base.text import shorten
 from tmbot.base.tree import Tree
@@ -44,7 +44,7 @@ class Correction(Record, closed=True):
 
 
 class CorrectionsFile(Record, closed=True):
-    version = Version(1)
+    version = FormatVersion(1)
     model = optional(TEXT, about="The model that the entries are about, where a repository has several.")
     claims = optional(list_of(nested(Correction)))
 

@@ -13,6 +13,7 @@ from tmbot.model.threat_model import Section
 from tmbot.model.titles import is_about_process, is_aside, role_of, split_number
 from tmbot.model.vocabulary import BY_ROLE, Dialect, Role
 from tmbot.text.phrases import contains_phrase
+from tmbot.text.sentences import sentences
 
 THREAT_ID = re.compile(r"\b[A-Z]{1,8}(?:-[A-Z]{1,8})?-?\d{1,3}\b")
 
@@ -226,4 +227,4 @@ def _is_not_applicable(body: Sequence[Block]) -> bool:
     """The whole section is one short sentence that says so."""
     if len(body) != 1 or len(text := squeeze(body[0].text)) > _LONGEST_NOT_APPLICABLE:
         return False
-    return bool(re.match(r"(?i)not applicable|n/a\b", text)) and not re.search(r"[.!?] [A-Z]", text[16:])
+    return bool(re.match(r"(?i)not applicable|n/a\b", text)) and len(sentences(text[16:])) == 1

@@ -17,9 +17,10 @@ from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Basis, Disposition, Role
 from tmbot.sidecar import names
 from tmbot.sidecar.fields import SidecarEntry
+from tmbot.sidecar.file import LISTS, SOURCE_ROLES, Sidecar
 from tmbot.sidecar.names import roots
 from tmbot.sidecar.prose_index import ClaimsById, ProseIndex
-from tmbot.sidecar.records import LISTS, SOURCE_ROLES, Parameter, Sidecar
+from tmbot.sidecar.records import Parameter
 from tmbot.sidecar.statement import Statement
 from tmbot.sidecar.vocabulary import (
     DETAIL_KEYS,

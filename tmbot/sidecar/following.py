@@ -12,15 +12,9 @@ from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Basis
 from tmbot.sidecar.deriving import Derivation, Fields, derive_sidecar
 from tmbot.sidecar.fields import SidecarEntry
+from tmbot.sidecar.file import LISTS
 from tmbot.sidecar.links import Links
-from tmbot.sidecar.records import (
-    LISTS,
-    ClaimedProperty,
-    Component,
-    DimensionRow,
-    DisclaimedProperty,
-    Responsibility,
-)
+from tmbot.sidecar.records import ClaimedProperty, Component, DimensionRow, DisclaimedProperty, Responsibility
 from tmbot.sidecar.rules.binding import is_bound
 from tmbot.sidecar.statement import Statement
 from tmbot.sidecar.vocabulary import DimensionStatus

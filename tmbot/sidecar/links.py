@@ -9,6 +9,7 @@ from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Disposition
 from tmbot.sidecar import names, records
 from tmbot.sidecar.fields import SidecarEntry
+from tmbot.sidecar.file import Sidecar, sidecar_of
 from tmbot.sidecar.names import roots
 from tmbot.sidecar.prose_index import (
     ENTRY_POINT_LABELS,
@@ -17,7 +18,6 @@ from tmbot.sidecar.prose_index import (
     ClaimsById,
     ProseIndex,
 )
-from tmbot.sidecar.records import Sidecar, sidecar_of
 from tmbot.sidecar.statement import Statement
 from tmbot.sidecar.vocabulary import Scope, Support
 

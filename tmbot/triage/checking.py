@@ -12,7 +12,7 @@ from tmbot.base.shapes import SOME_TEXT, TEXT, Fault, list_of
 from tmbot.base.text import fold, shorten
 from tmbot.model.claim import Claim
 from tmbot.triage.quotations import Quotation, exceptions_in, with_headings
-from tmbot.triage.reading import Citation, Match, Reading, Report, Stance
+from tmbot.triage.reading import ClaimReading, Match, Reading, Report, Stance
 
 _SHOWN = 240  # characters of a quotation or a reason
 
@@ -48,14 +48,14 @@ def check_reading(answer: Data, report: Report, claims: Mapping[str, Claim]) -> 
             raise fault
     by_id = {fold(name): claim for name, claim in claims.items()}
     citations = [
-        Citation(stance, by_id.get(fold(entry.claim)), entry.claim_quote, entry.report_quote, entry.why)
+        ClaimReading(stance, by_id.get(fold(entry.claim)), entry.claim_quote, entry.report_quote, entry.why)
         for stance in Stance
         for entry in getattr(record, stance)
     ]
     return check_citations(citations, report, record.no_flaw)
 
 
-def check_citations(citations: Iterable[Citation], report: Report, no_flaw: str = "") -> Reading:
+def check_citations(citations: Iterable[ClaimReading], report: Report, no_flaw: str = "") -> Reading:
     """A false citation of a claim that applies voids all: without it, a close could pass for a catch."""
     kept, notes, doubts = [], [], []
     for citation in citations:
@@ -67,7 +67,7 @@ def check_citations(citations: Iterable[Citation], report: Report, no_flaw: str 
             if citation.stance is Stance.APPLIES:
                 return Reading(failure=f"the reader {error}")
             if citation.stance is Stance.TO_CHECK and citation.why:  # the question stands without its claim
-                kept.append(Citation(Stance.TO_CHECK, None, "", "", shorten(citation.why, _SHOWN)))
+                kept.append(ClaimReading(Stance.TO_CHECK, None, "", "", shorten(citation.why, _SHOWN)))
             else:
                 notes.append(f"An entry of `{citation.stance}` was dropped: the reader {error}.")
     for position, citation in enumerate(kept):
@@ -86,7 +86,7 @@ def check_citations(citations: Iterable[Citation], report: Report, no_flaw: str 
     )
 
 
-def quotes_its_claim(citation: Citation) -> bool:
+def quotes_its_claim(citation: ClaimReading) -> bool:
     return bool(citation.claim and _in_claim(citation.claim_quote, citation.claim))
 
 
@@ -94,7 +94,7 @@ class _FalseCitationError(Exception):
     """Its text completes "the reader ..."."""
 
 
-def _verified(citation: Citation, report: Report) -> Citation:
+def _verified(citation: ClaimReading, report: Report) -> ClaimReading:
     """With its quotations as the sources spell them."""
     if (claim := citation.claim) is None:
         raise _FalseCitationError("cited a claim that is not in the model")
@@ -121,7 +121,7 @@ def _in_claim(quote: str, claim: Claim) -> Quotation | None:
     return next(filter(None, (Quotation.find(quote, source) for source in sources)), None)
 
 
-def _why_not(citation: Citation, report: Report, doubts: Iterable[Citation], no_flaw: str) -> str:
+def _why_not(citation: ClaimReading, report: Report, doubts: Iterable[ClaimReading], no_flaw: str) -> str:
     """Why a claim that is said to apply does not, by the reading's own account."""
     claim = citation.claim
     assert claim
@@ -151,7 +151,7 @@ def _quotes_only_an_exception(quote: str, claim: Claim) -> bool:
     return not quotation.says_something_of(claim.text, outside=exceptions_in(quotation.source))
 
 
-def _matches(citations: Iterable[Citation], *stances: Stance) -> tuple[Match, ...]:
+def _matches(citations: Iterable[ClaimReading], *stances: Stance) -> tuple[Match, ...]:
     return tuple(
         Match(each.claim, _evidence(each), Certainty.READ)
         for each in citations
@@ -159,6 +159,6 @@ def _matches(citations: Iterable[Citation], *stances: Stance) -> tuple[Match, ..
     )
 
 
-def _evidence(citation: Citation) -> str:
+def _evidence(citation: ClaimReading) -> str:
     report, claim = shorten(citation.report_quote, _SHOWN), shorten(citation.claim_quote, _SHOWN)
     return f"The report says “{report}”, and the claim “{claim}”. {citation.why}".strip()

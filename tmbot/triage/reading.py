@@ -40,7 +40,7 @@ class Stance(StrEnum):
     TO_CHECK = "to_check"
 
 
-class Citation(NamedTuple):
+class ClaimReading(NamedTuple):
     stance: Stance
     claim: Claim | None  # None if the model has no such claim
     claim_quote: str
@@ -61,7 +61,7 @@ class Reading:
     exception_holds: tuple[Match, ...] = ()  # claims that would fit, but for an exception of their own
     to_check: tuple[str, ...] = ()  # facts that the report leaves out, and that the answer turns on
     no_flaw: str = ""  # why the report shows no flaw at all, if it does not
-    citations: tuple[Citation, ...] = ()  # as checked, so that the reading can be recorded
+    citations: tuple[ClaimReading, ...] = ()  # as checked, so that the reading can be recorded
     tokens: int = 0  # what an LLM charged for it
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 from tmbot.authoring.survey import documents, layout
 from tmbot.authoring.survey.entry_points import entry_points_of, programs_in
 from tmbot.authoring.survey.facts import SeenComponent, Survey, is_plain
-from tmbot.authoring.survey.interface import Function, Project, public_functions
+from tmbot.authoring.survey.interface import BuildFacts, Function, public_functions
 from tmbot.authoring.survey.source import SourceFile
 from tmbot.authoring.survey.topics import TOPICS
 from tmbot.base import limits
@@ -43,7 +43,7 @@ def survey_tree(tree: Tree, name: str) -> Survey:
     builds = {path: documents.build_text(tree, path) for path in build_files}
     native = (one for one in sources.values() if one.language is Language.C)
     advertised = set(re.findall(r"\b(\w++)[(`]", introduction))
-    project = Project(name, builds, advertised, has_main=any(programs_in(native, builds.values())))
+    project = BuildFacts(name, builds, advertised, has_main=any(programs_in(native, builds.values())))
     functions = list(public_functions(list(sources.values()), project))
     languages = Counter(filter(None, map(language_of, product)))
     return Survey(
@@ -75,7 +75,7 @@ def _component(
     files: Sequence[str],
     read: Mapping[str, SourceFile],
     functions: Sequence[Function],
-    project: Project,
+    project: BuildFacts,
 ) -> SeenComponent:
     sources = [read[path] for path in files if path in read]
     effects = {effect: _places((one, signs_of(one.language)[effect]) for one in sources) for effect in Effect}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import islice
 
 from tmbot.authoring.survey.facts import EntryKind, SeenEntryPoint, is_plain
-from tmbot.authoring.survey.interface import Function, Project
+from tmbot.authoring.survey.interface import BuildFacts, Function
 from tmbot.authoring.survey.source import SourceFile
 from tmbot.rules.effects import Language
 
@@ -72,7 +72,7 @@ def programs_in(sources: Iterable[SourceFile], builds: Iterable[str]) -> Iterato
 
 
 def entry_points_of(
-    sources: Sequence[SourceFile], functions: Iterable[Function], project: Project
+    sources: Sequence[SourceFile], functions: Iterable[Function], project: BuildFacts
 ) -> Iterator[SeenEntryPoint]:
     """A few of each kind."""
     kinds = {

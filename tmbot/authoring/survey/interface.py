@@ -59,20 +59,20 @@ class Function(NamedTuple):
     owner: str = ""  # its class or type
 
 
-class Project(NamedTuple):
+class BuildFacts(NamedTuple):
     name: str
     builds: Mapping[str, str]  # the text of each manifest and build file, by its path
     advertised: Set[str]  # the names that the README shows as code
     has_main: bool  # in C or C++
 
 
-def public_functions(sources: Sequence[SourceFile], project: Project) -> Iterator[Function]:
+def public_functions(sources: Sequence[SourceFile], project: BuildFacts) -> Iterator[Function]:
     for language, reader in _READERS.items():
         own = (one for one in sources if one.language is language)
         yield from reader([one for one in own if not re.search(_PRIVATE_FOLDER, one.path)], project)
 
 
-def _python(sources: Sequence[SourceFile], project: Project) -> Iterator[Function]:
+def _python(sources: Sequence[SourceFile], project: BuildFacts) -> Iterator[Function]:
     """What the packages re-export or `__all__` lists. Without either, all that has no underscore."""
     exported = {name for one in sources for name in _python_exports(one)}
     declared = (one for source in sources for one in _declared(source, _PYTHON))
@@ -93,7 +93,7 @@ def _is_package(source: SourceFile) -> bool:
     return _stem(source.path) == "__init__"
 
 
-def _javascript(sources: Sequence[SourceFile], project: Project) -> Iterator[Function]:
+def _javascript(sources: Sequence[SourceFile], project: BuildFacts) -> Iterator[Function]:
     for source in _modules_offered(sources, project) or sources:
         listed = {name for one in source.find(_JAVASCRIPT_EXPORTS) for name in re.findall(r"\w++", one[0])}
         for one in _declared(source, _JAVASCRIPT):
@@ -104,7 +104,7 @@ def _javascript(sources: Sequence[SourceFile], project: Project) -> Iterator[Fun
                 yield one._replace(name=one.name or _stem(source.path))
 
 
-def _modules_offered(sources: Sequence[SourceFile], project: Project) -> list[SourceFile]:
+def _modules_offered(sources: Sequence[SourceFile], project: BuildFacts) -> list[SourceFile]:
     """Those that a package.json opens, those that they pass on, and what an index gathers."""
     by_name = {posixpath.splitext(one.path)[0]: one for one in sources}
 
@@ -138,7 +138,7 @@ def _opened_by(manifest: str) -> list[str]:
     return [text for text, is_key in re.findall(r'"([^"]*+)"(:?)', named) if not is_key] or ["index"]
 
 
-def _c(sources: Sequence[SourceFile], project: Project) -> Iterator[Function]:
+def _c(sources: Sequence[SourceFile], project: BuildFacts) -> Iterator[Function]:
     """From the headers that the build installs, or else from those that look meant for others."""
     headers = [one for one in sources if one.path.endswith(_HEADERS)]
     installed = {name for text in project.builds.values() for name in _installed_headers(text)}
@@ -181,12 +181,12 @@ def _prototypes(source: SourceFile) -> Iterator[Function]:
             scopes.pop()
 
 
-def _go(sources: Sequence[SourceFile], project: Project) -> Iterator[Function]:
+def _go(sources: Sequence[SourceFile], project: BuildFacts) -> Iterator[Function]:
     libraries = (one for one in sources if not any(one.find(r"(?m)^package main\b")))
     return (one for source in libraries for one in _declared(source, _GO) if not one.owner[:1].islower())
 
 
-def _rust(sources: Sequence[SourceFile], project: Project) -> Iterator[Function]:
+def _rust(sources: Sequence[SourceFile], project: BuildFacts) -> Iterator[Function]:
     """What `pub mod` and `pub use` lead to. A crate without a lib.rs has no callers."""
     if not any(_stem(one.path) == "lib" for one in sources):
         return
@@ -202,7 +202,7 @@ def _rust(sources: Sequence[SourceFile], project: Project) -> Iterator[Function]
                 yield one
 
 
-def _java(sources: Sequence[SourceFile], project: Project) -> Iterator[Function]:
+def _java(sources: Sequence[SourceFile], project: BuildFacts) -> Iterator[Function]:
     """The public methods of public classes, in the packages that a module exports."""
     modules = (one for one in sources if _stem(one.path) == "module-info")
     exports = (found[1] for one in modules for found in one.find(r"\bexports ([\w.]++);"))
@@ -229,7 +229,7 @@ def _stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 
 
-_READERS: Mapping[Language, Callable[[Sequence[SourceFile], Project], Iterator[Function]]] = {
+_READERS: Mapping[Language, Callable[[Sequence[SourceFile], BuildFacts], Iterator[Function]]] = {
     Language.PYTHON: _python,
     Language.JAVASCRIPT: _javascript,
     Language.C: _c,

@@ -10,7 +10,7 @@ from tmbot.base import limits
 from tmbot.base.data import parse_json_values, parse_yaml_documents
 from tmbot.base.errors import InputError
 from tmbot.base.files import read_text
-from tmbot.base.records import Record, Version, nested, optional, required
+from tmbot.base.records import FormatVersion, Record, nested, optional, required
 from tmbot.base.shapes import (
     ANYTHING,
     FLAG,
@@ -70,7 +70,7 @@ class _InputState(Record):
 
 
 class _RowRecord(Record, closed=True):
-    schema_version = Version(VERSION)
+    schema_version = FormatVersion(VERSION)
     id = required(_ID)
     input_state = required(nested(_InputState), about="Sent to the retriever whole, with any further keys.")
     expected = optional(nested(_ExpectedRecord), None)

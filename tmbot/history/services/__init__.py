@@ -12,7 +12,7 @@ from tmbot.base.retry import RetryPolicy, TransientError
 from tmbot.base.shapes import Value
 from tmbot.history.advisories import Advisory, LeftOut, read_advisory
 from tmbot.history.dataset import Asked, PastReport
-from tmbot.history.project import Project
+from tmbot.history.project import OwnProject
 
 
 class AdvisoryService(Protocol):
@@ -96,7 +96,7 @@ class Inquiry:
                 self.incomplete = self.incomplete or self.notes[-1]
 
 
-def advisory_in(reply: Any, project: Project, source: str = "") -> Advisory:
+def advisory_in(reply: Any, project: OwnProject, source: str = "") -> Advisory:
     """One record of a service's reply."""
     advisory = read_advisory(Value.of(Data("", reply)), source, project)
     return advisory or LeftOut("", "is in no known format", is_unreadable=True)

@@ -15,7 +15,7 @@ from tmbot.base.threads import in_threads
 from tmbot.github.repository import PUBLIC_HOST, Repository
 from tmbot.history.advisories import Advisory, LeftOut
 from tmbot.history.dataset import PastReport
-from tmbot.history.project import Project
+from tmbot.history.project import OwnProject
 from tmbot.history.services import advisory_in
 
 _GITBOX = re.compile(r"https://(?:gitbox|git-wip-us)\.apache\.org/repos/asf/([\w.-]+?)(?:\.git)?/?", re.ASCII)
@@ -37,7 +37,7 @@ class ApacheSite:
     url: str
     client: JsonClient
     repository: str  # its name, which starts with that of its committee
-    project: Project
+    project: OwnProject
 
     name = "The Apache security site"
     blind_spot = "most CVEs from before 2021"

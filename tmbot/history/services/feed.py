@@ -12,7 +12,7 @@ from tmbot.base.http import JsonClient, RefusedError
 from tmbot.base.retry import TransientError
 from tmbot.history.advisories import Advisory
 from tmbot.history.dataset import PastReport
-from tmbot.history.project import Project
+from tmbot.history.project import OwnProject
 from tmbot.history.services import advisory_in
 from tmbot.history.syntaxes import records_of
 
@@ -25,7 +25,7 @@ _UNICAST, _NAT64 = IPv6Network("2000::/3"), IPv6Network("64:ff9b::/96")
 class Feed:
     url: str
     client: JsonClient
-    project: Project
+    project: OwnProject
     allowed_hosts: tuple[str, ...] = ()  # those that need not be public
 
     blind_spot = "what the project has not put in it"

@@ -14,7 +14,7 @@ from tmbot.github.repository import Repository
 from tmbot.history.advisories import Advisory
 from tmbot.history.controls import QUALIFIERS, as_control
 from tmbot.history.dataset import PastReport, date_in, tidy_report
-from tmbot.history.project import Project
+from tmbot.history.project import OwnProject
 from tmbot.history.services import NothingListedError, advisory_in
 
 
@@ -37,7 +37,7 @@ class GitHubAdvisories:
             raise NothingListedError(f"GitHub lists no advisories for {self.repository}, which is private")
         try:
             yield from (
-                advisory_in(each, Project())
+                advisory_in(each, OwnProject())
                 for each in api.published_advisories(self._github, self.repository)
             )
         except NotFoundError as error:

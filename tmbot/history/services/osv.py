@@ -12,7 +12,7 @@ from tmbot.base.retry import TransientError
 from tmbot.base.text import fold, shorten
 from tmbot.history.advisories import Advisory
 from tmbot.history.dataset import PastReport
-from tmbot.history.project import Project
+from tmbot.history.project import OwnProject
 from tmbot.history.services import advisory_in
 
 # OSV minds the case of an ecosystem's name, and GitHub has names of its own for several.
@@ -38,7 +38,7 @@ _ID = re.compile(r"\b[A-Z][A-Za-z]+(?:-[0-9A-Za-z]+){2,}")
 class Osv:
     url: str
     client: JsonClient
-    project: Project
+    project: OwnProject
 
     def by_package(self, package: str) -> Iterator[Advisory]:
         """`ecosystem:name`, a package URL, or `GIT:` and the URL of a repository."""

@@ -12,7 +12,9 @@ from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Role
 from tmbot.rules.prose.places import heading_of
 from tmbot.text.sentences import sentences
+from tmbot.text.words import NEGATIONS, words
 
+_NONE_AT_ALL = NEGATIONS - {"without"} | {"zero", "0"}
 _PLACEHOLDER = "pending phase 3.6"
 _NO_HISTORY = r"no historical corpus was available\W+the backtest routed [1-9]\d* synthesi[sz]ed cases? only"
 
@@ -90,10 +92,8 @@ def backtest_figures(model: ThreatModel) -> Iterator[Problem]:
 def backtest_keeps_fixed_open(model: ThreatModel) -> Iterator[Problem]:
     if note := _note(model):
         for clause in (clause for sentence in sentences(note[0]) for clause in sentence.split(";")):
-            words = set(re.findall(r"\w+", clause.lower()))
-            if {"fixed", "closed"} <= words and words.isdisjoint(
-                {"no", "none", "not", "nothing", "never", "zero", "0"}
-            ):
+            said = set(words(clause))
+            if {"fixed", "closed"} <= said and said.isdisjoint(_NONE_AT_ALL):
                 yield Problem(note[1], f"The backtest note admits: “{shorten(clause, 120)}”")
 
 

@@ -7,7 +7,8 @@ from tmbot.base.text import counted
 from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_NOTE, ALWAYS_WARNING, Problem, rule
 from tmbot.model.vocabulary import Tier
 from tmbot.sidecar.compat.edges import Edge, tokens
-from tmbot.sidecar.records import Dependency, Sidecar
+from tmbot.sidecar.file import Sidecar
+from tmbot.sidecar.records import Dependency
 from tmbot.sidecar.vocabulary import PropertyKind, Scope, Taint, TaintHandling
 
 

@@ -6,7 +6,8 @@ from typing import Any, Generic, NamedTuple
 from tmbot.model.claim import Provenance
 from tmbot.model.vocabulary import Basis, Role, Tier
 from tmbot.sidecar.fields import Kind
-from tmbot.sidecar.records import Component, Sidecar
+from tmbot.sidecar.file import Sidecar
+from tmbot.sidecar.records import Component
 from tmbot.sidecar.vocabulary import Presence, Scope
 
 SPEC_VERSION = 1

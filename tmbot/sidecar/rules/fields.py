@@ -10,8 +10,9 @@ from tmbot.model.rule import ALWAYS_ERROR, Problem, Rule, rule
 from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Dialect
 from tmbot.sidecar.fields import ALWAYS_OWED, Refers, SidecarEntry, Within, text_of
+from tmbot.sidecar.file import Sidecar, sidecar_of
 from tmbot.sidecar.links import Links
-from tmbot.sidecar.records import ClaimedProperty, DisclaimedProperty, Sidecar, sidecar_of
+from tmbot.sidecar.records import ClaimedProperty, DisclaimedProperty
 from tmbot.sidecar.vocabulary import ALL_IN_SCOPE, Scope
 
 Check = Callable[[Links], Iterable[Problem]]

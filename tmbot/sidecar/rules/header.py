@@ -9,8 +9,9 @@ from tmbot.base.text import counted, decode, fold
 from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_WARNING, SPEC_ERROR, Problem, rule
 from tmbot.model.threat_model import Tally, ThreatModel
 from tmbot.model.vocabulary import Basis, ModelStatus, Policy
+from tmbot.sidecar.file import SOURCE_ROLES
 from tmbot.sidecar.links import Links
-from tmbot.sidecar.records import SOURCE_ROLES, Counts
+from tmbot.sidecar.records import Counts
 from tmbot.sidecar.rules.fields import field_rule
 from tmbot.sidecar.vocabulary import TALLY_ORDER
 from tmbot.text.words import content_words

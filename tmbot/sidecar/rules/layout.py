@@ -10,8 +10,8 @@ from tmbot.model.rule import ALWAYS_ERROR, ALWAYS_NOTE, Problem, rule
 from tmbot.model.threat_model import Companion
 from tmbot.model.vocabulary import Dialect, Disposition
 from tmbot.sidecar.fields import text_of
+from tmbot.sidecar.file import REQUIRED_KEYS, Sidecar
 from tmbot.sidecar.links import Links
-from tmbot.sidecar.records import REQUIRED_KEYS, Sidecar
 from tmbot.sidecar.rules.fields import field_rule, repeats, table_rule
 from tmbot.sidecar.vocabulary import EXTENSION_PREFIX, SCHEMA
 

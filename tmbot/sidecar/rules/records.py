@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from tmbot.model.rule import ALWAYS_ERROR, SPEC_ERROR, Problem, rule
 from tmbot.model.vocabulary import Basis, Dialect, Tier
 from tmbot.sidecar.fields import is_known, text_of
+from tmbot.sidecar.file import Sidecar
 from tmbot.sidecar.links import Links
-from tmbot.sidecar.records import Declaration, DimensionRow, Parameter, Sidecar
+from tmbot.sidecar.records import Declaration, DimensionRow, Parameter
 from tmbot.sidecar.rules.fields import field_rule, has_lists, names_a_property, repeats, table_rule, uncovered
 from tmbot.sidecar.vocabulary import (
     REQUIRED_DIMENSIONS,
