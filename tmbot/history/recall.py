@@ -52,9 +52,6 @@ class Changes:
             ),
         )
 
-    def is_intact(self, old: Claim) -> bool:
-        return _is_intact(old, self.successors.get(old))
-
     @cached_property
     def reframed(self) -> frozenset[Claim]:
         """Those that a reader would now be shown under another lead-in, or beside other background."""
