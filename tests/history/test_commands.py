@@ -127,9 +127,17 @@ def test_on_a_terminal_each_backing_is_shown_and_asked_about(tmbot, project, mon
     monkeypatch.setattr("sys.stdin", terminal)
     run = tmbot("history", "ratify", "--all-backed")
     assert all(
-        words in run.err for words in ("[1/1] one", "heap buffer overflow", "line 9: Bounds", "guessed")
+        words in run.err
+        for words in ("[1/1] one", "heap buffer overflow", "THREAT_MODEL.md:9: Bounds", "guessed")
     )
     assert list(remembered(project / ".tmbot/history")) == expected
+
+
+@pytest.mark.parametrize("flag", ["--out-of-scope", "--accepted"])
+def test_a_report_that_is_out_of_scope_today_is_not_called_accepted(tmbot, project, flag):
+    shown = tmbot("history", "ratify", "two", flag, "--reason", "Dropped").out + tmbot("run").out
+    assert (shown.count("out of scope today"), "accepted" in shown) == (2, False)
+    assert '"ruling": "accepted"' in tmbot("run", "--format", "json").out
 
 
 def test_a_ruling_is_renewed_on_its_claim_as_edited_but_not_once_that_is_gone(tmbot, project):

@@ -216,6 +216,10 @@ def test_a_fault_that_a_change_does_not_answer_for_is_no_pass_and_no_failure(pro
     assert done.out.startswith("### 📝 Threat model has an older fault: it may still wrongly close 1 real")
 
 
+def test_a_replay_that_scored_nothing_does_not_say_that_it_closed_nothing(project, tmbot):
+    assert "6 past reports, and no vulnerability was scored" in tmbot("run", "--triage-command", "false").out
+
+
 def test_the_rates_lead_with_what_is_covered(project, tmbot):
     first, second, *_ = tmbot("run", "--verbose").out.partition("\nRates\n")[2].splitlines()
     assert "covered by a promise: 2 of 4" in first

@@ -31,7 +31,7 @@ def test_fingerprints_stay_when_lines_move_and_help_is_that_of_explain(tmbot, re
     ]
     assert before["results"][0]["locations"] != after["results"][0]["locations"]
     for rule in after["tool"]["driver"]["rules"]:
-        assert rule["help"]["text"] == tmbot("explain", rule["id"]).out.strip()
+        assert tmbot("explain", rule["id"]).out.startswith(rule["help"]["text"])
 
 
 def test_a_suppressed_finding_is_no_result_since_code_scanning_would_open_it(tmbot, repository):

@@ -181,6 +181,8 @@ def _summary(assessment: Assessment) -> str:
         return f"{counted(len(history.results), 'report')} read, and {history.unmeasured_because}"
     if not history.catch.total and history.controls_closed.total:
         return f"no vulnerability; {closed_controls(history)}"
+    if not history.catch.total:
+        return f"{counted(len(history.results), 'past report')}, and no vulnerability was scored"
     all_counts = history.certainties()
     is_mixed = max(all_counts) < sum(all_counts)
     parts = []
