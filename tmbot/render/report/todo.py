@@ -22,8 +22,9 @@ _MOST_IDS = 2
 def next_steps(assessment: Assessment, *, has_origin: bool) -> list[Item]:
     """With a base, only what the change answers for: the rest is not its author's to do."""
     own = [step for stage in assessment.stages for step in view_of(stage).steps(assessment)]
-    steps = [*_mend_misses(assessment), *_mend_findings(assessment), *_mend_history(assessment, has_origin)]
+    steps = [*_mend_misses(assessment), *_fix(assessment), *_mend_findings(assessment, Severity.ERROR)]
     steps = [*steps[: max(_MOST_STEPS - len(own), 1)], *own]
+    steps += [*_mend_findings(assessment, Severity.WARNING), *_mend_history(assessment, has_origin)]
     if change := assessment.change:
         steps += _look_at([(exposure.result, exposure.match.claim) for exposure in change.history.exposures])
     elif assessment.model.can_settle_a_report:  # or validation has said it all
@@ -51,20 +52,22 @@ def _mend_misses(assessment: Assessment) -> Iterator[Item]:
         )
 
 
-def _mend_findings(assessment: Assessment) -> Iterator[Item]:
-    findings = assessment.own_findings
-    if fixable := sum(bool(finding.fix) for finding in findings):
+def _fix(assessment: Assessment) -> Iterator[Item]:
+    if fixable := sum(bool(finding.fix) for finding in assessment.own_findings):
         yield Item(f"Run {command(assessment, 'check', '--fix')}, which mends {counted(fixable, 'finding')}.")
-    for severity, verb in ((Severity.ERROR, "Mend"), (Severity.WARNING, "Look at")):
-        left = [finding for finding in findings if finding.severity is severity and not finding.fix]
-        if len(left) == 1:
-            yield Item(f"{excerpt(left[0].message, 160)} {left[0].remedy}", left[0].place)
-        elif left:
-            yield Item(
-                f"{verb} {counted(len(left), severity)}. The first: {excerpt(left[0].message, 120)} "
-                f"`tmbot explain {left[0].rule}` has an example.",
-                left[0].place,
-            )
+
+
+def _mend_findings(assessment: Assessment, severity: Severity) -> Iterator[Item]:
+    left = [one for one in assessment.own_findings if one.severity is severity and not one.fix]
+    if len(left) == 1:
+        yield Item(f"{excerpt(left[0].message, 160)} {left[0].remedy}", left[0].place)
+    elif left:
+        verb = "Mend" if severity is Severity.ERROR else "Look at"
+        yield Item(
+            f"{verb} {counted(len(left), severity)}. The first: {excerpt(left[0].message, 120)} "
+            f"`tmbot explain {left[0].rule}` has an example.",
+            left[0].place,
+        )
 
 
 def _mend_history(assessment: Assessment, has_origin: bool) -> Iterator[Item]:
