@@ -54,6 +54,8 @@ def _steps(setup: Setup) -> Iterator[str]:
         yield "See how the model stands with `tmbot check`."
     if not setup.has_history:
         yield "Fetch past advisories with `tmbot history fetch`, and replay them with `tmbot run`."
+    if setup.model or setup.has_files:
+        yield "Confirm what tmbot has guessed, in your browser: `tmbot review`."
     if SKILL_PATHS[0] in setup.written:
         yield "Register the tools: `claude mcp add tmbot -- tmbot mcp`, or the same with codex or copilot."
     if setup.written:

@@ -106,11 +106,20 @@ def _sections_on_security(blocks: Sequence[Block]) -> list[Sequence[Block]]:
 
 
 def _statements(prose: Prose) -> Iterator[Statement]:
-    """Its promises and exclusions, and what else seems to take a stand. An item comes with its lead-in."""
+    """Its promises and exclusions, what shares a section with one, and what else seems to take a stand.
+
+    An item comes with its lead-in.
+    """
     listed = {one.line for one in prose.document.blocks if one.kind in (BlockKind.ITEM, BlockKind.ROW)}
-    for claim in interpret(prose).claims:
-        term = claim.disposition if claim.closes or claim.disposition is Disposition.VALID else None
-        if term or claim.duty or claim.unsure or re.search(_STANCE, claim.text):
+    terms = {
+        claim: claim.disposition if claim.closes or claim.disposition is Disposition.VALID else None
+        for claim in interpret(prose).claims
+    }
+    sections = {claim.section for claim, term in terms.items() if term}
+    for claim, term in terms.items():
+        # A promise that tmbot cannot recognize mostly stands beside terms that it can.
+        is_beside = claim.section in sections and not re.search(_REPORTING, claim.text)
+        if term or is_beside or claim.duty or claim.unsure or re.search(_STANCE, claim.text):
             place = Place(prose.path, claim.place.line)
             lead = sentences(claim.context or claim.section)[-1:] if claim.place.line in listed else []
             yield Statement(quotable("".join(lead)).rstrip(".:"), quotable(claim.text), place, term)

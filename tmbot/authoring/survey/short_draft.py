@@ -45,10 +45,7 @@ class _Question(NamedTuple):
 
 # They fill the page of a project that raises fewer.
 _USUAL = (
-    _Question(
-        "Which reports keep coming that are no flaw? Add each kind with `--reword TEXT --as disclaimer`.",
-        "none so far.",
-    ),
+    _Question("Which kinds of report keep coming that are no flaw?", "none so far."),
     _Question(
         "Does a setting or a build option turn a protection off?",
         "none does, so a flaw counts under every one of them.",
@@ -159,11 +156,7 @@ def _exclusions(quoted: Sequence[Statement]) -> Iterator[_Question]:
         if said.disposition and said.disposition.closes
     ]
     if guesses:
-        yield _Question(
-            "May each passage that is quoted as an exclusion close a report? `--withdraw LINE` drops one.",
-            "yes, each may.",
-            guesses,
-        )
+        yield _Question("May each quoted exclusion be used to close a report?", "yes, each may.", guesses)
 
 
 def _from_history(advisories: Sequence[PastReport]) -> Iterator[_Question]:
@@ -175,9 +168,10 @@ def _from_history(advisories: Sequence[PastReport]) -> Iterator[_Question]:
         guesses.append((_PROVIDED, f"- **{promise.title}.** {promise.text}{broken}"))
     if guesses:
         covered = sum(len(cases) for _, cases in families)
+        past = counted(len(advisories), "past vulnerability", "past vulnerabilities")
+        share = f"{covered} of " * (covered < len(advisories))
         yield _Question(
-            f"Are the properties that name advisories promised? They come from {covered} of the "
-            f"{counted(len(advisories), 'past vulnerability', 'past vulnerabilities')}.",
+            f"Does the project promise the properties that are drawn from {share}its {past}?",
             "yes, since each was fixed as a vulnerability.",
             guesses,
             [topics.ROBUSTNESS.title if one.category in _OUTAGES else one.title for one, _ in families],
