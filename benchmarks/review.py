@@ -106,8 +106,9 @@ def _speed(browser, folder: Path) -> Iterator[Figure]:
         page.turn_to("Reports")
         first = _seconds_a_key(page)
     history, verdict = folder / HISTORY_FOLDER, Verdict(claims=model.properties[:1])
-    ruled = [(to_ruling(past, verdict, model), past) for past in load_local_dataset(history).reports]
-    changing_rulings(history, lambda dataset: with_rulings(dataset, ruled[2 * TIMED + 1 :]))
+    dataset = load_local_dataset(history)
+    ruled = [(to_ruling(past, verdict, model), past) for past in dataset.reports]
+    changing_rulings(history, dataset, lambda now: with_rulings(now, ruled[2 * TIMED + 1 :]))
     with serving(folder, model.path) as server, opened(browser, server.url) as page:
         page.turn_to("Reports")
         last = _seconds_a_key(page)

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import UTC, datetime
 
 from tmbot.base.finding import Edit
 from tmbot.base.place import Place
@@ -18,6 +19,10 @@ _CLOSING_MARKUP = re.compile(r"(?:\s*(?:</\w+>|(?<!\\)\||\\$))*\s*$")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _UNBROKEN = re.compile(rf"\((?:{'|'.join(Basis)})[^()]*\)|`[^`]+`| (?=[-+#=>|.]|\d+[.)] )")
 _WRAPPED_AT = range(60, 125)
+
+
+def this_month() -> str:
+    return f"{datetime.now(UTC):%Y-%m}"
 
 
 def tag(model: ThreatModel, provenance: str) -> str:
@@ -94,10 +99,10 @@ def amend(model: ThreatModel, claim: Claim, text: str) -> Edit:
 
 def width_of(model: ThreatModel, blocks: Iterable[Block]) -> int:
     """The column at which these are wrapped, or 0 if they are not."""
-    prose = (block for block in blocks if block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM))
+    prose = [block for block in blocks if block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM)]
     lengths = sorted(len(line) for block in prose for line in model.lines[block.line - 1 : block.end_line])
     width = lengths[len(lengths) * 9 // 10] if lengths else 0
-    return width if width in _WRAPPED_AT else 0
+    return width if width in _WRAPPED_AT and len(lengths) > len(prose) else 0
 
 
 def wrapped(text: str, width: int, opening: str = "", margin: str = "") -> str:
@@ -118,7 +123,7 @@ def wrapped(text: str, width: int, opening: str = "", margin: str = "") -> str:
 
 def blocks_in(model: ThreatModel, place: Place) -> list[Block]:
     """Cut to its lines, since one paragraph may hold an entry on each line."""
-    lines = model.document.lines_of(place)
+    lines = model.lines_of(place)
     return [
         block._replace(line=max(block.line, lines[0]), end_line=min(block.end_line, lines[-1]))
         for block in model.document.blocks

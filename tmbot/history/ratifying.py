@@ -11,7 +11,7 @@ from tmbot.base.shapes import as_choice
 from tmbot.base.stored import locked
 from tmbot.base.text import fold, shorten
 from tmbot.history.dataset import Dataset, PastReport
-from tmbot.history.loading import load_local_dataset, rulings_path
+from tmbot.history.loading import local_folder, rulings_beside, rulings_path
 from tmbot.history.recall import Changes, recall
 from tmbot.history.replay import by_report
 from tmbot.history.rulings import RulingKind, StoredRuling, rulings_json
@@ -54,11 +54,16 @@ def with_rulings(dataset: Dataset, rulings: Iterable[tuple[StoredRuling, PastRep
     return dataset
 
 
-def changing_rulings(path: Path, change: Callable[[Dataset], Dataset]) -> None:
-    """The dataset is read again under its lock, so that a ruling made meanwhile is not lost."""
+def with_stored_rulings(path: Path, dataset: Dataset) -> Dataset:
+    """The dataset that was read from this path, with the rulings that are there now."""
+    return replace(dataset, rulings=rulings_beside(*local_folder(path)))
+
+
+def changing_rulings(path: Path, dataset: Dataset, change: Callable[[Dataset], Dataset]) -> None:
+    """The rulings are read again under their lock, so that one made meanwhile is not lost."""
     file = rulings_path(path)
     with locked(file.parent):
-        write_file(file, rulings_json(change(load_local_dataset(path)).rulings))
+        write_file(file, rulings_json(change(with_stored_rulings(path, dataset)).rulings))
 
 
 def renewal_of(dataset: Dataset, past: PastReport, model: ThreatModel) -> Verdict:

@@ -1,7 +1,6 @@
 """An edit of the model or the settings. It is written only after its diff and its effect have been shown."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from functools import reduce
 from typing import NamedTuple
 
@@ -37,10 +36,6 @@ class PendingEdit(NamedTuple):
         return with_rulings(reduce(without_ruling, self.forgotten, dataset), rulings)
 
 
-def this_month() -> str:
-    return f"{datetime.now(UTC):%Y-%m}"
-
-
 def preview_json(project: ReviewedProject, edit: PendingEdit) -> Json:
     tree = project.tree
     files = [
@@ -68,7 +63,7 @@ def write_edit(sitting: Sitting, edit: PendingEdit) -> None:
     with sitting.saving(edit.saved, [*contents, *rulings]):
         write_files(contents)
         if rulings:
-            changing_rulings(project.history, edit.ruled)
+            changing_rulings(project.history, project.dataset, edit.ruled)
     if edit.still_offered:
         sitting.project.offer = edit.still_offered
 

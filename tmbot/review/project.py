@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 
 from tmbot.authoring.proposing import Offer, Proposer
@@ -12,9 +12,9 @@ from tmbot.base.tree import FolderTree
 from tmbot.config import CONFIG_PATHS, read_config
 from tmbot.history.dataset import Dataset
 from tmbot.history.loading import load_local_dataset, readings_path, rulings_path
-from tmbot.history.ratifying import report_named
+from tmbot.history.ratifying import report_named, without_ruling
 from tmbot.history.replay import replay
-from tmbot.history.score import Result
+from tmbot.history.score import HistoryScore, Result
 from tmbot.model.claim import Claim
 from tmbot.model.reading import read_model
 from tmbot.model.threat_model import CORRECTIONS_PATH, ThreatModel
@@ -37,9 +37,12 @@ class ReviewedProject:
     @cached_property
     def offer(self) -> Offer:
         """The proposer is not told that a miss was confirmed, or it would take that for the last word."""
-        misses = {name for result in self.results.values() if result.is_miss for name in result.past.ids}
-        rulings = tuple(ruling for ruling in self.dataset.rulings if ruling.id.casefold() not in misses)
-        return self.proposer(replace(self.dataset, rulings=rulings)).offer(ruled_too=True)
+        misses = tuple(result.past for result in self.results.values() if result.is_miss)
+        dataset = reduce(without_ruling, misses, self.dataset)
+        proposer = self.proposer(dataset)
+        results = self.results | replayed(self.model, replace(dataset, reports=misses))
+        proposer.score = HistoryScore(results=tuple(results.values()))  # which spares it a replay
+        return proposer.offer(ruled_too=True)
 
     def proposer(self, dataset: Dataset) -> Proposer:
         return Proposer(self.tree, self.model, dataset, self.config.severities)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from tmbot.authoring.proposing import Proof, Proposal
+from tmbot.authoring.wording import this_month
 from tmbot.base.certainty import Certainty
 from tmbot.base.errors import InputError
 from tmbot.base.records import Record, optional, required
@@ -14,7 +15,7 @@ from tmbot.history.score import State
 from tmbot.model.correcting import PassageReading, with_readings
 from tmbot.model.threat_model import CORRECTIONS_PATH, ThreatModel
 from tmbot.model.vocabulary import ClaimKind
-from tmbot.review.edits import PendingEdit, this_month
+from tmbot.review.edits import PendingEdit
 from tmbot.review.project import ReviewedProject
 from tmbot.review.reports import title_of
 from tmbot.review.sitting import Saved, Sitting

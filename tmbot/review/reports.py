@@ -97,7 +97,7 @@ def rule(sitting: Sitting, request: Record) -> Json:
 
 def _record(project: ReviewedProject, result: Result, said: _Said) -> Dataset:
     rulings = [(to_ruling(result.past, _verdict(project, result, said), project.model), result.past)]
-    changing_rulings(project.history, lambda dataset: with_rulings(dataset, rulings))
+    changing_rulings(project.history, project.dataset, lambda now: with_rulings(now, rulings))
     return with_rulings(project.dataset, rulings)
 
 
@@ -141,7 +141,7 @@ def _urgency(result: Result) -> tuple[object, ...]:
         not result.cries_wolf,
         _STATES_BY_URGENCY.index(result.state),
         not routing.exposed_to,
-        routing.claim.place.line if routing.claim else 0,
+        (routing.claim.place,) if routing.claim else (),
     )
 
 

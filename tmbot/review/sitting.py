@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tmbot.base.errors import InputError
 from tmbot.base.files import read_bytes, write_files, writing
 from tmbot.base.stored import locked
-from tmbot.history.loading import load_local_dataset
+from tmbot.history.ratifying import with_stored_rulings
 from tmbot.review.project import ReviewedProject, stamps_of
 
 MOST_UNDONE = 200  # each holds two copies of a file
@@ -95,7 +95,9 @@ class Sitting:
         self.changed_outside = []
         if self._is_one_ruling(before):
             project = self.project
-            project.take_ruling(load_local_dataset(project.history), project.result(saved.item))
+            project.take_ruling(
+                with_stored_rulings(project.history, project.dataset), project.result(saved.item)
+            )
             self._restamp_rulings()
         else:
             self._reload()

@@ -64,7 +64,7 @@ def run(arguments: Namespace) -> ExitCode:
     named = [] if forgotten else list(dict.fromkeys(report_named(dataset, name) for name in arguments.ids))
     verdicts: Iterable[tuple[PastReport, Verdict]] = ()
     if forgotten:
-        changing_rulings(path, lambda dataset: _forgetting(dataset, forgotten))
+        changing_rulings(path, dataset, lambda now: _forgetting(now, forgotten))
     elif given:
         verdicts = [(past, given) for past in named]
     elif arguments.renew:
@@ -80,7 +80,7 @@ def run(arguments: Namespace) -> ExitCode:
             recorded.append((to_ruling(past, verdict, model), past))
     finally:  # a walk that is interrupted keeps the answers so far
         if recorded:
-            changing_rulings(path, lambda dataset: with_rulings(dataset, recorded))
+            changing_rulings(path, dataset, lambda now: with_rulings(now, recorded))
     if recorded and (warning := ignored_warning(file.parent, [file.name])):
         print_notice(warning)
     print_result(
