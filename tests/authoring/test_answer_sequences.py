@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.exports import copy_golden
 from tests.support.repository import FIXTURES
-from tmbot.authoring.answering import Decision, MaintainerAnswer, Stating, answer_question
+from tmbot.authoring.answering import AnswerKind, MaintainerAnswer, Stating, answer_question
 from tmbot.base.finding import Severity
 from tmbot.base.tree import EditedTree, FolderTree
 from tmbot.model.discovery import find_model
@@ -79,15 +79,15 @@ def answer_at_random(tree, path, seed, most=12):
         if not (still_open := [question for question in model.questions if not question.answered]):
             break
         question, text = chance.choice(still_open), chance.choice(TEXTS)
-        ways = [(Decision.REWORD, text), (Decision.REJECT, text)]
-        ways += [(Decision.ACCEPT, ""), (Decision.REJECT, "")] if question.proposed_answer else []
+        ways = [(AnswerKind.REWORD, text), (AnswerKind.REJECT, text)]
+        ways += [(AnswerKind.ACCEPT, ""), (AnswerKind.REJECT, "")] if question.proposed_answer else []
         decision, text = chance.choice(ways)
         answer = MaintainerAnswer(question, decision, "2026-03", text, chance.choice([None, Stating.NOTHING]))
         edited = answer_question(tree, model, answer).edited
         assert edited.files, answer
         tree, before, model = edited.tree, model, read_model(edited.tree, path)
         assert errors(tree, model) <= at_first, answer
-        assert decision is not Decision.REJECT or closing(model) <= closing(before), answer
+        assert decision is not AnswerKind.REJECT or closing(model) <= closing(before), answer
     return model
 
 

@@ -87,6 +87,20 @@ def test_a_rejected_guess_is_not_confirmed_by_a_later_answer(zlib, answer):
     assert len(done["left"]) == 2
 
 
+def test_in_a_model_of_several_files_each_edit_goes_to_its_own(tmbot, repository):
+    kept = "== Security properties\n\n* *Secrets.* Passwords are hashed. _(maintainer, 2025-01)_\n"
+    repository.commit(
+        {
+            "THREAT_MODEL.adoc": "= Threat model\n\ninclude::promises.adoc[]\n\ninclude::questions.adoc[]\n",
+            "promises.adoc": f"{kept}* *Uptime.* No input crashes the server. _(inferred, Q1)_\n",
+            "questions.adoc": "== Open questions\n\n* *Q1* Is a crash a flaw? Proposed answer: yes.\n",
+        }
+    )
+    assert tmbot("model", "answer", "Q1", repository.path, "--reject", "No.", *WHEN).code == 0
+    assert (repository.path / "promises.adoc").read_text() == kept
+    assert (repository.path / "questions.adoc").read_text().endswith("Answer: No. _(maintainer, 2026-03)_\n")
+
+
 def test_one_guess_can_be_withdrawn_while_the_others_are_confirmed(zlib, answer, problems):
     done = answer(zlib, "Q4", "--reword", "All but paths", "--withdraw", "88", "--format", "json").json
     assert [claim["text"].split()[0] for claim in done["withdrawn"]] == ["`gzopen`"]

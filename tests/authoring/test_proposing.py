@@ -14,7 +14,9 @@ from tmbot.base.bundled import GOLDEN
 from tmbot.base.tree import EditedTree, FolderTree
 from tmbot.history.dataset import Dataset, PastReport
 from tmbot.history.kind import Kind
+from tmbot.model.correcting import PassageReading, with_readings
 from tmbot.model.reading import read_model
+from tmbot.model.threat_model import CORRECTIONS_PATH
 from tmbot.triage.builtin.lexicon import vocabulary_file
 from tmbot.triage.reading import Report
 
@@ -252,6 +254,16 @@ def test_an_exception_keeps_a_miss_open_and_once_accepted_the_claim_still_closes
     assert exception.claim.provenance.basis == "inferred"
     accepted = made.write([exception.proposal], MONTH)
     assert [now.state for _, now in accepted.effect.pairs] == ["no-route", "closed"]
+
+
+def test_a_passage_that_a_maintainer_confirmed_stays_confirmed_with_its_exception():
+    files = {"THREAT_MODEL.md": MODEL + BOMBS}
+    model = proposer(files).model
+    [claim] = [one for one in model.closing_claims if one.name == "Decompression bombs"]
+    files[CORRECTIONS_PATH] = with_readings(EditedTree(None, {}), model, [PassageReading(claim, claim.kind)])
+    offer = proposer(files, BOMB).offer()
+    [exception] = [proof for proof in offer.proofs if proof.proposal.narrows]
+    assert (exception.claim.certainty, offer.edited.model.unapplied) == ("confirmed", ())
 
 
 @pytest.mark.parametrize(

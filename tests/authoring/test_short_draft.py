@@ -66,6 +66,13 @@ def test_the_policy_is_quoted_whole_and_an_exclusion_waits_for_a_maintainer():
     assert "Reporting: see `SECURITY.md:3`" in model.text
 
 
+def test_a_passage_beside_the_policy_s_terms_is_kept_though_tmbot_cannot_class_it():
+    policy = "# Security\n\n## What counts\n\nEach user has one folder.\n\nA hang is not a vulnerability.\n"
+    model = short_draft(SOURCE | {"SECURITY.md": f"{policy}\n## Thanks\n\nWe thank all who help.\n"})
+    assert kind_of(model, "Each user has one folder") == (ClaimKind.BACKGROUND, Basis.DOCUMENTED)
+    assert "We thank" not in model.text
+
+
 def test_of_a_readme_only_the_security_section_is_quoted():
     model = short_draft(SOURCE | {"README.md": README.format("Security", "A hang is not a vulnerability.")})
     assert kind_of(model, "A hang is not a vulnerability.” (`README.md:7`)")[0] is ClaimKind.CLOSING
@@ -128,6 +135,19 @@ def test_answering_every_question_leaves_a_model_with_no_guess(tmbot, repository
     assert all(tag.provenance.basis.is_confirmed for tag in model.tags)
     assert kind_of(model, "Slow decoding") == (ClaimKind.CLOSING, Basis.MAINTAINER)
     assert "nothing left open" in tmbot("check").out
+
+
+def test_a_rejected_property_goes_with_its_entry_among_the_confirmed_passages(tmbot, repository, monkeypatch):
+    repository.commit(SOURCE)
+    monkeypatch.chdir(repository.path)
+    assert tmbot("model", "draft", "--short").code == 0
+    model = read_model(FolderTree(repository.path), "threat-model.md")
+    [guess] = [one for one in model.properties if "No input runs code" in one.text]
+    assert tmbot("model", "claims", "--confirm", f"{guess.id}=property").code == 0
+    assert tmbot("model", "answer", guess.provenance.questions[0], "--reject", "No, it is a bug.").code == 0
+    assert "No input runs code" not in (repository.path / "threat-model.md").read_text()
+    findings = tmbot("check", "--format", "json").json["validation"]["findings"]
+    assert [one["rule"] for one in findings if one["severity"] != "note"] == []
 
 
 @pytest.mark.parametrize("command", [["model", "draft"], ["model", "draft", "--short"], ["init", "--draft"]])

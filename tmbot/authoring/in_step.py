@@ -1,4 +1,4 @@
-"""Keeping the counts, the sidecar and the export in step with an edit of the prose."""
+"""Keeping the counts, the corrections, the sidecar and the export in step with an edit of the prose."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -7,8 +7,9 @@ from functools import cached_property
 from tmbot.base.finding import Edit, Finding, Severity
 from tmbot.base.place import Place
 from tmbot.base.tree import EditedTree, Tree
+from tmbot.model.correcting import following_edit
 from tmbot.model.reading import read_model
-from tmbot.model.threat_model import ThreatModel
+from tmbot.model.threat_model import CORRECTIONS_PATH, ThreatModel
 from tmbot.model.vocabulary import Basis, Dialect
 from tmbot.rules.fixes import apply_edits
 from tmbot.rules.prose.provenance import recount
@@ -50,6 +51,8 @@ class EditedModel:
     def in_step(self, confirmed: Mapping[str, str] | None = None) -> "EditedModel":
         """Call it once, after all edits of the prose. `confirmed`: the month of each question settled."""
         edited = self.with_edits(recount(self.model, self._counts()))
+        if corrections := following_edit(edited.tree, self._original, edited.model):
+            edited = edited.with_edits([Edit(Place(CORRECTIONS_PATH), None, corrections)])
         if edited.files and (links := links_of(self._original)):
             text = follow(links, edited.model, confirmed or {})
             edited = edited.with_edits([Edit(Place(links.sidecar.path), None, text)])
@@ -66,6 +69,11 @@ class EditedModel:
             if finding.severity is Severity.ERROR
         }
         return [finding for finding in errors if finding.identity not in old]
+
+    def breakage(self, severities: Severities | None) -> str:
+        """The first of those, as a reason not to write it."""
+        errors = self.new_errors(severities)
+        return f"it would break `{errors[0].rule}`. {errors[0].message.rstrip('.')}" if errors else ""
 
     def _counts(self) -> Counter[Basis]:
         """Outside the spec dialect they may be rough, or of something else, so they move with the tags."""

@@ -173,10 +173,8 @@ def _alike(model: ThreatModel, disposition: Disposition) -> list[Claim]:
     own = {claim: one for claim, one in entries.items() if one[2] and claim.role is _ROLES[disposition]}
     if not own and not model.section(_ROLES[disposition]):
         own = {claim: one for claim, one in entries.items() if one[0] is BlockKind.HEADING}
-        parents = {claim: _part_at(model, model.document.lines_of(claim.place).start).parent for claim in own}
-        others = {
-            _part_at(model, model.document.lines_of(one.place).start).parent for one in model.closing_claims
-        }
+        parents = {claim: _part_at(model, model.lines_of(claim.place).start).parent for claim in own}
+        others = {_part_at(model, model.lines_of(one.place).start).parent for one in model.closing_claims}
         own = {claim: one for claim, one in own.items() if parents[claim] not in others}
     commonest = [one for one, _ in Counter(own.values()).most_common(1)]
     return [claim for claim, one in own.items() if one in commonest]
@@ -188,13 +186,13 @@ def _without_table_end(model: ThreatModel, row: Block) -> Block:
 
 
 def _is_sorted_by_theme(model: ThreatModel, alike: Sequence[Claim], last: Part) -> bool:
-    return not last.own_role and _part_at(model, model.document.lines_of(alike[0].place).start) is not last
+    return not last.own_role and _part_at(model, model.lines_of(alike[0].place).start) is not last
 
 
 def _in_section(model: ThreatModel, section: Section, claims: Sequence[NewClaim]) -> Edit:
     if section.not_applicable or not section.blocks:
         return _at_end_of(model, section, _first_entries(model, section.place.path, claims))
-    part = _part_at(model, model.document.lines_of(section.place).start)
+    part = _part_at(model, model.lines_of(section.place).start)
     following = next((one for one in model.outline.parts if one.parent is part), None)
     text = Style(model, section.place.path).entries(claims)
     return (
@@ -213,7 +211,7 @@ def _at_end_of(model: ThreatModel, section: Section, text: str) -> Edit:
     if section.not_applicable:
         place = model.place(section.blocks[0].line, section.blocks[0].end_line)
         return Edit(place, "\n".join(model.source(place)), text)
-    return _after(model, _part_at(model, model.document.lines_of(section.place).start), text)
+    return _after(model, _part_at(model, model.lines_of(section.place).start), text)
 
 
 def _after(model: ThreatModel, part: Part, text: str) -> Edit:

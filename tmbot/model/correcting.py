@@ -64,6 +64,25 @@ def with_readings(tree: Tree, model: ThreatModel, readings: Sequence[PassageRead
     return _rewritten(text, file, replaced, added)
 
 
+def following_edit(tree: Tree, before: ThreatModel, after: ThreatModel) -> str | None:
+    """The file's new text, if tmbot's own edit of the model has left entries behind.
+
+    An entry goes with a passage that was removed. A maintainer's stays with one that was added to.
+    """
+    if not (places := {one.place for one in after.unapplied} - {one.place for one in before.unapplied}):
+        return None
+    text, old = tree.read_text(CORRECTIONS_PATH), {passage.id for passage in before.passages}
+    file, index = parse_corrections(text), PassageIndex(after)
+    edited = [passage for passage in after.passages if passage.id not in old]
+    behind = [entry for entry in file.claims if entry.passage and entry.place() in places]
+    moved = [
+        _fields(after, PassageReading(found[0], entry.kind, entry.disposition), file.model)
+        for entry in behind
+        if entry.certainty is Certainty.CONFIRMED and len(found := index.quoted_by(entry, edited)) == 1
+    ]
+    return _rewritten(text, file, behind, moved)
+
+
 def _fields(model: ThreatModel, reading: PassageReading, usual_model: str) -> dict[str, str]:
     passage, kind = reading.passage, reading.kind
     disposition = disposition_for(kind, reading.disposition or passage.disposition)

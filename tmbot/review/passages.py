@@ -24,7 +24,7 @@ def model_json(sitting: Sitting, _: Record) -> Json:
     model = sitting.project.model
     by_line = defaultdict(list)
     for passage in model.passages:
-        for line in model.document.lines_of(passage.place):
+        for line in model.lines_of(passage.place):
             by_line[line].append(passage.id)
     blocks = [
         {**block._asdict(), "kind": block.kind.name.lower(), "passages": by_line[block.line]}

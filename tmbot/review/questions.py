@@ -2,19 +2,20 @@
 
 from collections import Counter
 
-from tmbot.authoring.answering import Decision, MaintainerAnswer, Stating, answer_question, waiting_for
+from tmbot.authoring.answering import AnswerKind, MaintainerAnswer, Stating, answer_question, waiting_for
+from tmbot.authoring.wording import this_month
 from tmbot.base.errors import InputError
 from tmbot.base.records import Record, optional, required
 from tmbot.base.shapes import COUNT, TEXT, TEXTS, one_of
 from tmbot.base.text import shorten
-from tmbot.review.edits import PendingEdit, this_month
+from tmbot.review.edits import PendingEdit
 from tmbot.review.sitting import Saved, Sitting
 from tmbot.views.shapes import Json
 
 
 class _Said(Record):
     id = required(COUNT, about="Its place among the questions, since two may have one name.")
-    decision = required(one_of(Decision))
+    decision = required(one_of(AnswerKind))
     words = optional(TEXT)
     stating = optional(one_of(Stating), None)
     exceptions = optional(TEXTS, about="The waiting claims that do not share the proposed answer's fate.")
@@ -37,7 +38,7 @@ def questions_json(sitting: Sitting, _: Record) -> Json:
             "done": question.answered and not waiting[question],
             "name": question.id,
             "text": question.text,
-            "line": model.document.lines_of(question.place).start,
+            "line": model.lines_of(question.place).start,
             "proposed": question.proposed_answer,
             "answered": question.answered,
             "blocks": blocked[question],
@@ -55,7 +56,7 @@ def answering(sitting: Sitting, request: Record) -> PendingEdit:
     question = project.model.questions[said.id]
     answer = MaintainerAnswer(question, said.decision, this_month(), said.words, said.stating)
     exceptions = tuple(map(project.passage, said.exceptions))
-    if said.decision is Decision.REJECT:
+    if said.decision is AnswerKind.REJECT:
         answer = answer._replace(confirming=exceptions)
     else:
         answer = answer._replace(withdrawing=exceptions)

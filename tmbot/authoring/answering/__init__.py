@@ -2,7 +2,7 @@
 
 from tmbot.authoring.answering.answer import (
     Answered,
-    Decision,
+    AnswerKind,
     MaintainerAnswer,
     Stating,
     check_answer,
@@ -18,7 +18,7 @@ from tmbot.model.threat_model import ThreatModel
 from tmbot.model.vocabulary import Role
 from tmbot.rules.validation import Severities
 
-__all__ = ["Answered", "Decision", "MaintainerAnswer", "Stating", "answer_question", "waiting_for"]
+__all__ = ["AnswerKind", "Answered", "MaintainerAnswer", "Stating", "answer_question", "waiting_for"]
 
 
 def answer_question(

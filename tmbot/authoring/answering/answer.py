@@ -17,7 +17,7 @@ from tmbot.sidecar import names
 _YES_OR_NO = re.compile(r"\W*(yes|no)(?:$|[,.;:!]| [—–-])", re.IGNORECASE)
 
 
-class Decision(StrEnum):
+class AnswerKind(StrEnum):
     """On the proposed answer, and so on the guesses that wait for the question."""
 
     ACCEPT = "accept"
@@ -35,7 +35,7 @@ class Stating(StrEnum):
 
 class MaintainerAnswer(NamedTuple):
     question: Question
-    decision: Decision
+    decision: AnswerKind
     month: str  # YYYY-MM
     text: str = ""
     stating: Stating | None = None  # by default a property, if the question lands there and none waits
@@ -79,17 +79,17 @@ def check_answer(model: ThreatModel, answer: MaintainerAnswer) -> None:
     is_needed = waiting or answer.confirming or answer.withdrawing or answer.stating
     if question.answered and not is_needed:
         raise refuse(f"{question.id} is answered, and no claim waits for it", "To change it, edit the model.")
-    if not text and answer.decision is Decision.REWORD:
+    if not text and answer.decision is AnswerKind.REWORD:
         raise refuse("the answer is empty", "Say it in a sentence.")
     if (
         not text
         and not question.proposed_answer
-        and not (question.answered and answer.decision is Decision.ACCEPT)
+        and not (question.answered and answer.decision is AnswerKind.ACCEPT)
     ):
         raise refuse(f"{question.id} proposes no answer", "Give yours: --reword TEXT, or --reject TEXT.")
     if not text and answer.stating is Stating.DISCLAIMER:
         raise refuse("a disclaimer closes reports, so it needs your own words", "Give them with --reword.")
-    if answer.decision is Decision.REWORD and _may_contradict(text, question, waiting):
+    if answer.decision is AnswerKind.REWORD and _may_contradict(text, question, waiting):
         problem = f"this answer says {_opening(text)}, and rewording would confirm the claims that wait"
         raise refuse(problem, "Give it with --reject, and name any claim that still holds with --confirm.")
     for claim in (*answer.confirming, *answer.withdrawing):
@@ -110,10 +110,10 @@ def new_claim(model: ThreatModel, answer: MaintainerAnswer) -> NewClaim | None:
     question, text, stating = answer.question, answer.text or answer.question.proposed_answer, answer.stating
     if not stating:
         agrees = _opening(text) in ("", _opening(question.proposed_answer) or "yes")
-        is_promise = agrees and answer.decision is not Decision.REJECT
+        is_promise = agrees and answer.decision is not AnswerKind.REJECT
         if not is_promise or not lands_unstated(model, question, Role.PROPERTIES_PROVIDED):
             return None
-    elif stating is Stating.NOTHING or (answer.decision is Decision.REJECT and not answer.text):
+    elif stating is Stating.NOTHING or (answer.decision is AnswerKind.REJECT and not answer.text):
         return None
     text = as_sentence(text[:1].upper() + text[1:])
     if not (stating and answer.text):  # it may make no sense without its question

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from tmbot.authoring.answering import Answered, Decision, MaintainerAnswer, waiting_for
+from tmbot.authoring.answering import Answered, AnswerKind, MaintainerAnswer, waiting_for
 from tmbot.base.text import counted, shorten
 from tmbot.history.score import State
 from tmbot.model.claim import Claim
@@ -13,7 +13,7 @@ from tmbot.views.shapes import Json, place_json, question_json
 if TYPE_CHECKING:
     from tmbot.job.trial import Shift
 
-_FATES = {Decision.ACCEPT: "Agreed", Decision.REWORD: "Proposed", Decision.REJECT: "Rejected"}
+_FATES = {AnswerKind.ACCEPT: "Agreed", AnswerKind.REWORD: "Proposed", AnswerKind.REJECT: "Rejected"}
 
 
 def question_text(model: ThreatModel, question: Question) -> str:

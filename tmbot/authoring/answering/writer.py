@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from tmbot.authoring import wording
 from tmbot.authoring.answering.answer import (
     Answered,
-    Decision,
+    AnswerKind,
     MaintainerAnswer,
     as_sentence,
     ids_of,
@@ -44,7 +44,7 @@ class AnswerWriter:
         self._start = EditedModel(tree, model)
         self._model, self._answer, self._severities = model, answer, severities
         self._ids, self._index = ids_of(model, answer.question), model.questions.index(answer.question)
-        self._is_rejected = answer.decision is Decision.REJECT
+        self._is_rejected = answer.decision is AnswerKind.REJECT
         # What was rejected once is not confirmed by a later answer, unless that names it.
         was_rejected = _REJECTED.search(" ".join(model.source(answer.question.place)))
         self._confirms = not self._is_rejected and not was_rejected
@@ -55,9 +55,9 @@ class AnswerWriter:
         self._matrix = {row.claim.place: row for row in model.once(ProseIndex).dimensions}
 
     def removable(self) -> list[Claim]:
-        """The wrong guesses that close reports, as far as the rest of the model can stand without them."""
+        """The wrong guesses that route reports, as far as the rest of the model can stand without them."""
         model, named = self._model, {claim.place for claim in self._answer.withdrawing}
-        kept = {claim.place for claim in model.claims if not claim.closes} - named | self._matrix.keys()
+        kept = {claim.place for claim in model.claims if not claim.disposition} - named | self._matrix.keys()
         wrong = {
             claim.place: claim
             for claim in model.claims
@@ -108,8 +108,7 @@ class AnswerWriter:
             return "it would not be read as one, or the model has no section for it"
         if lost or (gained and not new):
             return "it would change how other claims are read"
-        errors = edited.new_errors(self._severities)
-        return f"it would break `{errors[0].rule}`. {errors[0].message.rstrip('.')}" if errors else ""
+        return edited.breakage(self._severities)
 
     def outcome(self, edited: EditedModel, notes: Sequence[str]) -> Answered:
         before, after = self._model, edited.model
@@ -143,7 +142,7 @@ class AnswerWriter:
 
     def _is_a_guess_alone(self, claim: Claim) -> bool:
         """Whether it is one entry that rests on this question, and on nothing else."""
-        lines = self._model.document.lines_of(claim.place)
+        lines = self._model.lines_of(claim.place)
         tags = (tag.provenance for tag in self._model.tags if tag.line in lines)
         is_alone = [waits(one, self._ids) and self._ids.issuperset(map(fold, one.questions)) for one in tags]
         return bool(is_alone) and all(is_alone) and self._model.once(ProseIndex).is_entry(claim)

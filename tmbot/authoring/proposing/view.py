@@ -52,7 +52,7 @@ def offer_markdown(offer: Offer) -> str:
         for proof in offer.proofs
     )
     table = [
-        "| Proposal | Vulnerabilities | Rejected reports let in | Contradicts |",
+        "| Proposal | Vulnerabilities | Rejected reports let in | May contradict |",
         "| --- | --- | --- | --- |",
         *rows,
     ]
@@ -103,7 +103,7 @@ def _proof_lines(proof: Proof) -> Iterator[str]:
     if proof.lets_in:
         yield f"  Lets in {counted(len(proof.lets_in), 'rejected report')}: {_ids(proof.lets_in)}"
     for claim in proof.contradicts:
-        yield f"  Contradicts “{shorten(claim.title, 70)}”, which outranks it"
+        yield f"  May contradict “{shorten(claim.title, 70)}”, which would outrank it"
 
 
 def _cautions(offer: Offer) -> Iterator[str]:

@@ -159,8 +159,7 @@ class _Writer:
             return "it would change how other claims are read"
         if any(not (asked := model.question(name)) or asked.answered for name in self._questions.values()):
             return "its question would not be read as open"
-        errors = edited.new_errors(self._severities)
-        return f"it would break `{errors[0].rule}`. {errors[0].message.rstrip('.')}" if errors else ""
+        return edited.breakage(self._severities)
 
     def _reread(self, model: ThreatModel, claims: Mapping[str, Claim]) -> tuple[list[Claim], list[Claim]]:
         """The other claims that are no longer read as they were, and those that are newly read."""

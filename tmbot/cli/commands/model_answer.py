@@ -2,10 +2,10 @@
 
 import re
 from argparse import ArgumentParser, Namespace
-from datetime import UTC, datetime
 
-from tmbot.authoring.answering import Decision, MaintainerAnswer, Stating, answer_question
+from tmbot.authoring.answering import AnswerKind, MaintainerAnswer, Stating, answer_question
 from tmbot.authoring.answering.view import answered_json, answered_text, question_text
+from tmbot.authoring.wording import this_month
 from tmbot.base.errors import ExitCode, InputError
 from tmbot.base.files import write_files
 from tmbot.base.text import fold
@@ -19,7 +19,10 @@ from tmbot.model.threat_model import Question, ThreatModel
 from tmbot.sidecar.vocabulary import MONTH
 from tmbot.views.shapes import question_json
 
-_HOW = "Nothing is written. To answer, add --agree, --reword TEXT or --reject [TEXT]."
+_HOW = (
+    "Nothing is written. To answer, add --agree, --reword TEXT or --reject [TEXT].\n"
+    "With those, `--withdraw LINE` drops one guess, and `--as disclaimer` makes your words an exclusion."
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -70,15 +73,15 @@ def run(arguments: Namespace) -> ExitCode:
 
 
 def _answer(arguments: Namespace, model: ThreatModel, question: Question) -> MaintainerAnswer:
-    month = arguments.date or f"{datetime.now(UTC):%Y-%m}"
+    month = arguments.date or this_month()
     if not re.fullmatch(rf"(?=19|20){MONTH}", month):
         raise InputError(f"`{month}` is not a month", remedy="Give --date as YYYY-MM.")
     if arguments.agree:
-        decision, text = Decision.ACCEPT, ""
+        decision, text = AnswerKind.ACCEPT, ""
     elif arguments.reword is not None:
-        decision, text = Decision.REWORD, arguments.reword
+        decision, text = AnswerKind.REWORD, arguments.reword
     else:
-        decision, text = Decision.REJECT, arguments.reject
+        decision, text = AnswerKind.REJECT, arguments.reject
     confirming, withdrawing = (
         tuple(_claim(model, name) for name in named) for named in (arguments.confirm, arguments.withdraw)
     )

@@ -1,12 +1,12 @@
 """`tmbot model propose`: draft the properties and exceptions that past vulnerabilities call for."""
 
 from argparse import ArgumentParser, Namespace
-from datetime import UTC, datetime
 from pathlib import Path
 
 from tmbot.authoring.proposing import Offer, Proposer
 from tmbot.authoring.proposing.rewording import chosen, word_with
 from tmbot.authoring.proposing.view import offer_json, offer_text
+from tmbot.authoring.wording import this_month
 from tmbot.base.errors import ExitCode, InputError, StageError
 from tmbot.base.files import write_files
 from tmbot.base.target import Target
@@ -63,7 +63,7 @@ def run(arguments: Namespace) -> ExitCode:
 def _offer(arguments: Namespace, proposer: Proposer) -> Offer:
     offer = proposer.offer()
     if names := arguments.adopt or arguments.only:
-        month = f"{datetime.now(UTC):%Y-%m}" if arguments.adopt else ""
+        month = this_month() if arguments.adopt else ""
         offer = proposer.write([chosen(offer.proposals, name) for name in dict.fromkeys(names)], month)
     if llm := llm_from(arguments):
         with progress_bar() as progress:
