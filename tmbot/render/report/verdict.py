@@ -44,7 +44,9 @@ def verdict(assessment: Assessment) -> str:
     if not _is_a_first_reading(assessment):
         return _finding(assessment)
     review = command(assessment, "review")
-    return f"{_finding(assessment)}; this is a first reading, to confirm with {review}"
+    fails_otherwise = assessment.outcome is Outcome.FAIL and not assessment.own_misses  # which is no guess
+    subject = "the replay" if fails_otherwise else "this"
+    return f"{_finding(assessment)}; {subject} is a first reading, to confirm with {review}"
 
 
 def shown_outcome(assessment: Assessment) -> Outcome | None:
