@@ -96,7 +96,7 @@ def test_in_a_model_of_several_files_each_edit_goes_to_its_own(tmbot, repository
             "questions.adoc": "== Open questions\n\n* *Q1* Is a crash a flaw? Proposed answer: yes.\n",
         }
     )
-    assert tmbot("model", "answer", "Q1", repository.path, "--reject", "No.", *WHEN).code == 0
+    assert tmbot("model", "answer", "Q1", "--model", repository.path, "--reject", "No.", *WHEN).code == 0
     assert (repository.path / "promises.adoc").read_text() == kept
     assert (repository.path / "questions.adoc").read_text().endswith("Answer: No. _(maintainer, 2026-03)_\n")
 
