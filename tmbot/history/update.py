@@ -49,7 +49,7 @@ def update_text(update: Update, path: str) -> str:
     if dataset.notes:
         lines += ["", "Notes:", *(f"  {note}" for note in dataset.notes)]
     if any(changes.values()):
-        lines += ["", f"Commit {path}. `tmbot run` replays it, and `tmbot history ratify` records rulings."]
+        lines += ["", f"Commit {path}. `tmbot run` replays it, and `tmbot review` has you confirm it."]
     elif dataset.reports:
         lines += ["", "No report was added, changed or removed."]
     return "\n".join(lines)
