@@ -3,11 +3,11 @@ FROM python:3.13-slim-trixie@sha256:e48f59cdba69a3cbd9ed2cf0f348d90d45a8d350d981
 
 FROM base AS build
 COPY requirements.txt /tmp/requirements.txt
-# rich brings a highlighter and a Markdown parser, which its progress bar does not use.
+# rich brings a Markdown parser, which its progress bar does not use.
 RUN python -m venv --without-pip /opt/venv \
     && python -m pip --python /opt/venv/bin/python install --no-cache-dir --disable-pip-version-check \
         --require-hashes --only-binary :all: --requirement /tmp/requirements.txt \
-    && python -m pip --python /opt/venv/bin/python uninstall --yes pygments markdown-it-py mdurl
+    && python -m pip --python /opt/venv/bin/python uninstall --yes markdown-it-py mdurl
 # tmbot is copied, not built, so that no unpinned build backend runs.
 COPY entrypoint /opt/tmbot/entrypoint
 COPY tmbot /opt/tmbot/tmbot

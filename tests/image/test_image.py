@@ -1,5 +1,6 @@
 """The real image, run as the runner would run it. `make test-image` builds it and starts these."""
 
+import ast
 import json
 import os
 import socket
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.github_runner import CLOSING_MODEL, MODEL_PATH, Workflow
+from tests.support.repository import PROJECT
 
 IMAGE = "localhost/tmbot"
 RUNNER = 1001
@@ -90,13 +92,20 @@ def test_git_still_speaks_tls(container):
             assert connection.recv(1) == TLS_HANDSHAKE
 
 
-def test_every_module_of_the_action_imports(container):
+def test_every_module_of_the_action_imports_and_every_library_that_one_may_load(container):
+    needs_an_extra = PROJECT / "tmbot/agent/server.py"
+    sources = [path for path in PROJECT.glob("tmbot/**/*.py") if path != needs_an_extra]
+    statements = (node for path in sources for node in ast.walk(ast.parse(path.read_bytes())))
+    names = {
+        node.module if isinstance(node, ast.ImportFrom) else node.names[0].name
+        for node in statements
+        if isinstance(node, ast.Import | ast.ImportFrom)
+    }
+    names |= {".".join(path.relative_to(PROJECT).with_suffix("").parts) for path in sources}
+    names -= {"tmbot.__main__", "tmbot.agent.server", "_typeshed"}
     code = (
-        "import importlib, pkgutil, rich.progress, sigstore.sign, sigstore.verify, tmbot;"
-        "from tmbot.base.bundled import GOLDEN;"
-        "names = [each.name for each in pkgutil.walk_packages(tmbot.__path__, 'tmbot.')];"
-        "[importlib.import_module(name) for name in names if name != 'tmbot.__main__'];"
-        "print((GOLDEN / 'threat-model.md').is_file())"
+        f"import importlib; [importlib.import_module(name) for name in {sorted(names)}];"
+        "from tmbot.base.bundled import GOLDEN; print((GOLDEN / 'threat-model.md').is_file())"
     )
     done = buildah("run", "--isolation", "chroot", container, "--", "/opt/venv/bin/python", "-I", "-c", code)
     assert done.stdout == b"True\n", done.stderr
