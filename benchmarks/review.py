@@ -17,7 +17,7 @@ from tests.support.review import ReviewPage, opened, serving
 from tmbot.base.tree import FolderTree
 from tmbot.config import HISTORY_FOLDER, read_main_model
 from tmbot.history.loading import load_local_dataset
-from tmbot.history.ratifying import Verdict, changing_rulings, to_ruling, with_rulings
+from tmbot.history.ratifying import RulingDraft, changing_rulings, to_ruling, with_rulings
 from tmbot.model.claim import Claim
 from tmbot.model.threat_model import ThreatModel
 
@@ -105,7 +105,7 @@ def _speed(browser, folder: Path) -> Iterator[Figure]:
         )
         page.turn_to("Reports")
         first = _seconds_a_key(page)
-    history, verdict = folder / HISTORY_FOLDER, Verdict(claims=model.properties[:1])
+    history, verdict = folder / HISTORY_FOLDER, RulingDraft(claims=model.properties[:1])
     dataset = load_local_dataset(history)
     ruled = [(to_ruling(past, verdict, model), past) for past in dataset.reports]
     changing_rulings(history, dataset, lambda now: with_rulings(now, ruled[2 * TIMED + 1 :]))

@@ -8,7 +8,7 @@ from tmbot.base.outcome import Outcome
 from tmbot.base.stats import Rate
 from tmbot.history.dataset import Dataset, PastReport
 from tmbot.history.kind import Kind
-from tmbot.history.ratifying import Verdict, to_ruling
+from tmbot.history.ratifying import RulingDraft, to_ruling
 from tmbot.history.replay import replay
 from tmbot.history.rulings import RulingKind, parse_rulings, rulings_json
 from tmbot.history.score import RulingState, State
@@ -29,7 +29,7 @@ def ruled(body, *names, model=None, **verdict):
     """A dataset of one report, with a ruling that has been through its file."""
     model, dataset = model or model_of(), dataset_of(body)
     claims = tuple(claim for claim in model.claims if claim.name in names)
-    rulings = [to_ruling(dataset.reports[0], Verdict(claims=claims, **verdict), model)]
+    rulings = [to_ruling(dataset.reports[0], RulingDraft(claims=claims, **verdict), model)]
     return replace(dataset, rulings=parse_rulings(rulings_json(rulings), "rulings.json"))
 
 

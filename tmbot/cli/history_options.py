@@ -13,7 +13,7 @@ from tmbot.config import HISTORY_FOLDER, read_config
 from tmbot.history.dataset import Dataset
 from tmbot.history.layout import EPISODES, RULINGS, SOURCES
 from tmbot.history.loading import FLAT, load_local_dataset
-from tmbot.history.ratifying import Verdict, closing_claim_at, disposition_named, property_at
+from tmbot.history.ratifying import RulingDraft, closing_claim_at, disposition_named, property_at
 from tmbot.history.storing import dataset_files, write_dataset
 from tmbot.history.update import Update, update_json, update_text
 from tmbot.model.threat_model import ThreatModel
@@ -47,11 +47,11 @@ def add_route(parser: ArgumentParser) -> None:
     route("--disposition", help="its disposition, where no claim can be cited")
 
 
-def route_in(arguments: Namespace, model: ThreatModel) -> Verdict:
+def route_in(arguments: Namespace, model: ThreatModel) -> RulingDraft:
     claims = [property_at(model, where) for where in arguments.backed_by or ()]
     claims += [closing_claim_at(model, where) for where in arguments.closed_by or ()]
     disposition = disposition_named(model, arguments.disposition) if arguments.disposition else ""
-    return Verdict(claims=tuple(dict.fromkeys(claims)), disposition=disposition)
+    return RulingDraft(claims=tuple(dict.fromkeys(claims)), disposition=disposition)
 
 
 def configured_dataset(target: Target) -> str:

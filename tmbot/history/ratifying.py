@@ -25,20 +25,20 @@ _MOST_OFFERED = 12
 
 
 @dataclass(frozen=True)
-class Verdict:
+class RulingDraft:
     standing: RulingKind = RulingKind.RATIFIED
     claims: tuple[Claim, ...] = ()
     disposition: str = ""
     reason: str = ""
 
     @classmethod
-    def agreeing_with(cls, routing: Routing, model: ThreatModel) -> "Verdict":
+    def agreeing_with(cls, routing: Routing, model: ThreatModel) -> "RulingDraft":
         if routing.claim in model.claim_set and routing.claim:
             return cls(claims=(routing.claim,))
         return cls(disposition=routing.label)
 
 
-def to_ruling(past: PastReport, verdict: Verdict, model: ThreatModel) -> StoredRuling:
+def to_ruling(past: PastReport, verdict: RulingDraft, model: ThreatModel) -> StoredRuling:
     if verdict.standing is not RulingKind.RATIFIED and not verdict.reason:
         problem = f"a report that is {in_words(verdict.standing)} counts in no rate, so it needs a reason"
         raise InputError(problem, remedy="Give one with --reason.")
@@ -66,7 +66,7 @@ def changing_rulings(path: Path, dataset: Dataset, change: Callable[[Dataset], D
         write_file(file, rulings_json(change(with_stored_rulings(path, dataset)).rulings))
 
 
-def renewal_of(dataset: Dataset, past: PastReport, model: ThreatModel) -> Verdict:
+def renewal_of(dataset: Dataset, past: PastReport, model: ThreatModel) -> RulingDraft:
     """The report's ruling as it was, on the claims that its own have become."""
     remedy = f"Rule on it with `tmbot history ratify {past.id}`."
     if not (ruling := by_report(dataset, dataset.rulings).get(past.id)):
@@ -75,7 +75,7 @@ def renewal_of(dataset: Dataset, past: PastReport, model: ThreatModel) -> Verdic
     if applied.ruling_state is RulingState.LOST:
         raise InputError(f"the ruling on `{past.id}` cannot be renewed. {applied.note}", remedy=remedy)
     claims = tuple(match.claim for match in applied.reading.applies)
-    return Verdict(ruling.standing, claims, ruling.disposition, ruling.reason)
+    return RulingDraft(ruling.standing, claims, ruling.disposition, ruling.reason)
 
 
 def without_ruling(dataset: Dataset, past: PastReport) -> Dataset:

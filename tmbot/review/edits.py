@@ -9,7 +9,7 @@ from tmbot.base.files import write_files
 from tmbot.base.text import decode
 from tmbot.history.dataset import Dataset, PastReport
 from tmbot.history.kind import Kind
-from tmbot.history.ratifying import Verdict, changing_rulings, to_ruling, with_rulings, without_ruling
+from tmbot.history.ratifying import RulingDraft, changing_rulings, to_ruling, with_rulings, without_ruling
 from tmbot.history.score import Result, RulingState
 from tmbot.model.threat_model import ThreatModel
 from tmbot.review.diffs import hunks
@@ -23,7 +23,7 @@ class PendingEdit(NamedTuple):
     saved: Saved
     files: Mapping[str, bytes]
     model: ThreatModel | None = None  # as it would be read; None if the edit leaves it alone
-    verdicts: tuple[tuple[PastReport, Verdict], ...] = ()  # the rulings that go with it
+    verdicts: tuple[tuple[PastReport, RulingDraft], ...] = ()  # the rulings that go with it
     forgotten: tuple[PastReport, ...] = ()  # whose rulings it does away with
     notes: tuple[str, ...] = ()
     still_offered: Offer | None = None  # afterwards, if that need not be worked out again

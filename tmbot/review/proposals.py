@@ -10,7 +10,7 @@ from tmbot.base.records import Record, optional, required
 from tmbot.base.shapes import SOME_TEXT, TEXT, TEXTS
 from tmbot.base.text import shorten
 from tmbot.history.kind import Kind
-from tmbot.history.ratifying import Verdict
+from tmbot.history.ratifying import RulingDraft
 from tmbot.history.score import State
 from tmbot.model.correcting import PassageReading, with_readings
 from tmbot.model.threat_model import CORRECTIONS_PATH, ThreatModel
@@ -58,7 +58,7 @@ def proposing(sitting: Sitting, request: Record) -> PendingEdit:
     if claim.certainty is Certainty.GUESSED:  # or the first step would ask what it is
         corrections = with_readings(edited.tree, edited.model, [PassageReading(claim, ClaimKind.PROPERTY)])
         edit = edit._replace(files={**edit.files, CORRECTIONS_PATH: corrections.encode()})
-    return edit._replace(verdicts=tuple((past, Verdict(claims=(claim,))) for past in group))
+    return edit._replace(verdicts=tuple((past, RulingDraft(claims=(claim,))) for past in group))
 
 
 def _proposals(project: ReviewedProject) -> list[Proposal]:

@@ -12,7 +12,7 @@ from tmbot.base.shapes import SOME_TEXT, TEXT, one_of
 from tmbot.base.text import shorten
 from tmbot.history.dataset import Dataset, PastReport
 from tmbot.history.kind import Kind
-from tmbot.history.ratifying import Verdict, changing_rulings, renewal_of, to_ruling, with_rulings
+from tmbot.history.ratifying import RulingDraft, changing_rulings, renewal_of, to_ruling, with_rulings
 from tmbot.history.recall import Changes
 from tmbot.history.replay import by_report
 from tmbot.history.rulings import RulingKind
@@ -101,20 +101,20 @@ def _record(project: ReviewedProject, result: Result, said: _Said) -> Dataset:
     return with_rulings(project.dataset, rulings)
 
 
-def _verdict(project: ReviewedProject, result: Result, said: _Said) -> Verdict:
+def _verdict(project: ReviewedProject, result: Result, said: _Said) -> RulingDraft:
     match said.chosen:
         case Choice.PASSAGE:
             if not (claim := project.passage(said.passage)).disposition:
                 remedy = "Other passages have the same words; make this one differ."
                 raise InputError("this passage cannot be read as a claim", place=claim.place, remedy=remedy)
-            return Verdict(claims=(claim,))
+            return RulingDraft(claims=(claim,))
         case Choice.NO_ROUTE:
-            return Verdict(disposition=Disposition.MODEL_GAP)
+            return RulingDraft(disposition=Disposition.MODEL_GAP)
         case Choice.RENEW:
             return renewal_of(project.dataset, result.past, project.model)
     if not said.reason:
         raise InputError("a report that is set aside counts in no rate, so it needs a reason")
-    as_read = Verdict.agreeing_with(result.routing, project.model)
+    as_read = RulingDraft.agreeing_with(result.routing, project.model)
     return replace(as_read, standing=RulingKind(said.chosen), reason=said.reason)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tmbot.authoring.drafting.generator import Assignment, Files, Repair
-from tmbot.authoring.survey.facts import Statement
+from tmbot.authoring.survey.facts import ProjectStatement
 from tmbot.authoring.survey.full_draft import write_full_draft
 from tmbot.base.tree import EditedTree, Tree
 from tmbot.model.companions import PROSE
@@ -38,7 +38,7 @@ class ShortGenerator(SurveyGenerator):
 
         survey, tree = assignment.survey, assignment.tree
         built = _subjects(write_full_draft(survey), tree, scope_matches.id)
-        unfit: set[Statement] = set()
+        unfit: set[ProjectStatement] = set()
         while True:
             draft = write_short_draft(survey, self.advisories, built, unfit)
             model = read_model(EditedTree(tree, {PROSE: draft.text.encode()}), PROSE)
@@ -65,7 +65,7 @@ def _without_bad_lines(prose: str, tree: Tree) -> str:
     return prose
 
 
-def _is_read_as_meant(said: Statement, model: ThreatModel) -> bool:
+def _is_read_as_meant(said: ProjectStatement, model: ThreatModel) -> bool:
     """Under another heading, the same words can be read otherwise."""
 
     def side(disposition: Disposition | None) -> bool | None:

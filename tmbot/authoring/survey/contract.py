@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from tmbot.authoring.survey import topics
-from tmbot.authoring.survey.facts import SeenComponent, Statement, Survey
+from tmbot.authoring.survey.facts import ProjectStatement, SeenComponent, Survey
 from tmbot.authoring.survey.page import Questions, inferred, spans, table
 from tmbot.base.text import shorten
 from tmbot.model.vocabulary import Disposition, Role
@@ -55,7 +55,7 @@ def policy_statements(survey: Survey, questions: Questions) -> str:
     return f"; the security policy is quoted in {', '.join(asked)}" if asked else ""
 
 
-def _saying(said: Statement) -> str:
+def _saying(said: ProjectStatement) -> str:
     return f"`{said.place}` says: “{shorten(said.text, _LONGEST_STATEMENT)}”"
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from tmbot.authoring.survey.facts import SecurityText, Sighting, Statement, is_plain
+from tmbot.authoring.survey.facts import ProjectStatement, SecurityText, Sighting, is_plain
 from tmbot.base.errors import InputError
 from tmbot.base.place import Place
 from tmbot.base.text import shorten
@@ -75,7 +75,7 @@ def security_text(tree: Tree, paths: Sequence[str]) -> SecurityText:
     policy = next((path for path in paths if re.fullmatch(_POLICY, path)), "")
     places: list[Place] = []
     reporting: list[Place] = []
-    statements: list[Statement] = []
+    statements: list[ProjectStatement] = []
     for path in filter(None, (policy, find_readme(paths))):
         text = text_of(tree, path)
         with suppress(InputError):
@@ -105,7 +105,7 @@ def _sections_on_security(blocks: Sequence[Block]) -> list[Sequence[Block]]:
     return sections
 
 
-def _statements(prose: Prose) -> Iterator[Statement]:
+def _statements(prose: Prose) -> Iterator[ProjectStatement]:
     """Its promises and exclusions, what shares a section with one, and what else seems to take a stand.
 
     An item comes with its lead-in.
@@ -122,7 +122,7 @@ def _statements(prose: Prose) -> Iterator[Statement]:
         if term or is_beside or claim.duty or claim.unsure or re.search(_STANCE, claim.text):
             place = Place(prose.path, claim.place.line)
             lead = sentences(claim.context or claim.section)[-1:] if claim.place.line in listed else []
-            yield Statement(quotable("".join(lead)).rstrip(".:"), quotable(claim.text), place, term)
+            yield ProjectStatement(quotable("".join(lead)).rstrip(".:"), quotable(claim.text), place, term)
 
 
 def dependencies_in(tree: Tree, paths: Sequence[str]) -> tuple[Sighting, ...]:

@@ -79,7 +79,7 @@ class Aside:
 
 
 @dataclass(frozen=True)
-class Statement:
+class ProjectStatement:
     """A passage of the project's own on security."""
 
     lead: str  # what introduces its list or table, if it is in one
@@ -98,7 +98,7 @@ class SecurityText:
 
     places: tuple[Place, ...]
     reporting: Place | None
-    statements: tuple[Statement, ...]
+    statements: tuple[ProjectStatement, ...]
 
 
 @dataclass(frozen=True)

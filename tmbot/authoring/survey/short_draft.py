@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tmbot.authoring.proposing.grouping import group
 from tmbot.authoring.survey import topics
-from tmbot.authoring.survey.facts import AsideKind, EntryKind, Statement, Survey, is_plain
+from tmbot.authoring.survey.facts import AsideKind, EntryKind, ProjectStatement, Survey, is_plain
 from tmbot.authoring.survey.page import inferred, reporting, spans
 from tmbot.base.text import counted
 from tmbot.history.dataset import PastReport
@@ -56,18 +56,18 @@ _USUAL = (
 
 class ShortDraft(NamedTuple):
     text: str
-    quoted: Sequence[Statement]
+    quoted: Sequence[ProjectStatement]
 
 
 def write_short_draft(
     survey: Survey,
     advisories: Sequence[PastReport] = (),
     built: Collection[str] = (),
-    unfit: Collection[Statement] = (),
+    unfit: Collection[ProjectStatement] = (),
 ) -> ShortDraft:
     """`built` names folders that the build compiles. What is `unfit` or has no room is only pointed to."""
     history = list(_from_history(advisories))
-    quoted: list[Statement] = []
+    quoted: list[ProjectStatement] = []
     text = _page(survey, history, built, quoted)
     for said in sorted(survey.security.statements, key=lambda said: not said.disposition)[:_MOST_LINES]:
         longer = _page(survey, history, built, [*quoted, said])
@@ -78,7 +78,7 @@ def write_short_draft(
 
 
 def _page(
-    survey: Survey, history: Sequence[_Question], built: Collection[str], quoted: Sequence[Statement]
+    survey: Survey, history: Sequence[_Question], built: Collection[str], quoted: Sequence[ProjectStatement]
 ) -> str:
     sections: dict[str, list[str]] = defaultdict(list)
     sections[_SCOPE] += _scope(survey, quoted)
@@ -108,7 +108,7 @@ def _page(
     return "\n\n".join(parts) + "\n"
 
 
-def _scope(survey: Survey, quoted: Sequence[Statement]) -> Iterator[str]:
+def _scope(survey: Survey, quoted: Sequence[ProjectStatement]) -> Iterator[str]:
     about = f"“{survey.description.text}” (`{survey.description.place}`) " if survey.description else ""
     folders = dict.fromkeys(f"{folder or '.'}/" for one in survey.components for folder in one.folders)
     where = (
@@ -145,7 +145,7 @@ def _attacker(survey: Survey) -> _Question:
     )
 
 
-def _exclusions(quoted: Sequence[Statement]) -> Iterator[_Question]:
+def _exclusions(quoted: Sequence[ProjectStatement]) -> Iterator[_Question]:
     """That a passage excludes something is tmbot's guess, so it waits, though the project wrote it."""
     guesses = [
         (
@@ -203,7 +203,7 @@ def _folders(survey: Survey, built: Collection[str]) -> Iterator[_Question]:
         )
 
 
-def _documented(said: Statement) -> str:
+def _documented(said: ProjectStatement) -> str:
     opening = " ".join(re.split(r"[…\\()]", said.words)[0].split()[:_QUOTED_WORDS])
     words = f', "{opening}"' if opening else ""
     return _unbroken(f"*(documented, `{said.place}`{words})*")

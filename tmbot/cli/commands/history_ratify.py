@@ -16,7 +16,7 @@ from tmbot.history.kind import Kind
 from tmbot.history.loading import load_local_dataset, rulings_path
 from tmbot.history.ratify_view import overruled, proposal_text, recorded_json, recorded_text
 from tmbot.history.ratifying import (
-    Verdict,
+    RulingDraft,
     changing_rulings,
     closing_claim_at,
     disposition_named,
@@ -62,7 +62,7 @@ def run(arguments: Namespace) -> ExitCode:
     given, notes = _verdict_in(arguments, model), list[str]()
     forgotten = arguments.ids if arguments.forget else []
     named = [] if forgotten else list(dict.fromkeys(report_named(dataset, name) for name in arguments.ids))
-    verdicts: Iterable[tuple[PastReport, Verdict]] = ()
+    verdicts: Iterable[tuple[PastReport, RulingDraft]] = ()
     if forgotten:
         changing_rulings(path, dataset, lambda now: _forgetting(now, forgotten))
     elif given:
@@ -91,7 +91,7 @@ def run(arguments: Namespace) -> ExitCode:
     return ExitCode.PASSED
 
 
-def _verdict_in(arguments: Namespace, model: ThreatModel) -> Verdict | None:
+def _verdict_in(arguments: Namespace, model: ThreatModel) -> RulingDraft | None:
     route = route_in(arguments, model)
     standings = {RulingKind.CONTESTED: arguments.contested, RulingKind.ACCEPTED: arguments.out_of_scope}
     standing = next((standing for standing, chosen in standings.items() if chosen), RulingKind.RATIFIED)
@@ -124,7 +124,7 @@ def _awaiting(
 
 def _backed(
     results: Sequence[Result], model: ThreatModel, reason: str, notes: list[str]
-) -> Iterator[tuple[PastReport, Verdict]]:
+) -> Iterator[tuple[PastReport, RulingDraft]]:
     """A ruling that has gone stale was a person's, so it is not replaced in bulk."""
     backed = [
         result
@@ -139,7 +139,7 @@ def _backed(
     if sys.stdin and sys.stdin.isatty():
         verdicts = walk(backed, model)
     else:
-        verdicts = ((result.past, Verdict.agreeing_with(result.routing, model)) for result in backed)
+        verdicts = ((result.past, RulingDraft.agreeing_with(result.routing, model)) for result in backed)
         notes[:0] = [note for result in backed for note in overruled(result)]
         if backed:
             notes.append("There was no terminal to ask on. Check each pairing: it now counts as your word.")
@@ -164,7 +164,7 @@ _MENU = (
 )
 
 
-def walk(results: Sequence[Result], model: ThreatModel) -> Iterator[tuple[PastReport, Verdict]]:
+def walk(results: Sequence[Result], model: ThreatModel) -> Iterator[tuple[PastReport, RulingDraft]]:
     for position, result in enumerate(results, 1):
         print_notice(proposal_text(result, position, len(results)))
         while True:
@@ -183,19 +183,21 @@ def walk(results: Sequence[Result], model: ThreatModel) -> Iterator[tuple[PastRe
                 print_notice(f"  {error}")
 
 
-def _verdict(answer: str, result: Result, model: ThreatModel) -> Verdict:
+def _verdict(answer: str, result: Result, model: ThreatModel) -> RulingDraft:
     letter, _, rest = answer.strip().partition(" ")
     rest = rest.strip()
-    as_read = Verdict.agreeing_with(result.routing, model)
+    as_read = RulingDraft.agreeing_with(result.routing, model)
     match letter.lower(), bool(rest):
         case (("y" | "yes"), _) if not result.routing.failure:
             return replace(as_read, reason=rest)
         case "b", True:
-            return Verdict(claims=tuple(property_at(model, line) for line in rest.replace(",", " ").split()))
+            return RulingDraft(
+                claims=tuple(property_at(model, line) for line in rest.replace(",", " ").split())
+            )
         case "x", True:
-            return Verdict(claims=(closing_claim_at(model, rest),))
+            return RulingDraft(claims=(closing_claim_at(model, rest),))
         case "d", True:
-            return Verdict(disposition=disposition_named(model, rest))
+            return RulingDraft(disposition=disposition_named(model, rest))
         case "c", True:
             return replace(as_read, standing=RulingKind.CONTESTED, reason=rest)
         case "a", True:
