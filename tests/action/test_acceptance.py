@@ -3,7 +3,7 @@ import pytest
 from tests.support import github_events as events
 from tests.support.github import server_error
 from tests.support.github_project import MAINTAINER, OUTSIDER
-from tests.support.github_runner import CLOSING_MODEL, MODEL_PATH
+from tests.support.github_runner import CLOSING_MODEL, HISTORY_PATH, MODEL_PATH
 
 LABEL = "tmbot-accept"
 
@@ -88,9 +88,9 @@ def test_if_the_permission_cannot_be_read_the_label_does_not_count(workflow, git
     assert "could not look for the label" in project.own_comments[0]
 
 
-def say_accept(workflow, login=MAINTAINER):
+def say_accept(workflow, login=MAINTAINER, **inputs):
     comment = workflow.project.add_comment("/tmbot accept", login, seconds=workflow.now + 30)
-    workflow.run("issue_comment", events.issue_comment(comment["body"], login=login))
+    workflow.run("issue_comment", events.issue_comment(comment["body"], login=login), **inputs)
     return comment
 
 
@@ -119,3 +119,36 @@ def test_the_command_takes_write_permission_and_an_unedited_comment(workflow):
     assert workflow.pull_request().code == 1
     say_accept(workflow)["updated_at"] = "2030-01-01T00:00:00Z"
     assert workflow.pull_request().code == 1
+
+
+@pytest.mark.parametrize("means", ["label", "command"])
+@pytest.mark.parametrize(
+    ("case", "code", "conclusion", "told"),
+    [
+        ("in order", 0, "success", "Threat model change accepted"),
+        ("no write permission", 1, "failure", "no write permission"),
+        ("before the last push", 1, "failure", "before this commit was checked"),
+        ("no dataset", 3, "failure", "nobody can accept that"),
+    ],
+)
+def test_the_label_and_the_command_have_the_same_rules(
+    workflow, project, means, case, code, conclusion, told
+):
+    dataset = {HISTORY_PATH: None} if case == "no dataset" else {}
+    workflow.origin.commit({".github/tmbot.yml": "review: required\n", **dataset})
+    project.pulls.clear()
+    workflow.push({MODEL_PATH: CLOSING_MODEL})
+    assert workflow.pull_request(history="required").code
+    login = OUTSIDER if case == "no write permission" else MAINTAINER
+    if means == "label":
+        label(workflow, login)
+        workflow.pull_request("labeled", LABEL, history="required")
+    else:
+        say_accept(workflow, login, history="required")
+    if case == "before the last push":
+        workflow.push({"decoder.py": ""})
+    else:
+        assert project.checks["tmbot"]["conclusion"] == conclusion
+    assert workflow.pull_request(history="required").code == code
+    assert project.checks["tmbot"]["conclusion"] == conclusion
+    assert told in project.own_comments[0]
