@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from tmbot.change.code import CodeChange
 from tmbot.change.edit_direction import Direction, EditEffect, direction_of, is_slight
 from tmbot.change.harmless import DELETED_WHOLE, heads_only, is_deleted_whole, proof_of
 from tmbot.change.pieces import Piece, PieceKind
@@ -63,10 +64,12 @@ class _PieceEdit(NamedTuple):
     proof: str = ""
 
 
-def changed_claims(base: ThreatModel | None, head: ThreatModel | None) -> tuple[ClaimChange, ...]:
-    """The riskiest first. None stands for a side that has no model."""
+def changed_claims(
+    base: ThreatModel | None, head: ThreatModel | None, code: CodeChange | None = None
+) -> tuple[ClaimChange, ...]:
+    """The riskiest first. None stands for a side that has no model. Only `code` can prove a rename."""
     if base and head:
-        changes = _with_header(base, head, list(_prose_changes(Versions(base, head))))
+        changes = _with_header(base, head, list(_prose_changes(Versions(base, head, code))))
         changes += _newly_vouched_for(base, head, changes)
         changes += _sidecar_changes(base, head, changes)
     else:

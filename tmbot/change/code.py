@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tmbot.base.finding import Finding
+from tmbot.base.paths import Resolver, name_of
 from tmbot.base.place import Place
 from tmbot.base.text import decode_source
 from tmbot.base.tree import Tree
@@ -23,6 +24,16 @@ class CodeChange:
     @property
     def base_commit(self) -> str:
         return self.base.revision.commit if self.base.revision else ""
+
+    def renames(self, old: str, new: str) -> bool:
+        """Whether two cited paths name one file: each is on its side alone, with the same name or content."""
+        was, now = Resolver(self.base.paths).resolve(old), Resolver(self.head.paths).resolve(new)
+        if not (was and now) or self.head.is_file(was) or self.base.is_file(now):
+            return False
+        if name_of(was) == name_of(now):
+            return True
+        before, after = dict(self.base.read_many([was])), dict(self.head.read_many([now]))
+        return was in before and before[was] == after.get(now)
 
     def edits(self, place: str) -> bool:
         """Whether that file changes, or any in that folder."""

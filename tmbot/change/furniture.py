@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tmbot.change.pieces import CAPTION_RANK, Piece, PieceKind
-from tmbot.change.references import References, unnumbered
+from tmbot.change.references import References, unnumbered, without_anchor
 from tmbot.model.threat_model import ThreatModel
 from tmbot.text.comparing import comparable
 from tmbot.text.phrases import contains_phrase
@@ -51,12 +51,20 @@ def without_furniture(
         is_listed = contents or (is_in_front and references.links_within(piece))
         if (is_heading or is_in_front) and contains_phrase(unnumbered(piece.text), CONTENTS):
             contents = contents or piece
-        elif not (is_listed and piece.shape is PieceKind.TEXT and _title(piece.text) in titles):
+        elif not (is_listed and piece.shape is PieceKind.TEXT and _is_entry(piece, titles, references)):
             if contents and not is_in_front and not is_heading:
                 kept.append(contents)  # it heads more than contents
             kept.append(piece)
             contents, sections = None, sections + is_heading
     return kept
+
+
+def _is_entry(piece: Piece, titles: set[tuple[str, ...]], references: References) -> bool:
+    """It has the words of a heading, and leads neither to another nor out of the model."""
+    reached = (one.text for one in references.links_within(piece) if isinstance(one, Piece))
+    title = _title(piece.text)
+    leads_there = all(_title(without_anchor(text)) == title for text in reached)
+    return title in titles and leads_there and not any(references.links_out(piece))
 
 
 def _title(text: str) -> tuple[str, ...]:

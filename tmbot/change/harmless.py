@@ -147,7 +147,8 @@ def _aside_of(piece: Piece, side: Version, versions: Versions) -> str:
         return ""
     headings = (one for one in (piece, *piece.ancestors) if one.shape is PieceKind.HEADING)
     titles = (unnumbered(one.text) for one in headings)
-    return next((name for title in titles for name in _ASIDES if contains_phrase(title, _ASIDES[name])), "")
+    aside = next((name for title in titles for name in _ASIDES if contains_phrase(title, _ASIDES[name])), "")
+    return "" if aside == "contents" and any(side.references.links_out(piece)) else aside
 
 
 def _nested_in(item: Piece, side: Version) -> list[Piece]:

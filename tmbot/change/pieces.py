@@ -13,6 +13,7 @@ from itertools import pairwise
 
 from tmbot.base.text import squeeze
 from tmbot.model.document import Block, BlockKind, Document, Frame
+from tmbot.model.markup.builder import row
 from tmbot.text.phrases import contains_phrase
 
 CAPTION_RANK = 7  # of a line in bold or a fold's summary: below every real heading
@@ -85,7 +86,7 @@ class Piece:
 
     @cached_property
     def points_back(self) -> bool:
-        opening = " ".join(self.words[:2])
+        opening = " ".join(self.words[:3])
         return self.shape in (PieceKind.TEXT, PieceKind.HEADING) and contains_phrase(opening, _POINTS_BACK)
 
     @property
@@ -121,7 +122,7 @@ class Piece:
 
 def pieces_of(document: Document) -> list[Piece]:
     """In reading order, as yet without words or context."""
-    columns = (Block(BlockKind.ROW, " | ".join(one.columns), one.line, one.line) for one in document.tables)
+    columns = (row(one.columns, (), one.line, one.line) for one in document.tables)
     pieces = [
         *(Piece(block, PieceKind.MARGINAL) for block in document.marginalia),
         *(Piece(block, PieceKind.COLUMNS) for block in columns),
@@ -165,6 +166,7 @@ def arrange(pieces: Sequence[Piece], frames: Sequence[Frame]) -> None:
     for earlier, later in pairwise(pieces):
         earlier.next, later.previous = later, earlier
     _nest(pieces, frames)
+    _nest_indented(pieces)
     _introduce(pieces)
 
 
@@ -197,6 +199,17 @@ def _nest(pieces: Sequence[Piece], frames: Sequence[Frame]) -> None:
             columns = piece
         elif block.kind is BlockKind.ITEM:
             items.append(piece)
+
+
+def _nest_indented(pieces: Sequence[Piece]) -> None:
+    """A paragraph that is set further in than an earlier one belongs to it."""
+    outer: list[Piece] = []
+    for piece in pieces:
+        if piece.shape in (PieceKind.HEADING, PieceKind.TEXT):
+            outer = [one for one in outer if one.block.indent < piece.block.indent]
+            if outer and piece.is_paragraph and outer[-1].is_paragraph and not piece.captions:
+                piece.parent = outer[-1]
+            outer.append(piece)
 
 
 def _is_marked(first: Piece) -> bool:

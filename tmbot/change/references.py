@@ -21,13 +21,14 @@ _FILE = r"(?<![\w./:-])[\w./-]+\.(?!(?:com|org|net|io|dev|local)\b)[a-z]{1,6}"
 _LINES = r"(?::|#L|`?,? lines? )\d+(?:(?:[–-]L?|, ?:?|:)\d+(?![\w.]*\s*[A-Za-z%]))*"
 _REFERENCE = re.compile(
     rf"(?:§+ ?|\b[Ss]ections?\s+)(?P<SECTION>{_NUMBER}(?: ?(?:#|item )\d+)?)(?!\w)"
-    rf"|\[\^(?P<FOOTNOTE>[^\]\s]+)\]|(?P<FILE>{_FILE}){_LINES}|\b(?P<ID>{_ID})\b(?![.-]\w)"
+    rf"|\[\^(?P<FOOTNOTE>[^\]\s]+)\]|(?P<FILE>{_FILE})(?P<lines>{_LINES})|\b(?P<ID>{_ID})\b(?![.-]\w)"
 )
 _OF_HEADING = re.compile(rf"(§ ?|(?i:section) )?\(?({_NUMBER}|[IVX]+(?=[.)]))([.):]?)(?:\s+[—–:-])?\s+(?=\S)")
 _OF_ENTRY = re.compile(rf"({_ID})(?:[.:)]|\s+[—–|-])\s+")
 _OF_FOOTNOTE = re.compile(r"\[\^([^\]\s]+)\]:")
 _ANCHOR = re.compile(r"\s*\{[:#] ?#?([\w-]+) ?\}$")
-_PINNED_COMMIT = r"(?<=/blob/)[0-9a-f]{7,40}(?=/)|#L\d+(?:-L?\d+)?$"
+_LINKED_LINES = r"#L\d+(?:-L?\d+)?$"
+_PINNED_COMMIT = rf"(?<=/blob/)[0-9a-f]{{7,40}}(?=/)|{_LINKED_LINES}"
 
 
 class ReferenceKind(Enum):
@@ -44,6 +45,11 @@ class Reference(NamedTuple):
     name: str
 
 
+class Cited(NamedTuple):
+    path: str
+    width: int  # how many lines of it
+
+
 class References:
     """Those of one version of a model. Making it gives each piece its words."""
 
@@ -51,6 +57,7 @@ class References:
         self._model = model
         self._named: dict[Reference, Piece] = {}
         self._made: dict[Piece, list[Reference]] = defaultdict(list)
+        self._cited: dict[Piece, list[Cited]] = defaultdict(list)
         self._links: dict[Piece, list[Link]] = defaultdict(list)
         headings = sorted((piece for piece in pieces if piece.shape is PieceKind.HEADING), key=_prominence)
         self._anchored = {_slug(heading.text): heading for heading in reversed(headings)}
@@ -60,6 +67,8 @@ class References:
             text = _REFERENCE.sub(partial(self._take, piece), texts[piece])
             is_shouted = piece.shape is PieceKind.HEADING and text.isupper()
             piece.words = comparable(text.lower() if is_shouted else text)
+            # Where a mark is all that a cell holds, it is the answer and no punctuation.
+            piece.words += tuple(cell for cell in piece.block.cells if cell and not comparable(cell))
         prose = [piece for piece in pieces if piece.shape is not PieceKind.MARGINAL] or pieces
         for link in model.document.links if prose else ():
             at = bisect_right(prose, link.line, key=lambda piece: piece.block.line)
@@ -67,6 +76,11 @@ class References:
 
     def made_by(self, piece: Piece) -> Sequence[Reference]:
         return self._made.get(piece, ())
+
+    def cited_by(self, piece: Piece) -> Sequence[Cited]:
+        """Of a link only the lines are given, since `links_out` has its path."""
+        linked = (re.search(_LINKED_LINES, link.target) for link in self._links.get(piece, ()))
+        return [*self._cited.get(piece, ()), *(Cited("", _width(lines[0])) for lines in linked if lines)]
 
     def resolve(self, reference: Reference) -> tuple[Piece | None, str]:
         """The piece that it names, and what is left of its number: §8.2 may only find §8."""
@@ -107,14 +121,17 @@ class References:
     def _take(self, piece: Piece, found: re.Match[str]) -> str:
         kind = next(kind for kind in ReferenceKind if found[kind.name])
         name = found[kind.name]
-        if kind is ReferenceKind.FILE and not _is_in_brackets(found):
-            return name  # it may be what the claim is about, so only its lines may move
+        if kind is ReferenceKind.FILE:
+            self._cited[piece].append(Cited(name, _width(found["lines"])))
+            # Outside brackets it may be what the claim is about, so only its lines may move.
+            return f" {kind.value} " if _is_in_brackets(found) else name
         self._made[piece].append(Reference(kind, re.sub(" ?(?:#|item )", ".", name)))
         return f" {kind.value} "
 
     def _without_own_numbers(self, pieces: Sequence[Piece]) -> Iterator[tuple[Piece, str]]:
         numbers = {piece: found for piece in pieces if (found := _number_of(piece))}
         of_headings = {found[2] for found in numbers.values() if found.re is _OF_HEADING}
+        versions = _versions({piece: found for piece, found in numbers.items() if found.re is _OF_HEADING})
         series = Counter(found[2] for found in numbers.values() if found.re is _OF_ENTRY)
         section, count = "", 0
         for piece in pieces:
@@ -130,13 +147,17 @@ class References:
                 self._named.setdefault(Reference(ReferenceKind.SECTION, f"{section}.{count}"), piece)
             if found and own and (own.kind is ReferenceKind.SECTION or own not in self._named):
                 self._named[own] = min(self._named.get(own, piece), piece, key=_prominence)
-                text = text[found.end() :]
-            yield piece, _ANCHOR.sub("", text) if piece.shape is PieceKind.HEADING else text
+                text = text if piece in versions else text[found.end() :]
+            yield piece, without_anchor(text) if piece.shape is PieceKind.HEADING else text
 
 
 def unnumbered(text: str) -> str:
     found = _OF_HEADING.match(text)
     return text[found.end() :] if found else text
+
+
+def without_anchor(heading: str) -> str:
+    return _ANCHOR.sub("", heading)
 
 
 def _number_of(piece: Piece) -> re.Match[str] | None:
@@ -152,6 +173,29 @@ def _has_neighbour(number: str, numbers: set[str]) -> bool:
     count = int(last.rstrip("abcdefghijklmnopqrstuvwxyz"))
     near = {f"{outer}.{count + step}".lstrip(".") for step in (-1, 0, 1)}
     return not (near | {outer}).difference([number]).isdisjoint(numbers)
+
+
+def _versions(numbers: dict[Piece, re.Match[str]]) -> set[Piece]:
+    """The headings whose number may be a version, which is one of their words.
+
+    It begins a phrase, is all that tells two of a series apart, or is of a series that counts from zero.
+    """
+    unmarked = {
+        piece: (found[2].rpartition(".")[0], piece.text[found.end() :])
+        for piece, found in numbers.items()
+        if not found[1] and ("." in found[2] or not found[3])
+    }
+    alike, written = Counter(unmarked.values()), {found[2] for found in numbers.values()}
+    return {
+        piece
+        for piece, (series, title) in unmarked.items()
+        if title[0].islower() or alike[series, title] > 1 or f"{series}.0" in written
+    }
+
+
+def _width(lines: str) -> int:
+    ranges = re.findall(r"(\d{1,9})(?:[–-]L?(\d{1,9}))?", lines)
+    return sum(abs(int(last or first) - int(first)) + 1 for first, last in ranges)
 
 
 def _prominence(piece: Piece) -> int:

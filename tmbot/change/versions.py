@@ -4,12 +4,15 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 
+from tmbot.change.code import CodeChange
 from tmbot.change.furniture import without_furniture
 from tmbot.change.pieces import CAPTION_RANK, Piece, PieceKind, arrange, keep_ranks, pieces_of
-from tmbot.change.references import Reference, ReferenceKind, References
+from tmbot.change.references import Cited, Reference, ReferenceKind, References
 from tmbot.model.claim import Claim
 from tmbot.model.matching import successors
 from tmbot.model.threat_model import ThreatModel
+
+_GROWTH = 2  # cited lines can grow with their code; by more than this factor, they take in other code
 
 
 class Version:
@@ -65,7 +68,8 @@ class Version:
 class Versions:
     """`twin` gives each piece that is on both sides its other self, whichever side it is asked from."""
 
-    def __init__(self, base: ThreatModel, head: ThreatModel) -> None:
+    def __init__(self, base: ThreatModel, head: ThreatModel, code: CodeChange | None = None) -> None:
+        self._code = code
         self.base, self.head = Version(base), Version(head)
         headings = [
             one for side in (self.base, self.head) for one in side.pieces if one.shape is PieceKind.HEADING
@@ -121,7 +125,9 @@ class Versions:
         """Whether a number or a link in it names something other than it did."""
         new, before, after = self.twin[old], self.base.references, self.head.references
         made = (before.made_by(old), after.made_by(new))
-        if len(made[0]) == len(made[1]) and not all(map(self._names_the_same, *made, [old] * len(made[0]))):
+        if len(made[0]) == len(made[1]) and not all(map(self._names_the_same, *made)):
+            return True
+        if any(claim.closes for claim in self.base.claims_at(old)) and self._cites_other_code(old, new):
             return True
         within = zip(before.links_within(old), after.links_within(new), strict=False)
         if any(self._leads_elsewhere(was, now) for was, now in within):
@@ -133,10 +139,16 @@ class Versions:
             return was in self.twin and not self._same(was, now)
         return isinstance(was, str) and isinstance(now, str) and was != now
 
-    def _names_the_same(self, old: Reference, new: Reference, piece: Piece) -> bool:
-        if old.kind is ReferenceKind.FILE:  # in a closing claim, another file may be another exclusion
-            is_same_file = old.name.rpartition("/")[2] == new.name.rpartition("/")[2]
-            return is_same_file or not any(claim.closes for claim in self.base.claims_at(piece))
+    def _cites_other_code(self, old: Piece, new: Piece) -> bool:
+        """In a closing claim, another file or a wider stretch may be another exclusion."""
+        was, now = self.base.references.cited_by(old), self.head.references.cited_by(new)
+        return len(was) != len(now) or not all(map(self._has_only_moved, was, now))
+
+    def _has_only_moved(self, old: Cited, new: Cited) -> bool:
+        is_same_file = old.path == new.path or bool(self._code and self._code.renames(old.path, new.path))
+        return is_same_file and new.width <= old.width * _GROWTH
+
+    def _names_the_same(self, old: Reference, new: Reference) -> bool:
         (was, rest), (now, new_rest) = self.base.references.resolve(old), self.head.references.resolve(new)
         if was in self.twin and now:
             return self._same(was, now) and rest == new_rest

@@ -58,7 +58,7 @@ class Comparison:
 
     @cached_property
     def claims(self) -> tuple[ClaimChange, ...]:
-        return changed_claims(self.before, self.after) if self.edits_model else ()
+        return changed_claims(self.before, self.after, self.code) if self.edits_model else ()
 
 
 def assess_changes(target: Target, own_config: Config, base: Tree, options: JobOptions) -> list[Assessment]:

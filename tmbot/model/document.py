@@ -30,6 +30,7 @@ class Block(NamedTuple):
     marker: str = ""  # an ordered item's number, as written
     cells: tuple[str, ...] = ()  # of a row
     columns: tuple[str, ...] = ()  # the header of the row's table
+    indent: int = 0  # its column, in a markup where that alone sets one paragraph under another
 
     def line_at(self, offset: int) -> int:
         return min(self.line + self.text.count("\n", 0, offset), self.end_line)

@@ -16,7 +16,10 @@ STOP = "."
 
 # Typography, in the order in which it is made plain.
 _TYPOGRAPHY = (
-    (r"[`\"“”„«»]|(?<![nN])['‘’]|['‘’](?![tT]\b)", ""),
+    ("`", ""),
+    # Quotation marks can disown a few words, so only their style is typography.
+    (r"(?s)(?<!\w)[\"“„«'‘](\w.{0,60}?)([.,]?)[\"”“»'’](?!\w)", r" ‹ \1 › \2"),
+    (r"[\"“”„«»]|(?<![nN])['‘’]|['‘’](?![tT]\b)", ""),
     ("…", "..."),
     ("__+", "_"),  # formatters double it where they take it for emphasis
     (r"(?<=[^\W\d_])[-‐‑]\s*(?=[^\W\d_])", " "),
@@ -96,15 +99,18 @@ def _is_mended(was: str, now: str, terms: frozenset[str]) -> bool:
         return True
     rivals = (word for word in dictionary.known(near) if stem(word) != stem(now))
     is_clear = now in terms or all(dictionary[word] * _CLEAR_LEAD <= dictionary[now] for word in rivals)
-    return is_clear and _is_inner_slip(was, now)
+    # A short name is one letter away from many words: `procfs` is no misspelling of `proofs`.
+    is_meant = now in terms or len(now) >= _LONG or _undoubled(was) == _undoubled(now)
+    return is_clear and is_meant and _is_inner_slip(was, now)
 
 
 def _is_inner_slip(was: str, now: str) -> bool:
-    """The start of a word can negate it (`isecure`), and its end can make it a name (`systemd`).
+    """The start of a word can negate it (`isecure`), and its end can make it a name (`systemd`, `resolv`)."""
+    return len(now) > _SHORT and was[:2] == now[:2] and was[-1] == now[-1]
 
-    A short name is one letter away from many words: `ldap` is no misspelling of `leap`.
-    """
-    return len(now) > _SHORT and was[:2] == now[:2] and (was[-1] == now[-1] or now.startswith(was))
+
+def _undoubled(word: str) -> str:
+    return re.sub(r"(.)\1", r"\1", word)
 
 
 @cache

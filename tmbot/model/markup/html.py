@@ -91,6 +91,7 @@ def _read_table(source: str, line: int, level: int, builder: Builder) -> None:
 
 
 def _read_text(shown: str, line: int, level: int, builder: Builder) -> None:
+    _note_cells(shown, line, builder)
     element, pieces, first, position, lists = "", [], line, 0, 0
     for tag in re.finditer(_ELEMENT, shown):
         name = tag[2].lower()
@@ -104,6 +105,15 @@ def _read_text(shown: str, line: int, level: int, builder: Builder) -> None:
             lists = max(lists - 1, 0) if tag[1] else lists + 1
         pieces.append(read_tag(tag[0], line, builder))
     _add("".join([*pieces, shown[position:]]), element, first, level, builder)
+
+
+def _note_cells(shown: str, line: int, builder: Builder) -> None:
+    """A row that is read as text does not show which cell each word is in."""
+    for text in re.split(r"(?i)(?=<tr[ >])", shown):
+        divided, cells = re.subn(f"(?i){_CELL}", " | ", text)
+        if cells:
+            builder.add_marginal(squeeze(_unescape(re.sub(_ELEMENT, "", divided))), line)
+        line += text.count("\n")
 
 
 def _without_comments(source: str, line: int, builder: Builder) -> str:

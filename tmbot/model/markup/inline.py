@@ -32,7 +32,9 @@ class Writer:
         self._pattern = pattern
         self._read = read
 
-    def add(self, kind: BlockKind, source: str, line: int, level: int = 0, marker: str = "") -> None:
+    def add(
+        self, kind: BlockKind, source: str, line: int, level: int = 0, marker: str = "", indent: int = 0
+    ) -> None:
         self.builder.check_depth(level, line)
         end_line = line + source.count("\n")
         if kind is BlockKind.CODE:
@@ -42,7 +44,7 @@ class Writer:
         opening = _LEAD.match(marked)
         lead = squeeze(_without_marks(opening[2])) if opening else ""
         if text := _without_marks(marked).strip():
-            self.builder.blocks.append(Block(kind, text, line, end_line, level, lead, marker))
+            self.builder.blocks.append(Block(kind, text, line, end_line, level, lead, marker, indent=indent))
 
     def add_table(self, rows: Sequence[tuple[Sequence[str], int, int]]) -> None:
         """Each row is its cells, first line and last line. The first row is the header."""

@@ -1,6 +1,7 @@
 """reStructuredText, well enough for headings, lists and tables."""
 
 import re
+from itertools import pairwise
 
 from tmbot.model.document import BlockKind, Comment, Document, Frame
 from tmbot.model.markup import rst_tables
@@ -12,6 +13,7 @@ _ITEM = re.compile(r" *(?:[-*+•]|\(?(\d{1,9}|#)[.)]) +(?=\S)")
 _FIELD = re.compile(r" *:([^:`]{1,80}): +(?=\S)")
 _DIRECTIVE = re.compile(r"\.\. +([\w:-]{1,60})::(?: +(.*))?$")
 _DEFINITION = re.compile(r"\[[^\]\s]+\] |\|[^|]+\| |_[^:]*: +\S")  # of a footnote, a substitution or a link
+_TELLING_OPTION = re.compile(r" *:(?!(?:widths?|align|name):)[\w-]+:(?: |$)")  # any but those of layout
 _PLAIN_DIRECTIVES = frozenset({"list-table", "code", "code-block", "sourcecode", "highlight"})
 _INLINE = re.compile(
     r"``(?P<code>[^`]+)``|(?::(?P<role>[\w:-]{1,40}):)?`(?P<text>[^`<]*+)(?:<(?P<target>[^`<>]*)>)?`(?P<link>_{0,2})"
@@ -102,6 +104,7 @@ class _Reader:
                 self._with_rest(directive[2] or "", _indent(line) + 3),
                 start + 1,
                 len(self._items),
+                indent=min(map(_indent, filter(None, body)), default=0),
             )
             return
         if not directive:
@@ -118,6 +121,7 @@ class _Reader:
             builder.add_marginal(directive[1] + " " + (directive[2] or ""), start + 1)
         if directive[1] == "list-table":
             builder.add_marginal(directive[2] or "", start + 1)
+            builder.add_marginal(" ".join(filter(_TELLING_OPTION.match, body)), start + 1)
             self._writer.add_table(rst_tables.listed(body, start + 2))
         elif body:
             self._writer.add(BlockKind.CODE, "\n".join(body), start + 2, len(self._items))
@@ -138,15 +142,23 @@ class _Reader:
         else:
             self._counts.pop(indent, None)
             source = self._with_rest(line.lstrip(), indent)
+            self._note_terms(number)
         self._writer.add(
             kind,
             source.removesuffix(":") if source.endswith("::") else source,
             number,
             len(self._items),
             marker,
+            _indent(line),
         )
         if source.endswith("::") and (code := self._indented(indent)):
             self._writer.add(BlockKind.CODE, "\n".join(code), self._index - len(code) + 1, len(self._items))
+
+    def _note_terms(self, first: int) -> None:
+        """A list of definitions is read as one paragraph, whose words do not show which lines are terms."""
+        for number, (line, following) in enumerate(pairwise(self._lines[first - 1 : self._index]), first):
+            if _indent(following) > _indent(line):
+                self._writer.builder.add_marginal(line, number)
 
     def _with_rest(self, first: str, indent: int) -> str:
         lines = [first]
