@@ -17,6 +17,7 @@ LISTED = f"{RST}.. list-table::\n   :header-rows: 1\n\n   * - Part\n     - Scope
 QUALIFIED = f"{RST}Crashes of the server.\n\n   In debug builds of the test programs that we ship.\n"
 DEFINED = f"{RST}Excluded\n   Spam\nFixed\n   Leaks\n"
 LINKING = f"{EXCLUDED}- Anything in [this function](parse.c#L20-L29).\n"
+NUMBERED = f"{EXCLUDED}### 1.1 Plugins\n\nNot ours.\n\n### 1.2 Floods\n\nNor these.\n"
 CITING = f"{EXCLUDED}- Overflows in the helper (`tests/util.c:10-12`).\n- Anything in `parse.c:20-29`.\n"
 
 
@@ -49,6 +50,7 @@ def test_it_is_held(path, page, edit):
     [
         ("m.md", f'{EXCLUDED}- So-called "floods."\n', ('"floods."', "‘floods’.")),
         ("m.md", BARE, ("<td>Parser</td>", "\n  <td> <b>Parser</b> </td>\n")),
+        ("m.md", NUMBERED, ("### 1.2", "<details><summary>1.2 Floods</summary>\n\n### 1.2")),
         ("m.md", CITING, ("10-12", "40-44")),
         ("m.md", CITING, ("20-29", "90-99")),
         ("m.md", LINKING, ("L20-L29", "L90-L99")),

@@ -185,7 +185,9 @@ def _versions(numbers: dict[Piece, re.Match[str]]) -> set[Piece]:
         for piece, found in numbers.items()
         if not found[1] and ("." in found[2] or not found[3])
     }
-    alike, written = Counter(unmarked.values()), {found[2] for found in numbers.values()}
+    written = {found[2] for found in numbers.values()}
+    # A fold's summary can repeat its heading, number and all.
+    alike = Counter(key for key, _ in {(key, numbers[piece][2]) for piece, key in unmarked.items()})
     return {
         piece
         for piece, (series, title) in unmarked.items()
