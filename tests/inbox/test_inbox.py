@@ -86,6 +86,19 @@ def test_the_page_keeps_reports_as_text_and_fits_a_phone(triage):
         assert (page.locator("img").count(), page.locator("blockquote").count()) == (0, 3)
 
 
+def test_a_short_report_finds_its_copy_among_many_that_hold_all_its_words(triage):
+    longer = [
+        {
+            **TRAVERSAL,
+            "id": f"long{n}",
+            "body": " ".join([TRAVERSAL["body"], *(f"{n}x{k}" for k in range(60))]),
+        }
+        for n in range(12)
+    ]
+    rows = {row["id"]: row for row in triage(TRAVERSAL, *longer, {**TRAVERSAL, "id": "copy"}).json["reports"]}
+    assert [each["id"] for each in rows["real"]["similar"]] == ["copy"]
+
+
 def test_duplicates_and_named_advisories_point_and_change_no_routing(triage, tmbot, project):
     again = {
         "id": "again",

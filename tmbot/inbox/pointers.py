@@ -61,8 +61,10 @@ class Pointers:
         for word in heapq.nlargest(_RAREST_WORDS, shared, key=vector.__getitem__):
             votes.update(self._holders[word][:_HOLDERS_OF_A_WORD])
         del votes[position]
+        # Of those that share as many words, the shortest have the least else in them.
+        nearest = heapq.nlargest(_CANDIDATES, votes, key=lambda one: (votes[one], -len(self._vectors[one])))
         # Of a report that is in both the inbox and the history, the later copy has the outcome.
-        others = {self._key(other): other for other in sorted(dict(votes.most_common(_CANDIDATES)))}
+        others = {self._key(other): other for other in sorted(nearest)}
         others.pop(self._key(position), None)
         scored = [(_likeness(vector, self._vectors[other]), other) for other in others.values()]
         scored.sort(key=lambda pair: -pair[0])
