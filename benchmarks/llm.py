@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.measuring import TMBOT, Cost, Figure, corpus, run
 from tests.support.llm import NO_CLAIM, FakeLlm, fake_llm
-from tmbot.base.errors import ExitCode
 
 PROJECT = "curl__curl"
 REPORTS, CALL_SECONDS, MOST_SECONDS = 100, 1, 20
@@ -48,8 +47,7 @@ def _replay(folder: Path, llm: FakeLlm) -> tuple[Cost, int]:
     command = (TMBOT, "run", model, "--history", "reports.jsonl", "--format", "json")
     earlier = len(llm.calls)
     flags = ("--triager", "llm", *llm.flags, "--llm-cache", "cache")
-    # The stand-in routes no report to a claim, so the history counts as not measured.
-    cost, printed = run((*command, *flags), folder, exits=[ExitCode.COULD_NOT_RUN])
+    cost, printed = run((*command, *flags), folder)
     if sum(each["state"] != "unscored" for each in json.loads(printed)["history"]["results"]) != REPORTS:
         sys.exit("The replay did not score every report.")
     return cost, len(llm.calls) - earlier
