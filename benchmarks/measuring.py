@@ -5,7 +5,7 @@ import subprocess
 import sys
 import sysconfig
 import time
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -52,9 +52,7 @@ def environment(**variables: str) -> Mapping[str, str]:
     return os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | variables
 
 
-def run(
-    command: Command, cwd: Path | None = None, exits: Container[int] = _FINISHED, **variables: str
-) -> tuple[Cost, bytes]:
+def run(command: Command, cwd: Path | None = None, **variables: str) -> tuple[Cost, bytes]:
     """What the process cost from its start to its exit, and what it printed. One that breaks is no result."""
     with TemporaryFile() as printed, TemporaryFile() as errors:
         env, started = environment(**variables), time.perf_counter()
@@ -65,7 +63,7 @@ def run(
         printed.seek(0)
         errors.seek(0)
         said = errors.read().decode(errors="replace")
-        if process.returncode not in exits or "Traceback" in said:
+        if process.returncode not in _FINISHED or "Traceback" in said:
             sys.exit(f"This did not finish: {' '.join(map(str, command))}\n{said}")
         return cost, printed.read()
 

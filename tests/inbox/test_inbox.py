@@ -86,16 +86,14 @@ def test_the_page_keeps_reports_as_text_and_fits_a_phone(triage):
         assert (page.locator("img").count(), page.locator("blockquote").count()) == (0, 3)
 
 
-def test_a_short_report_finds_its_copy_among_many_that_hold_all_its_words(triage):
+@pytest.mark.parametrize(("others", "their_words"), [(12, "zebra quokka"), (120, "")])
+def test_a_short_report_finds_its_copy_among_many_that_share_its_words(triage, others, their_words):
+    short = {**TRAVERSAL, "body": f"{TRAVERSAL['body']} zebra quokka"}
+    bodies = (" ".join([their_words, *(f"{n}x{k}" for k in range(60))]) for n in range(others))
     longer = [
-        {
-            **TRAVERSAL,
-            "id": f"long{n}",
-            "body": " ".join([TRAVERSAL["body"], *(f"{n}x{k}" for k in range(60))]),
-        }
-        for n in range(12)
+        {**short, "id": f"n{n}", "body": f"{TRAVERSAL['body']} {body}"} for n, body in enumerate(bodies)
     ]
-    rows = {row["id"]: row for row in triage(TRAVERSAL, *longer, {**TRAVERSAL, "id": "copy"}).json["reports"]}
+    rows = {row["id"]: row for row in triage(short, *longer, {**short, "id": "copy"}).json["reports"]}
     assert [each["id"] for each in rows["real"]["similar"]] == ["copy"]
 
 

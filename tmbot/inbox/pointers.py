@@ -58,7 +58,9 @@ class Pointers:
         vector = self._vectors[position]
         shared = (word for word in vector if len(self._holders[word]) > 1)
         votes = Counter[int]()
-        for word in heapq.nlargest(_RAREST_WORDS, shared, key=vector.__getitem__):
+        rarest = heapq.nlargest(_RAREST_WORDS, shared, key=vector.__getitem__)
+        # A common word can vote only for its first holders, which would crowd out a later copy.
+        for word in [word for word in rarest if len(self._holders[word]) <= _HOLDERS_OF_A_WORD] or rarest:
             votes.update(self._holders[word][:_HOLDERS_OF_A_WORD])
         del votes[position]
         # Of those that share as many words, the shortest have the least else in them.
