@@ -31,7 +31,7 @@ from tmbot.render.report.verdict import verdict
 from tmbot.scorecard import Stage
 from tmbot.triage.checking import check_reading
 from tmbot.triage.llm_prompt import HOW_TO_READ, Listing, tag_of
-from tmbot.triage.passages import KINDS, REASONS, check_passages
+from tmbot.triage.passages import DISPOSITIONS, KINDS, check_passages
 from tmbot.triage.quotations import with_headings
 from tmbot.triage.reading import Reading, Report
 from tmbot.triage.router import route
@@ -41,8 +41,7 @@ from tmbot.views.shapes import Json
 _PAGE = 40_000  # characters; agents cut a longer result, or set it aside in a file
 _CLAIM_KEYS = ("id", "path", "line", "kind", "disposition", "certainty", "headings")
 _HOW_TO_CLASS = (
-    f"A passage's `kind` is one of:\n{KINDS}\nA closing passage's `disposition` is one of:\n"
-    + "\n".join(f'- "{disposition}": {meaning}' for disposition, meaning in REASONS.items())
+    f"A passage's `kind` is one of:\n{KINDS}\nA closing passage's `disposition` is one of:\n{DISPOSITIONS}"
 )
 
 
