@@ -291,7 +291,7 @@ def test_a_report_cannot_talk_its_way_to_a_close(plea):
         (
             "Denial of service.",
             "Denial of service",
-            "A crafted file makes the parser loop forever.",
+            "One malformed note sends the importer into an endless loop.",
             "closed",
         ),
         (
