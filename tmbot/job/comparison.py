@@ -11,7 +11,7 @@ from tmbot.base.target import Target
 from tmbot.base.tree import EditedTree, Tree
 from tmbot.change.claims import ClaimChange, changed_claims
 from tmbot.change.code import CodeChange
-from tmbot.config import Config, ModelEntry, Selected, read_config
+from tmbot.config import CONFIG_PATHS, Config, ModelEntry, Selected, read_config
 from tmbot.history.loading import dataset_paths
 from tmbot.job.options import JobOptions
 from tmbot.job.selection import pair_models
@@ -43,6 +43,10 @@ class Comparison:
         """What the change's own settings say of the model."""
         entries = read_config(self.code.head).models
         return next((each for each in entries if each.path == self.model.path), ModelEntry(self.model.path))
+
+    @property
+    def edits_settings(self) -> bool:
+        return any(map(self.code.edits, CONFIG_PATHS))
 
     def edits_dataset(self, path: str) -> bool:
         """A dataset that is one file has its rulings beside it."""

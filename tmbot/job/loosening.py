@@ -12,7 +12,7 @@ from tmbot.base.errors import InputError
 from tmbot.base.finding import Severity
 from tmbot.base.text import listed
 from tmbot.base.tree import Tree
-from tmbot.config import CONFIG_PATHS, Config, FailOn, ReviewPolicy, read_config, select_models
+from tmbot.config import Config, FailOn, ReviewPolicy, read_config, select_models
 from tmbot.history.dataset import Dataset, PastReport
 from tmbot.history.rulings import RulingKind, StoredRuling
 from tmbot.job.stages import Job
@@ -40,7 +40,7 @@ def loosenings(job: Job, comparison: "Comparison") -> tuple[str, ...]:
 
 def _of_settings(job: Job, comparison: "Comparison") -> Iterator[str]:
     code = comparison.code
-    if not any(map(code.edits, CONFIG_PATHS)):
+    if not comparison.edits_settings:
         return
     was, now = read_config(code.base), read_config(code.head)
     if was.review is ReviewPolicy.REQUIRED and now.review is not was.review:

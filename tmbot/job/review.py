@@ -9,7 +9,7 @@ from tmbot.base.errors import InputError
 from tmbot.base.outcome import Outcome
 from tmbot.base.target import Target
 from tmbot.change.summary import Change
-from tmbot.config import CONFIG_PATHS, HISTORY_FOLDER, ReviewPolicy, read_config
+from tmbot.config import HISTORY_FOLDER, ReviewPolicy, read_config
 from tmbot.history.score import RulingState
 from tmbot.job.selection import existing_model
 from tmbot.job.stages import Job
@@ -75,7 +75,7 @@ def _breakages(job: Job, comparison: "Comparison") -> Iterator[str]:
 def _reads_after_merging(job: Job, comparison: "Comparison") -> Iterator[Callable[[], object]]:
     """The check takes these files from the base, so nothing else would open the change's own."""
     code, head = comparison.code, comparison.code.head
-    config, edits_settings = read_config(head), any(map(code.edits, CONFIG_PATHS))
+    config, edits_settings = read_config(head), comparison.edits_settings
     if edits_settings:
         yield from (partial(head.read, entry.path) for entry in config.models)
     if code.edits(CORRECTIONS_PATH) and head.is_file(CORRECTIONS_PATH):

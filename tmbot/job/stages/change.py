@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from tmbot.base.outcome import Outcome
-from tmbot.config import CONFIG_PATHS
 from tmbot.history.kind import Kind
 from tmbot.job.options import Need
 from tmbot.job.stages import Examined, Job, Results
@@ -75,7 +74,7 @@ def _ignored_edits(job: Job, comparison: "Comparison") -> list[str]:
     if not (comparison.before and comparison.after):
         return []
     edited = {
-        "settings": any(map(comparison.code.edits, CONFIG_PATHS)),
+        "settings": comparison.edits_settings,
         "dataset or rulings": comparison.edits_dataset(job.options.history_path_of(comparison.entry)),
         "eval rows": comparison.code.edits(comparison.entry.evals),
     }
