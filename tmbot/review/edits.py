@@ -14,7 +14,7 @@ from tmbot.history.score import Result, RulingState
 from tmbot.model.threat_model import ThreatModel
 from tmbot.review.diffs import hunks
 from tmbot.review.project import ReviewedProject, replayed
-from tmbot.review.reports import title_of
+from tmbot.review.reports import TO_RENEW, title_of
 from tmbot.review.sitting import Saved, Sitting
 from tmbot.views.shapes import Json
 
@@ -89,7 +89,7 @@ def _harm(was: Result, now: Result) -> str:
         return "a miss, which fails the replay"
     if now.cries_wolf and not was.cries_wolf:
         return "you rejected it, and it would be called valid"
-    is_unsettled = now.ruling_state in (RulingState.STALE, RulingState.LOST)
+    is_unsettled = now.ruling_state in TO_RENEW
     return (
         "its ruling would need renewing" if is_unsettled and was.ruling_state is RulingState.RATIFIED else ""
     )

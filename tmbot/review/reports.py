@@ -29,7 +29,7 @@ from tmbot.views.shapes import Json
 
 _CHOICES = 9  # one for each digit
 _MOST_EXPOSURES, _MOST_USUAL = 2, 4
-_TO_RENEW = (RulingState.STALE, RulingState.LOST)
+TO_RENEW = (RulingState.STALE, RulingState.LOST)
 _STATES_BY_URGENCY = (State.CLOSED, State.ESCALATED, State.BACKED, State.NO_ROUTE, State.UNSCORED)
 
 
@@ -74,7 +74,7 @@ def report_json(sitting: Sitting, request: Record) -> Json:
         "ruling_note": result.ruling_note,
         "suggested": routing.claim.id if routing.claim in project.model.claim_set and routing.claim else None,
         "choices": [{"passage": claim.id, "evidence": why} for claim, why in _choices(project, result)],
-        "changes": list(_changed_words(project, past)) if result.ruling_state in _TO_RENEW else [],
+        "changes": list(_changed_words(project, past)) if result.ruling_state in TO_RENEW else [],
     }
 
 
@@ -126,8 +126,8 @@ def _item(result: Result) -> Json:
     return {
         "id": result.past.id,
         "title": title_of(result.past),
-        "done": result.ruling_state not in (None, *_TO_RENEW),
-        "to_renew": result.ruling_state in _TO_RENEW,
+        "done": result.ruling_state not in (None, *TO_RENEW),
+        "to_renew": result.ruling_state in TO_RENEW,
     }
 
 
@@ -136,7 +136,7 @@ def _urgency(result: Result) -> tuple[object, ...]:
     is_rejected, routing = result.past.kind is not Kind.VULNERABILITY, result.routing
     return (
         not result.is_miss,
-        result.ruling_state not in _TO_RENEW,
+        result.ruling_state not in TO_RENEW,
         is_rejected,
         not result.cries_wolf,
         _STATES_BY_URGENCY.index(result.state),
