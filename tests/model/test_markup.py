@@ -157,3 +157,9 @@ def test_whatever_a_page_can_show_reaches_the_document(path, text, seen):
 def test_a_frame_knows_where_it_ends():
     text = "> One\n\n<details>\n\nTwo\n\n</details>\n\n:::note\nThree\n:::\n"
     assert sorted(parse(text, "m.md").frames) == [(1, 1), (3, 7), (9, 11)]
+
+
+@pytest.mark.parametrize(("style", "is_struck"), [("display: none", True), ("border: none", False)])
+def test_only_a_style_that_hides_words_strikes_them(style, is_struck):
+    (block,) = parse(f'A <span style="{style}">word</span>.', "m.md").blocks
+    assert ("~~" in block.text) is is_struck

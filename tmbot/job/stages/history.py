@@ -82,7 +82,7 @@ def _unable(reason: str) -> StageResult:
 def _mends_dataset(job: Job, comparison: "Comparison") -> bool:
     """Or no change that mends it could pass."""
     path = job.options.history_path_of(comparison.entry)
-    if not comparison.code.edits(path):
+    if not comparison.edits_dataset(path):
         return False
     try:
         job.datasets.committed(comparison.code.head, path)

@@ -15,7 +15,7 @@ _ATTRIBUTE = r"""([\w-]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+)))?"""
 _SHOWN_ATTRIBUTES = frozenset({"alt", "title", "label", "summary", "value", "placeholder", "type"})
 _SPANS = frozenset({"colspan", "rowspan"})  # they move the cells after them under other columns
 _STRIKING = frozenset({"del", "s", "strike", "template", "noscript"})
-_CONCEALING = r"(?i)hidden|none|line-through|transparent|(?:opacity|font-size) *: *0"
+_CONCEALING = r"(?i)hidden|(?:display *: *|-)none|line-through|transparent|(?:opacity|font-size) *: *0"
 _STRUCK = "~~"
 _KINDS = {"li": BlockKind.ITEM, "pre": BlockKind.CODE, **{f"h{n}": BlockKind.HEADING for n in range(1, 7)}}
 _BREAKING = frozenset(

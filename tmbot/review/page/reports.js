@@ -57,7 +57,7 @@ export const reportsStep = {
       body: reportNodes(report),
       actions,
       onPick,
-      onMove: (by) => choose(options().at((options().indexOf(chosen) + by) % options().length)),
+      onMove: (by) => choose(options().at(Math.max(options().indexOf(chosen) + by, -1) % options().length)),
     };
   },
 };
