@@ -140,6 +140,14 @@ INTERFACES = {
         },
         {"inflate", "z_parse"},
     ),
+    "the headers of several variables": (
+        {
+            "CMakeLists.txt": "set(A a.h)\nset(B b.h)\ninstall(FILES ${A} ${B} DESTINATION x)\n",
+            "a.h": "int parse_a(const char *buf);\n",
+            "b.h": "int parse_b(const char *buf);\n",
+        },
+        {"parse_a", "parse_b"},
+    ),
     "the public part of a class": (
         {
             "include/a.hpp": "namespace a {\nclass Doc {\n  int load(char *s);\npublic:\n"

@@ -158,7 +158,7 @@ def _c(sources: Sequence[SourceFile], project: BuildFacts) -> Iterator[Function]
 def _installed_headers(build: str) -> list[str]:
     lists = " ".join(re.findall(_INSTALLED, build))
     for variable in set(re.findall(r"\$\{(\w++)\}", lists)):
-        lists += " ".join(re.findall(rf"(?i:set) ?\({variable}\b[^)]*+", build))
+        lists = " ".join([lists, *re.findall(rf"(?i:set) ?\({variable}\b[^)]*+", build)])
     return re.findall(r"(?<![\w-])[\w-]++\.h\w{0,2}\b", lists)
 
 
