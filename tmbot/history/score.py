@@ -34,6 +34,9 @@ class RulingState(StrEnum):
     ACCEPTED = "accepted"  # out of scope today, so closing it is no miss
 
 
+TO_RENEW = (RulingState.STALE, RulingState.LOST)
+
+
 def in_words(state: str) -> str:
     """A ruling's state or kind, as output names it. There, only a change is "accepted"."""
     return "out of scope today" if state == RulingState.ACCEPTED else state

@@ -15,7 +15,7 @@ from tmbot.history.kind import Kind
 from tmbot.history.recall import Changes, recall
 from tmbot.history.replay import ADVISORY_ID, by_report, ids_in
 from tmbot.history.rulings import RulingKind
-from tmbot.history.score import RulingState, in_words
+from tmbot.history.score import TO_RENEW, RulingState, in_words
 from tmbot.model.threat_model import ThreatModel
 from tmbot.text.words import content_words, root
 from tmbot.triage.reading import Report
@@ -109,7 +109,7 @@ class Pointers:
         elif applied.ruling_state is not RulingState.LOST:
             routing = route(self._model, applied.reading)
             yield f"{routing}, by {routing.claim.place}" if routing.claim else str(routing)
-        if applied.ruling_state in (RulingState.STALE, RulingState.LOST):
+        if applied.ruling_state in TO_RENEW:
             yield "the model has changed since"
         if ruling.reason:
             yield ruling.reason

@@ -10,11 +10,11 @@ from tmbot.base.text import decode
 from tmbot.history.dataset import Dataset, PastReport
 from tmbot.history.kind import Kind
 from tmbot.history.ratifying import RulingDraft, changing_rulings, to_ruling, with_rulings, without_ruling
-from tmbot.history.score import Result, RulingState
+from tmbot.history.score import TO_RENEW, Result, RulingState
 from tmbot.model.threat_model import ThreatModel
 from tmbot.review.diffs import hunks
 from tmbot.review.project import ReviewedProject, replayed
-from tmbot.review.reports import TO_RENEW, title_of
+from tmbot.review.reports import title_of
 from tmbot.review.sitting import Saved, Sitting
 from tmbot.views.shapes import Json
 

@@ -16,7 +16,7 @@ from tmbot.history.ratifying import RulingDraft, changing_rulings, renewal_of, t
 from tmbot.history.recall import Changes
 from tmbot.history.replay import by_report
 from tmbot.history.rulings import RulingKind
-from tmbot.history.score import Result, RulingState, State
+from tmbot.history.score import TO_RENEW, Result, RulingState, State
 from tmbot.model.claim import Claim
 from tmbot.model.correcting import PassageReading, record_passages
 from tmbot.model.threat_model import CORRECTIONS_PATH, ThreatModel
@@ -29,7 +29,6 @@ from tmbot.views.shapes import Json
 
 _CHOICES = 9  # one for each digit
 _MOST_EXPOSURES, _MOST_USUAL = 2, 4
-TO_RENEW = (RulingState.STALE, RulingState.LOST)
 _STATES_BY_URGENCY = (State.CLOSED, State.ESCALATED, State.BACKED, State.NO_ROUTE, State.UNSCORED)
 
 

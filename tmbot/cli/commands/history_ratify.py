@@ -29,7 +29,7 @@ from tmbot.history.ratifying import (
 )
 from tmbot.history.replay import replay
 from tmbot.history.rulings import RulingKind, StoredRuling
-from tmbot.history.score import Result, RulingState, State
+from tmbot.history.score import TO_RENEW, Result, State
 from tmbot.model.threat_model import ThreatModel
 
 
@@ -117,7 +117,7 @@ def _awaiting(
         score = replay(model, replace(dataset, reports=reports), reader_from(arguments), progress=progress)
     if score.error and arguments.all_backed:
         raise StageError(score.error, remedy="No ruling was recorded.")
-    undecided = (None, RulingState.STALE, RulingState.LOST)
+    undecided = (None, *TO_RENEW)
     results = [result for result in score.results if named or result.ruling_state in undecided]
     return sorted(results, key=lambda result: not result.is_miss)
 

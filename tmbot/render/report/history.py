@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from tmbot.base.certainty import Certainty
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import capitalized, counted
-from tmbot.history.score import HistoryScore, Result, RulingState, State, certainties_of, in_words
+from tmbot.history.score import TO_RENEW, HistoryScore, Result, State, certainties_of, in_words
 from tmbot.history.score_json import history_json
 from tmbot.render.report.parts import (
     VULNERABILITIES,
@@ -73,9 +73,7 @@ def _groups(assessment: Assessment) -> Iterator[Group]:
     for certainty, title in _BACKED.items():
         backed = (each for each in assessment.vulnerabilities(State.BACKED) if each.certainty is certainty)
         yield group(title, backed, brief=True)
-    outdated = (
-        result for result in history.results if result.ruling_state in (RulingState.STALE, RulingState.LOST)
-    )
+    outdated = (result for result in history.results if result.ruling_state in TO_RENEW)
     yield group("Rulings to renew: the words that they rest on have changed", outdated, brief=True)
     yield group(
         "Rejected reports that it would call valid", (r for r in history.results if r.cries_wolf), brief=True

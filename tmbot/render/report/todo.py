@@ -7,7 +7,7 @@ from tmbot.base.finding import Severity
 from tmbot.base.outcome import Outcome
 from tmbot.base.text import capitalized, counted, listed
 from tmbot.config import CONFIG_PATHS
-from tmbot.history.score import HistoryScore, Result, RulingState, State, certainties_of
+from tmbot.history.score import TO_RENEW, HistoryScore, Result, State, certainties_of
 from tmbot.model.claim import Claim
 from tmbot.model.vocabulary import Role
 from tmbot.render.report.commands import command
@@ -96,9 +96,7 @@ def _cover_history(assessment: Assessment) -> Iterator[Item]:
     guessed = [counted(count, noun) for noun, count in counts.items() if count]
     if guessed and not assessment.own_misses:  # whose step has offered it
         yield Item(f"Confirm or correct what tmbot guessed of {listed(guessed)}, in your browser: {review}.")
-    if outdated := [
-        result for result in history.results if result.ruling_state in (RulingState.STALE, RulingState.LOST)
-    ]:
+    if outdated := [result for result in history.results if result.ruling_state in TO_RENEW]:
         yield Item(f"Decide {_ids(outdated)} again with {review}: the words that you relied on have changed.")
     if assessment.uncovered:
         yield Item(
