@@ -37,7 +37,7 @@ def test_the_gate_needs_two_passes_that_agree(
 
 
 def test_text_shows_each_reason_and_marks_what_a_person_must_decide(tmbot, model, tmp_path):
-    with fake_llm(judging(grades(3, D4=1), grades(3))) as llm:
+    with fake_llm(judging(grades(3), grades(3, D4=1))) as llm:
         text = tmbot("model", "judge", tmp_path, *llm.flags, "--llm-jobs", 1).out
     assert text.startswith(
         "Needs review: 24 and 22 of 24; the passes differ on D4, so a person must decide\n"

@@ -137,9 +137,9 @@ def grades(usual=3, **scores):
 
 
 def judging(*passes):
-    """A judge that gives the golden full marks, and the candidate each of `passes` in turn."""
-    remaining = list(passes)
-    return lambda call: remaining.pop() if call.quoted("reference-scores") else grades()
+    """A judge that gives the golden full marks, and the candidate each of `passes`, then the last again."""
+    remaining = iter(passes)
+    return lambda call: next(remaining, passes[-1]) if call.quoted("reference-scores") else grades()
 
 
 def _joined(content):
